@@ -1,0 +1,46 @@
+"""The `ocrd-eval` command. Each subcommand is the `command` of one module here, imported only when it is called."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ocrd_eval.errors import InputError
+
+
+class LazyGroup(click.Group):
+    """A group whose subcommands are modules, and which shows bad input as a message."""
+
+    def __init__(self, name: str, modules: dict[str, str], **settings: Any) -> None:
+        super().__init__(name, context_settings={"help_option_names": ["-h", "--help"]}, **settings)
+        self.modules = modules
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.modules)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = self.modules.get(cmd_name)
+        return import_module(f"{__name__}.{module}").command if module else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from error
+
+
+COMMANDS = ["run", "compare", "merge", "text", "normalize", "recognize", "vote", "correct", "estimate", "train"]
+
+main = click.version_option(package_name="ocrd-eval")(
+    LazyGroup(
+        "ocrd-eval",
+        {name: name for name in COMMANDS},
+        help="Turn scans into text, normalize it, and say how good it is and why.",
+    )
+)

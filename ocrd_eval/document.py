@@ -1,0 +1,149 @@
+"""A page as every part of the suite sees it, whatever file it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
+
+Level = Literal["auto", "region", "line", "word", "glyph"]
+Point = tuple[int, int]
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, polygon: Iterable[Point]) -> Box:
+        xs, ys = zip(*polygon, strict=True)
+        return cls(min(xs), min(ys), max(xs), max(ys))
+
+    @property
+    def polygon(self) -> list[Point]:
+        return [(self.left, self.top), (self.right, self.top), (self.right, self.bottom), (self.left, self.bottom)]
+
+
+def parse_points(points: str) -> list[Point]:
+    pairs = (pair.split(",") for pair in points.split())
+    return [(round(float(x)), round(float(y))) for x, y in pairs]
+
+
+def format_points(polygon: Iterable[Sequence[float]]) -> str:
+    return " ".join(f"{max(0, round(x))},{max(0, round(y))}" for x, y in polygon)
+
+
+class Reading(NamedTuple):
+    """A text that a segment might have instead."""
+
+    text: str
+    confidence: float | None = None
+
+
+class DerivedImage(NamedTuple):
+    """PAGE's AlternativeImage: a file, relative to the workspace, and what was done to it."""
+
+    filename: str
+    features: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Segment:
+    """What regions, lines, words and glyphs share. Parts are in reading order, also in right-to-left text."""
+
+    separator: ClassVar[str] = ""
+
+    id: str = ""
+    text: str = ""  # its own text, not that of its parts
+    points: str = ""  # "x,y x,y ..." in the original image; kept as text because scoring seldom needs them
+    confidence: float | None = None
+    alternatives: Sequence[Reading] = ()
+    images: Sequence[DerivedImage] = ()
+    right_to_left: bool = False
+
+    @property
+    def parts(self) -> Sequence[Segment]:
+        return ()
+
+    @property
+    def polygon(self) -> list[Point]:
+        return parse_points(self.points)
+
+    @property
+    def box(self) -> Box | None:
+        return Box.around(self.polygon) if self.points else None
+
+    def joined_parts(self) -> str:
+        """The text that PAGE's consistency rule expects of this segment."""
+        return self.separator.join(part.text for part in self.parts).strip()
+
+    def walk(self) -> Iterator[Segment]:
+        """This segment and all below it, parents first."""
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+@dataclass(slots=True)
+class Glyph(Segment):
+    pass
+
+
+@dataclass(slots=True)
+class Word(Segment):
+    glyphs: list[Glyph] = field(default_factory=list)
+
+    @property
+    def parts(self) -> list[Glyph]:
+        return self.glyphs
+
+
+@dataclass(slots=True)
+class Line(Segment):
+    separator: ClassVar[str] = " "
+
+    words: list[Word] = field(default_factory=list)
+    baseline: str = ""
+
+    @property
+    def parts(self) -> list[Word]:
+        return self.words
+
+
+@dataclass(slots=True)
+class Region(Segment):
+    """A text region. Nested ones stand in the page's flat list and name their parent."""
+
+    separator: ClassVar[str] = "\n"
+
+    lines: list[Line] = field(default_factory=list)
+    kind: str = ""  # PAGE's type: paragraph, heading, marginalia ...
+    language: str = ""
+    orientation: float | None = None  # degrees clockwise that straighten it, as in PAGE
+    parent: str = ""  # id of the nearest text region around it
+
+    @property
+    def parts(self) -> list[Line]:
+        return self.lines
+
+
+@dataclass(slots=True)
+class Page:
+    regions: list[Region] = field(default_factory=list)  # in reading order
+    image_filename: str = ""
+    width: int = 0
+    height: int = 0
+    border: str = ""
+    orientation: float | None = None
+    images: Sequence[DerivedImage] = ()
+    language: str = ""
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for region in self.regions for line in region.lines]
+
+    def walk(self) -> Iterator[Segment]:
+        for region in self.regions:
+            yield from region.walk()

@@ -1,0 +1,1 @@
+"""The OCR-D processors, one module each."""

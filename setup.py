@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+TOOL = json.loads((HERE / "ocrd_eval" / "ocrd-tool.json").read_text(encoding="utf-8"))
+
+setup(
+    name="ocrd-eval",
+    version=TOOL["version"],
+    description="OCR-D processors that recognize, normalize and evaluate text",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=["ocrd_eval*"]),
+    package_data={
+        "": ["*.json", "*.toml", "*.tsv", "*.html", "*.css", "*.js", "py.typed"],
+        "ocrd_eval.normalize": ["profiles/*"],
+        "ocrd_eval.report": ["templates/*"],
+    },
+    install_requires=[
+        "click>=8.1",
+        "filelock",
+        "h5py",
+        "jinja2",
+        "lightgbm>=4",
+        "lxml>=5",
+        "numpy",
+        "ocrd>=3.13",
+        "ocrd-page-to-alto",
+        "onnx",
+        "onnxruntime>=1.18",
+        "opencv-python-headless",
+        "pillow",
+        "pypdfium2",
+        "python-bidi",
+        "rapidfuzz>=3.9",
+        "regex>=2024.7.24",
+        "scipy",
+        "tesserocr>=2.7",
+        "tomli",
+        "tqdm",
+    ],
+    extras_require={
+        "calamari": ["calamari-ocr==2.3.1", "numpy<2", "opencv-python-headless<4.12"],
+        "dev": ["hypothesis", "mypy", "playwright", "pytest", "ruff", "types-regex", "types-tqdm"],
+    },
+    entry_points={
+        "console_scripts": [
+            "ocrd-eval=ocrd_eval.cli:main",
+            *(f"{name}=ocrd_eval.processors.{name.removeprefix('ocrd-eval-')}:cli" for name in TOOL["tools"]),
+        ]
+    },
+)
