@@ -1,0 +1,1 @@
+"""Line images to text with positions and confidences."""

@@ -1,0 +1,37 @@
+"""What every engine takes and gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from ocrd_eval.document import Reading
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from ocrd_eval.imaging.lines import Cut
+
+
+class Symbol(NamedTuple):
+    """One output of an engine: a letter, a mark, a cluster or a space."""
+
+    text: str
+    left: float  # in pixels of the line image; a network marks only a sliver of each letter
+    right: float
+    confidence: float  # a probability
+    alternatives: Sequence[Reading] = ()  # likeliest first; "" means that nothing stands here
+
+
+class Engine(Protocol):
+    provenance: dict[str, str]  # engine, runtime, model, model-hash
+    cut: Cut  # how it wants lines cut out of a page
+
+    def read(self, image: np.ndarray) -> list[Symbol]:
+        """Read a gray image of one line. Symbols come in logical order, also in right-to-left text."""
+
+
+def text_of(symbols: Iterable[Symbol]) -> str:
+    from unicodedata import normalize
+
+    return normalize("NFC", " ".join("".join(symbol.text for symbol in symbols).split()))

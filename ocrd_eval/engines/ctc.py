@@ -1,0 +1,67 @@
+"""From a network's probabilities for each frame to symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrd_eval.document import Reading
+from ocrd_eval.engines.base import Symbol
+
+MOST_ALTERNATIVES = 4
+
+
+class Runs(NamedTuple):
+    """The stretches of frames that give one label each."""
+
+    labels: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray  # exclusive
+
+
+def find_runs(path: np.ndarray, blank: int) -> Runs:
+    """Merge the repeats in a label for each frame, and drop the blanks."""
+    edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1))
+    starts, ends = edges[:-1], edges[1:]
+    kept = path[starts] != blank
+    return Runs(path[starts[kept]], starts[kept], ends[kept])
+
+
+def peaks(probabilities: np.ndarray, runs: Runs) -> np.ndarray:
+    """For each run, the probabilities of all labels in the frame where its own is highest."""
+    frames = runs.starts.copy()
+    for index in np.flatnonzero(runs.ends - runs.starts > 1):
+        frames[index] += probabilities[runs.starts[index] : runs.ends[index], runs.labels[index]].argmax()
+    return probabilities[frames]
+
+
+def decode(
+    probabilities: np.ndarray,
+    alphabet: Sequence[str],
+    blank: int,
+    *,
+    step: float = 1.0,
+    offset: float = 0.0,
+    floor: float = 0.01,
+    path: np.ndarray | None = None,
+) -> list[Symbol]:
+    """Read `probabilities[frame, label]` from left to right, along `path` or else the best label of each frame.
+
+    Frame n begins at pixel `offset + n * step`. Alternatives need a probability of `floor`; the blank is "".
+    """
+    runs = find_runs(probabilities.argmax(axis=1) if path is None else path, blank)
+    rows = peaks(probabilities, runs)
+    own = np.arange(len(rows)), runs.labels
+    confidences = rows[own].tolist()
+    rows[own] = 0
+    alternatives: list[list[Reading]] = [[] for _ in confidences]
+    indices, labels = np.nonzero(rows >= floor)
+    rivals = zip(rows[indices, labels].tolist(), indices.tolist(), labels.tolist(), strict=True)
+    for probability, index, label in sorted(rivals, reverse=True):
+        if len(alternatives[index]) < MOST_ALTERNATIVES:
+            alternatives[index].append(Reading("" if label == blank else alphabet[label], probability))
+    texts = [alphabet[label] for label in runs.labels.tolist()]
+    lefts, rights = (offset + runs.starts * step).tolist(), (offset + runs.ends * step).tolist()
+    return list(map(Symbol, texts, lefts, rights, confidences, alternatives))

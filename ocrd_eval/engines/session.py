@@ -1,0 +1,66 @@
+"""Running networks on ONNX Runtime. Each model is converted once and cached by its hash."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+import onnxruntime
+
+from ocrd_eval.files import cache_folder, digest, write_atomically
+
+if TYPE_CHECKING:
+    from ocrd_eval.engines.graph import Graph
+
+GRAPH_VERSION = "1"  # part of every cache key: raise it when a converter's output changes
+GPU = "CUDAExecutionProvider"
+CPU = "CPUExecutionProvider"
+
+
+class Network:
+    """A network with one input and one output, which keeps working in forked workers.
+
+    `build` adds the layers to an empty graph and gives the name of the output. It runs only if the cache has nothing
+    under `key`, which must cover the weights and whatever else `build` depends on.
+    """
+
+    def __init__(self, key: str, build: Callable[[Graph], str], *, quantize: bool = True) -> None:
+        self.on_gpu = GPU in onnxruntime.get_available_providers()
+        quantize = quantize and not self.on_gpu  # the integer LSTM exists for CPUs only
+        self.runtime = "onnx-gpu" if self.on_gpu else "onnx"
+        self._model = _converted(digest(GRAPH_VERSION, key, str(quantize)), build, quantize)
+        self._sessions: dict[int, onnxruntime.InferenceSession] = {}
+
+    def __call__(self, image: np.ndarray) -> np.ndarray:
+        process = os.getpid()  # a GPU's context does not survive a fork
+        if process not in self._sessions:
+            self._sessions[process] = _open(self._model, [GPU, CPU] if self.on_gpu else [CPU])
+        return self._sessions[process].run(None, {"input": image})[0]
+
+
+def _converted(key: str, build: Callable[[Graph], str], quantize: bool) -> bytes:
+    path = cache_folder() / "networks" / f"{key}.bin"
+    with suppress(OSError):
+        stored = path.read_bytes()
+        checksum, model = stored[:16], stored[16:]
+        if checksum == digest(model).encode():
+            return model
+    from ocrd_eval.engines.graph import Graph
+
+    graph = Graph(quantize)
+    model = graph.serialize(build(graph))
+    with suppress(OSError):  # a read-only cache costs only time
+        write_atomically(path, digest(model).encode() + model)
+    return model
+
+
+def _open(model: bytes, providers: list[str]) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages run in parallel instead
+    options.enable_mem_pattern = False  # it would be planned anew for every width
+    options.log_severity_level = 3
+    options.add_session_config_entry("session.x64quantprecision", "1")  # int8 sums overflow on CPUs without VNNI
+    return onnxruntime.InferenceSession(model, options, providers=providers)
