@@ -1,0 +1,1 @@
+"""Page images: reading, cropping, straightening, binarizing and cutting them."""
