@@ -1,0 +1,85 @@
+"""Tesseract's layers as an ONNX graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ocrd_eval.engines.tesseract.layers import Layer, Unsupported
+
+if TYPE_CHECKING:
+    from ocrd_eval.engines.graph import Graph
+
+ACTIVATIONS = {"Tanh": "Tanh", "Relu": "Relu", "Logistic": "Sigmoid"}  # all rising, so that pooling may come first
+
+
+class Plan(NamedTuple):
+    """The shape of every published model: convolution, pooling, an LSTM down each column, LSTMs along the line."""
+
+    height: int
+    window: tuple[int, ...]  # half width and half height of the convolution
+    features: Layer
+    pool: tuple[int, ...]  # width and height
+    summary: Layer
+    stack: list[list[tuple[Layer, str]]]  # each storey has one LSTM or two side by side, with their directions
+    output: Layer
+
+    @property
+    def step(self) -> int:
+        return self.pool[0]
+
+
+def plan_of(root: Layer) -> Plan:
+    match _chain(root):
+        case [
+            Layer("Input", shape=(_, height, 0, 1, _)),
+            Layer("Convolve", shape=window),
+            Layer(activation) as features,
+            Layer("Maxpool", shape=pool),
+            Layer("XYTranspose", children=[Layer("SummLSTM") as summary]),
+            *stack,
+            Layer("Softmax") as output,
+        ] if height and activation in ACTIVATIONS:
+            return Plan(height, window, features, pool, summary, [_storey(layer) for layer in stack], output)
+    raise Unsupported("its network is not of the usual shape")
+
+
+def _chain(layer: Layer) -> list[Layer]:
+    return [link for child in layer.children for link in _chain(child)] if layer.kind == "Series" else [layer]
+
+
+def _storey(layer: Layer) -> list[tuple[Layer, str]]:
+    match layer:
+        case Layer("LSTM"):
+            return [(layer, "forward")]
+        case Layer("RTLReversed", children=[Layer("LSTM") as lstm]):
+            return [(lstm, "reverse")]
+        case Layer("ParBidiLSTM", children=children):
+            return [part for child in children for part in _storey(child)]
+    raise Unsupported(f"it has a layer of the kind {layer.kind!r} among its LSTMs")
+
+
+def build(plan: Plan, graph: Graph) -> str:
+    """From [1, 1, height, width], with the convolution's margin around it, to probabilities [frame, code]."""
+    weights = plan.features.matrices[0].weights
+    width, height = (2 * half + 1 for half in plan.window)
+    kernels = weights[:, :-1].reshape(-1, 1, width, height).swapaxes(2, 3)
+    value = graph.add("Conv", graph.input, kernels, weights[:, -1])
+    value = graph.add("MaxPool", value, kernel_shape=plan.pool[::-1], strides=plan.pool[::-1])
+    value = graph.add("Transpose", value, perm=[0, 2, 3, 1])
+    value = graph.add(ACTIVATIONS[plan.features.kind], graph.add("Squeeze", value, [0]))
+    value = _lstm(graph, value, plan.summary, "forward")  # rows are its time, columns its batch
+    value = graph.add("Reshape", graph.add("Gather", value, [-1]), [-1, 1, plan.summary.outputs])
+    for storey in plan.stack:
+        sides = [graph.add("Squeeze", _lstm(graph, value, lstm, direction), [1]) for lstm, direction in storey]
+        value = graph.add("Concat", *sides, axis=2) if len(sides) > 1 else sides[0]
+    weights = plan.output.matrices[0].weights
+    return graph.add("Softmax", graph.dense(graph.add("Squeeze", value, [1]), weights[:, :-1], weights[:, -1]))
+
+
+def _lstm(graph: Graph, value: str, layer: Layer, direction: str) -> str:
+    cell, entry, forget, output = (matrix.weights for matrix in layer.matrices)
+    gates = np.concatenate([entry, output, forget, cell])[None]
+    inputs = gates.shape[2] - layer.outputs - 1
+    return graph.lstm(value, gates[..., :inputs], gates[..., inputs:-1], gates[..., -1], direction)
