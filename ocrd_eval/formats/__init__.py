@@ -1,0 +1,45 @@
+"""PAGE, ALTO, hOCR, plain text and TSV, to and from `document`."""
+
+import re
+from pathlib import Path
+
+from ocrd_eval.document import Level, Page
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import plain
+from ocrd_eval.formats.levels import TextLine, levels_with_text, page_text, text_lines
+
+__all__ = ["MARKUP_SUFFIXES", "TextLine", "is_markup", "page_text", "read_page", "read_text", "text_lines"]
+
+MARKUP_SUFFIXES = (".xml", ".page", ".alto", ".hocr", ".html", ".htm", ".xhtml")
+_MARKUP_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>]|(\w+:)?(PcGts|alto)[\s>])", re.I)
+
+
+def read_page(path: Path | str, level: Level = "auto", encoding: str | None = None, words: bool = False) -> Page:
+    """Read any format. Without `words`, words and glyphs are built only where `level` takes its text from them."""
+    content = plain.read_bytes(path)
+    if is_markup(path, content):
+        return _markup_page(content, path, level, encoding, words)
+    return plain.to_document(plain.decode(content, path, encoding), words or level in ("word", "glyph"))
+
+
+def read_text(path: Path | str, level: Level = "auto", encoding: str | None = None) -> str:
+    """A file's text in reading order, not yet normalized."""
+    content = plain.read_bytes(path)
+    if is_markup(path, content):
+        return page_text(_markup_page(content, path, level, encoding, words=False), level)
+    return plain.decode(content, path, encoding)
+
+
+def is_markup(path: Path | str, content: bytes) -> bool:
+    return str(path).lower().endswith(MARKUP_SUFFIXES) or _MARKUP_START.match(content) is not None
+
+
+def _markup_page(content: bytes, path: Path | str, level: Level, encoding: str | None, words: bool) -> Page:
+    from ocrd_eval.formats.markup import to_document
+
+    page = to_document(content, path, encoding, words or level in ("word", "glyph"))
+    if level != "auto" and not text_lines(page, level):
+        present = levels_with_text(to_document(content, path, encoding, words=True))
+        if present:
+            raise InputError(f"{path} has no text at level {level}; choose one that it has: {', '.join(present)}")
+    return page

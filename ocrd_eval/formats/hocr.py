@@ -1,0 +1,147 @@
+"""Reading hOCR, whether it is XHTML or plain HTML."""
+
+import re
+from collections.abc import Iterator
+from html.entities import name2codepoint
+from pathlib import Path
+
+from lxml import etree
+
+from ocrd_eval.document import Box, Glyph, Line, Page, Region, Word, format_points
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import plain, xml
+from ocrd_eval.formats.xml import Element, number
+
+LINES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"})
+WORDS = frozenset({"ocrx_word", "ocr_word"})
+GLYPHS = frozenset({"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"})
+_BLOCKS = frozenset({"ocr_par", "ocr_carea", "ocrx_block", "ocr_page"})
+
+_PROPERTY = re.compile(r'(\w+)\s+((?:"[^"]*"|[^;"])*)')
+_CHARSET = re.compile(rb"<meta[^>]+charset=[\"']?([\w-]+)", re.I)
+_ENTITY = re.compile(rb"&(\w+);")
+
+
+def parse(content: bytes, path: Path | str, encoding: str | None = None) -> Element:
+    if b"<?xml" in content[:20].replace(b"\0", b""):
+        return xml.parse_bytes(_ENTITY.sub(_numbered_entity, content), path)
+    xml.refuse_crowded(content, path)
+    declared = _CHARSET.search(content, 0, 2000)
+    text = plain.decode(content, path, declared[1].decode() if declared else encoding)
+    if re.search("<html", text, re.I) and not re.search("</html", text, re.I):
+        raise InputError(f"{path} breaks off before </html>; write it again")
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True)
+    root = etree.fromstring(text.encode(), parser)
+    if root is None or parser.error_log.filter_from_fatals():
+        raise InputError(f"{path} cannot be read as HTML")
+    return root
+
+
+def _numbered_entity(match: re.Match[bytes]) -> bytes:
+    """XHTML's named entities come from a DTD, which is never loaded."""
+    code = name2codepoint.get(match[1].decode())
+    return b"&#%d;" % code if code else match[0]
+
+
+def to_document(root: Element, words: bool = True) -> Page:
+    regions: list[Region] = []
+    current = None
+    for element in line_elements(root):
+        block = next((above for above in element.iterancestors() if _is(above, _BLOCKS)), root)
+        if block is not current:
+            current = block
+            regions.append(Region(block.get("id", ""), points=_points(block), language=block.get("lang", "")))
+            regions[-1].right_to_left = block.get("dir") == "rtl"
+        regions[-1].lines.append(_line(element, regions[-1], words))
+    for region in regions:
+        region.text = region.joined_parts()
+    sheet = next(below(root, frozenset({"ocr_page"})), None)
+    if sheet is None and not regions:
+        raise InputError("this HTML is not hOCR: it has no element of class ocr_page or ocr_line")
+    box = None if sheet is None else _box(sheet)
+    image = "" if sheet is None else _properties(sheet).get("image", "").strip('"')
+    return Page(regions, image, *(box[2:] if box else ()))
+
+
+def line_elements(element: Element) -> Iterator[Element]:
+    """The innermost lines. A block without lines is one itself, so that no text is lost."""
+    for child in element.iterchildren("*"):
+        if _is(child, WORDS):
+            continue
+        inner = list(line_elements(child))
+        if inner:
+            yield from inner
+        elif _is(child, LINES) or (_is(child, _BLOCKS) and "".join(child.itertext()).strip()):
+            yield child
+
+
+def below(element: Element, classes: frozenset[str]) -> Iterator[Element]:
+    """The outermost descendants that have one of the classes."""
+    for child in element.iterchildren("*"):
+        if _is(child, classes):
+            yield child
+        elif len(child):
+            yield from below(child, classes)
+
+
+def _line(element: Element, region: Region, words: bool) -> Line:
+    line = Line(element.get("id", ""), points=_points(element))
+    line.right_to_left = element.get("dir", "rtl" if region.right_to_left else "") == "rtl"
+    parts = [_word(word) if words else Word(text=_word_text(word)) for word in below(element, WORDS)]
+    line.text = " ".join(word.text for word in parts) if parts else " ".join(_own_text(element).split("\n")).strip()
+    line.words = parts if words else []
+    return line
+
+
+def _word(element: Element) -> Word:
+    glyphs = [
+        Glyph(glyph.get("id", ""), _own_text(glyph), _points(glyph), _confidence(glyph, "x_conf"))
+        for glyph in below(element, GLYPHS)
+        if not _is_choice(glyph)
+    ]
+    confidence = _confidence(element, "x_wconf")
+    return Word(element.get("id", ""), _word_text(element), _points(element), confidence, glyphs=glyphs)
+
+
+def _word_text(element: Element) -> str:
+    """Tesseract indents the glyphs of a word, each on a line of its own."""
+    return "".join(piece.strip(" \t") for piece in _own_text(element).split("\n"))
+
+
+def _own_text(element: Element) -> str:
+    pieces = [element.text or ""]
+    for child in element:
+        if xml.local_name(child) and not _is_choice(child):
+            pieces.append(" " if xml.local_name(child) == "br" else _own_text(child))
+        pieces.append(child.tail or "")
+    return "".join(pieces)
+
+
+def _is_choice(element: Element) -> bool:
+    """Readings that were not chosen: hOCR's <del>, and what Tesseract's lstm_choice_mode adds."""
+    return xml.local_name(element) == "del" or element.get("id", "").startswith(("lstm_choices", "timestep", "symbol_"))
+
+
+def _is(element: Element, classes: frozenset[str]) -> bool:
+    return not classes.isdisjoint(element.get("class", "").split())
+
+
+def _properties(element: Element) -> dict[str, str]:
+    return {name: value.strip() for name, value in _PROPERTY.findall(element.get("title", ""))}
+
+
+def _box(element: Element) -> Box | None:
+    properties = _properties(element)
+    values = (properties.get("bbox") or properties.get("x_bboxes", "")).split()
+    edges = [round(edge) for edge in map(number, values) if edge is not None]
+    return Box(*edges) if len(edges) == 4 else None
+
+
+def _points(element: Element) -> str:
+    box = _box(element)
+    return format_points(box.polygon) if box else ""
+
+
+def _confidence(element: Element, name: str) -> float | None:
+    percent = number(_properties(element).get(name))
+    return None if percent is None else percent / 100

@@ -1,0 +1,80 @@
+"""Where a page's text is taken from."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ocrd_eval.document import Level, Line, Page, Region, Segment
+
+
+class TextLine(NamedTuple):
+    text: str
+    region: Region
+    line: Line | None  # None where the region's own text stands in
+
+
+def text_lines(page: Page, level: Level = "auto") -> list[TextLine]:
+    """The lines that have text at this level, in reading order and not yet normalized."""
+    found = []
+    repeating = _repeating_regions(page) if level in ("auto", "region") else set()
+    for region in page.regions:
+        lines = [] if level == "region" else _lines(region, level)
+        if not lines and level in ("auto", "region") and id(region) not in repeating:
+            lines = [TextLine(text, region, None) for text in region.text.split("\n") if text.strip()]
+        found += lines
+    return found
+
+
+def page_text(page: Page, level: Level = "auto") -> str:
+    return "\n".join([line.text for line in text_lines(page, level)])
+
+
+def levels_with_text(page: Page) -> list[str]:
+    levels: list[Level] = ["region", "line", "word", "glyph"]
+    return [level for level in levels if text_lines(page, level)]
+
+
+def best_text(segment: Segment) -> str:
+    """The own text of a line or word, or else that of its parts."""
+    if segment.text.strip() or not segment.parts:
+        return segment.text
+    return segment.separator.join(map(best_text, segment.parts))
+
+
+def _lines(region: Region, level: Level) -> list[TextLine]:
+    return [TextLine(text, region, line) for line in region.lines if (text := _line_text(line, level)).strip()]
+
+
+def _line_text(line: Line, level: Level) -> str:
+    if level == "auto":
+        return best_text(line)
+    if level == "line":
+        return line.text
+    return " ".join(word.text if level == "word" else word.joined_parts() for word in line.words)
+
+
+def _repeating_regions(page: Page) -> set[int]:
+    """The identities of regions whose own text stands for that of regions inside them."""
+    children = defaultdict(list)
+    for region in page.regions:
+        if region.parent:
+            children[region.parent].append(region)
+    outer = [(region, _descendants(region, children)) for region in page.regions if region.id in children]
+    return {id(region) for region, inner in outer if _repeats(region, inner)}
+
+
+def _descendants(region: Region, children: dict[str, list[Region]]) -> list[Region]:
+    found, seen = [region], set()
+    for member in found:
+        if member.id not in seen:  # an id that is used twice must not lead in a circle
+            seen.add(member.id)
+            found += children.get(member.id, [])
+    return found[1:]
+
+
+def _repeats(region: Region, inner: list[Region]) -> bool:
+    if _lines(region, "auto"):
+        return False
+    if any(_lines(member, "auto") for member in inner):
+        return True
+    direct = "".join(member.text for member in inner if member.parent == region.id)
+    return sorted("".join(region.text.split())) == sorted("".join(direct.split()))

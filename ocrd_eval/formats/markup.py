@@ -1,0 +1,42 @@
+"""Telling PAGE, ALTO and hOCR apart."""
+
+import re
+from pathlib import Path
+
+from ocrd_eval.document import Page
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import page, xml
+
+_HTML = re.compile(rb"<(!doctype\s+html|html[\s>])|class=.?ocr_", re.I)
+
+
+def parse(content: bytes, path: Path | str, encoding: str | None = None) -> xml.Element:
+    """The root of a file in one of the three formats."""
+    if _HTML.search(content[:600].replace(b"\0", b"")):  # without null bytes, UTF-16 reads as ASCII
+        from ocrd_eval.formats import hocr
+
+        return hocr.parse(content, path, encoding)
+    root = xml.parse_bytes(content, path)
+    name = xml.local_name(root)
+    if name == "mets":
+        raise InputError(f"{path} is a METS file, not a page; give it with --mets and name its file groups")
+    if name not in ("PcGts", "alto", "html"):
+        raise InputError(f"{path} is not PAGE, ALTO or hOCR: its root element is <{name}>")
+    return root
+
+
+def to_document(content: bytes, path: Path | str, encoding: str | None, words: bool) -> Page:
+    root = parse(content, path, encoding)
+    try:
+        return read_root(root, words)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def read_root(root: xml.Element, words: bool = True) -> Page:
+    name = xml.local_name(root)
+    if name == "PcGts":
+        return page.to_document(root, words)
+    from ocrd_eval.formats import alto, hocr
+
+    return alto.to_document(root, words) if name == "alto" else hocr.to_document(root, words)

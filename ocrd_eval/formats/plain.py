@@ -1,0 +1,60 @@
+"""Files as bytes, and plain text."""
+
+import codecs
+import os
+from pathlib import Path
+
+from ocrd_eval.document import Glyph, Line, Page, Region, Word
+from ocrd_eval.errors import InputError
+
+MAX_BYTES = 100_000_000  # a newspaper page with a polygon for each glyph takes about a tenth
+
+# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+_ANY_MARK = tuple(_BYTE_ORDER_MARKS)
+
+
+def read_bytes(path: Path | str, limit: int = MAX_BYTES) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            content = b"" if size > limit else file.read(size or limit + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from error
+    if max(size, len(content)) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 1_000_000} MB; split it")
+    return content
+
+
+def decode(content: bytes, path: Path | str, encoding: str | None = None) -> str:
+    """UTF-8, unless a byte order mark or else `encoding` says otherwise."""
+    if content.startswith(_ANY_MARK):
+        encoding = next(name for mark, name in _BYTE_ORDER_MARKS.items() if content.startswith(mark))
+    try:
+        text = content.decode(encoding or "utf-8")
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding} is not known; try utf-8, cp1252 or latin-1") from error
+    except UnicodeError as error:
+        raise InputError(f"{path} cannot be decoded ({error}); name its encoding with --encoding") from error
+    if "\0" in text:
+        raise InputError(f"{path} holds null bytes; if it is text, name its encoding with --encoding (utf-16-le?)")
+    return text
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, this leaves form feeds inside their lines."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def to_document(text: str, words: bool = False) -> Page:
+    """One region without coordinates. With `words` it serves every level."""
+    lines = [Line(f"line{number}", line) for number, line in enumerate(split_lines(text), 1) if line]
+    for line in lines if words else ():
+        line.words = [Word(text=word, glyphs=[Glyph(text=c) for c in word]) for word in line.text.split(" ") if word]
+    return Page([Region("text", "\n".join(line.text for line in lines), lines=lines)])

@@ -1,0 +1,58 @@
+"""Tables in which each row is a page and the last column its text, as in PolEval."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import write_atomically
+from ocrd_eval.formats import plain
+
+MAX_BYTES = 1_000_000_000
+
+_ESCAPE = re.compile(r"\\(.?)")
+_MEANINGS = {"n": "\n", "\\": "\\"}
+
+
+def read_rows(path: Path | str, encoding: str | None = None, expected: int | None = None) -> list[str]:
+    """The text of each row."""
+    return [row[-1] for row in read_table(path, encoding, expected)]
+
+
+def read_table(path: Path | str, encoding: str | None = None, expected: int | None = None) -> list[list[str]]:
+    """All columns of each row, the last one unescaped. Any number of rows but the `expected` one is refused."""
+    rows = parse_table(plain.decode(plain.read_bytes(path, MAX_BYTES), path, encoding), path)
+    if expected is not None and len(rows) != expected:
+        fault = "is missing" if len(rows) < expected else "has no partner"
+        raise InputError(f"{path} has {len(rows)} rows, not {expected}: row {min(len(rows), expected) + 1} {fault}")
+    return rows
+
+
+def parse_table(text: str, path: Path | str) -> list[list[str]]:
+    lines = plain.split_lines(text)
+    if not lines[-1]:
+        lines.pop()
+    rows = [line.split("\t") for line in lines]
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(f"{path}, row {number} has {len(row)} columns, but row 1 has {len(rows[0])}")
+        try:
+            row[-1] = _ESCAPE.sub(lambda match: _MEANINGS[match[1]], row[-1])
+        except KeyError as error:
+            raise InputError(
+                f"{path}, row {number} has the unknown escape \\{error.args[0]}; write \\\\ for a backslash"
+            ) from None
+    return rows
+
+
+def escape(text: str) -> str:
+    """A page as one cell. The format has no escape for a tab, so that becomes a space."""
+    return "\\n".join(plain.split_lines(text.replace("\\", "\\\\").replace("\t", " ")))
+
+
+def write_rows(path: Path, texts: Iterable[str]) -> None:
+    write_table(path, ([text] for text in texts))
+
+
+def write_table(path: Path, rows: Iterable[list[str]]) -> None:
+    write_atomically(path, "".join("\t".join([*row[:-1], escape(row[-1])]) + "\n" for row in rows))
