@@ -37,6 +37,11 @@ class View:
     def box(self) -> Box:
         return Box(0, 0, self.image.shape[1], self.image.shape[0])
 
+    @property
+    def corners(self) -> np.ndarray:
+        """The image's corners on the page."""
+        return self.to_page(self.box.polygon)
+
     def from_page(self, points: ArrayLike) -> np.ndarray:
         return _mapped(self.transform, points)
 
@@ -74,8 +79,15 @@ class View:
         scale = np.diag([width / self.box.right, height / self.box.bottom, 1])
         return replace(self, image=image, transform=scale @ self.transform)
 
-    def turned(self, orientation: float, polygon: ArrayLike, margin: int = 0) -> View:
-        """The box around a polygon of the page, seen at another orientation."""
+    def reduced(self, step: int) -> View:
+        """Smaller by a whole factor, which is many times faster than by any other."""
+        step = min(step, *self.image.shape)
+        if step <= 1:
+            return self
+        return self.cropped(Box(0, 0, *(side - side % step for side in self.box[2:]))).resized(1 / step)
+
+    def turned(self, orientation: float, polygon: ArrayLike, margin: int = 0, fill: int | None = None) -> View:
+        """The box around a polygon of the page, seen at another orientation. `fill` defaults to paper."""
         step = _rotation(orientation - self.orientation)
         box = box_around(_mapped(step @ self.transform, polygon))
         step = _shift(margin - box.left, margin - box.top) @ step
@@ -85,7 +97,8 @@ class View:
         centres = _shift(-0.5, -0.5) @ step @ _shift(0.5, 0.5)  # OpenCV counts from the middle of a pixel
         exact = _same_angle((orientation - self.orientation) * 4, 0)
         flags = cv2.INTER_NEAREST if exact else cv2.INTER_LINEAR
-        image = cv2.warpAffine(self.image, centres[:2], size, flags=flags, borderValue=(paper_level(self.image),))
+        fill = paper_level(self.image) if fill is None else fill
+        image = cv2.warpAffine(self.image, centres[:2], size, flags=flags, borderValue=(fill,))
         return replace(self, image=image, transform=step @ self.transform, orientation=orientation, owner=None)
 
     def inside(self, polygon: ArrayLike) -> View:
@@ -110,7 +123,7 @@ def page_view(page: Page, folder: Path) -> View:
         view = _derived_view(derived, shown, _turn_done(derived, wanted), folder)
     else:
         view = _original_view(page, folder)
-        shown = view.to_page(view.box.polygon).round().tolist()
+        shown = view.corners.round().tolist()
         if page.orientation is None and not page.regions and view.box[2:] == (page.width, page.height):
             wanted = exif_turn(folder / page.image_filename)
     if not _same_angle(wanted, view.orientation):

@@ -1,0 +1,69 @@
+"""Where the page ends. Text is given up only where something shows that it belongs to no page or to another."""
+
+import cv2
+import numpy as np
+
+from ocrd_eval.document import Box
+from ocrd_eval.imaging.ink import Ink
+
+LABEL_LETTERS = 100  # as many as a colour bar or a ruler may bear
+FACING_SHARE = 0.35  # of the image's width; a wider neighbour is the other half of a double page
+
+
+def find_border(ink: Ink) -> Box:
+    """The page's box in upright ink, without the scanner's background, colour bars and a strip of the facing page."""
+    whole = ink.view.box
+    text = np.unique(ink.pairs)
+    middle = np.percentile(ink.centres[text], [10, 90], axis=0) if len(text) > 20 else np.outer([0.3, 0.7], whole[2:])
+    columns, rows = (slice(int(low), int(high) + 1) for low, high in middle.T)
+    paper = np.percentile(ink.view.image[rows, columns][::3, ::3], 75)
+    foreign = _plain_but_not_paper(ink.view.image, paper)
+
+    start, end = _between_gutters(ink, rows, paper)
+    letters = ink.boxes[ink.letters & (ink.centres[:, 0] >= start) & (ink.centres[:, 0] <= end)]
+    left, right = _extent(foreign[rows].mean(axis=0), ink.surround.mean(axis=0), letters[:, [0, 2]], columns)
+    left, right = max(left, start), min(right, end)
+    if right - left < whole.right / 10:
+        return whole
+    letters = letters[(letters[:, 0] >= left) & (letters[:, 2] <= right)]
+    dark = ink.surround[:, left:right].mean(axis=1)
+    top, bottom = _extent(foreign[:, columns].mean(axis=1), dark, letters[:, [1, 3]], rows)
+    return Box(left, top, right, bottom) if bottom - top >= whole.bottom / 10 else whole
+
+
+def _plain_but_not_paper(image: np.ndarray, paper: float) -> np.ndarray:
+    """Backgrounds and colour patches, as opposed to pictures."""
+    plain = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) < 16
+    return plain & (image < 0.75 * paper)
+
+
+def _extent(foreign: np.ndarray, dark: np.ndarray, letters: np.ndarray, middle: slice) -> tuple[int, int]:
+    """Along one axis, the first places outward from the middle where the page has ended."""
+    places = np.arange(len(foreign))
+    before = np.searchsorted(np.sort(letters[:, 0]), places, "right")
+    after = len(letters) - np.searchsorted(np.sort(letters[:, 1]), places)
+    spare = np.where(dark > 0.9, min(LABEL_LETTERS, len(letters) // 3), 0)
+    ended = (foreign > 0.5) | (dark > 0.9)
+    centre = (middle.start + middle.stop) / 2
+    starts = places[ended & (before <= spare) & (places < centre)]
+    ends = places[ended & (after <= spare) & (places > centre)]
+    return int(starts.max(initial=-1)) + 1, int(ends.min(initial=len(places)))
+
+
+def _between_gutters(ink: Ink, rows: slice, paper: float) -> tuple[int, int]:
+    """A facing page lies behind a shadow without text, and the edge of the scan cuts through its lines."""
+    width, size = ink.view.box.right, round(ink.size)
+    text = np.unique(ink.pairs)
+    if not len(text):
+        return 0, width
+    reach = np.ones((1, 3 * size + 1), np.uint8)
+    near_edge = cv2.dilate(ink.surround, reach, borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
+    x, y = ink.centres[text].astype(int).T
+    cut_off = np.sort(x[near_edge[y, x] > 0])
+    shade = np.median(cv2.erode(ink.view.image[rows][::4], np.ones((1, size + 1), np.uint8)), axis=0)
+    nearby = np.convolve(np.bincount(x, minlength=width), np.ones(2 * size + 1))[size : size + width]
+    gutters = np.flatnonzero((shade < 0.85 * paper) & (nearby <= 1))
+    before = np.searchsorted(cut_off, gutters)
+    starts = gutters[(before >= 4) & (gutters < FACING_SHARE * width)]
+    ends = gutters[(len(cut_off) - before >= 4) & (gutters > (1 - FACING_SHARE) * width)]
+    return int(starts[0]) if len(starts) else 0, int(ends[-1]) if len(ends) else width

@@ -1,0 +1,122 @@
+"""Telling print from paper, and measuring it. Sizes follow the letters, never the resolution that a file claims."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ocrd_eval.imaging.load import Gray
+from ocrd_eval.imaging.view import View
+
+PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through from the back
+DARKEST_PAPER = 0.4  # of the paper's usual brightness
+SKETCH_SIDE = 1300
+SKETCH_LETTER = 9  # pixels; smaller letters run into each other
+
+
+@dataclass(frozen=True)
+class Ink:
+    """The connected marks on a view. Row n of each array is the mark with label n + 1."""
+
+    view: View
+    even: Gray  # the image as on evenly white paper
+    level: int  # ink is what is no brighter in `even`
+    labels: np.ndarray
+    boxes: np.ndarray  # left, top, right, bottom
+    areas: np.ndarray
+    clear: np.ndarray  # whether it is as dark as print, and apart from the scanner's background
+    surround: Gray  # 1 where it is too dark to be paper
+
+    @property
+    def widths(self) -> np.ndarray:
+        return self.boxes[:, 2] - self.boxes[:, 0]
+
+    @property
+    def heights(self) -> np.ndarray:
+        return self.boxes[:, 3] - self.boxes[:, 1]
+
+    @property
+    def centres(self) -> np.ndarray:
+        return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+
+    @cached_property
+    def size(self) -> float:
+        """The height of a usual letter, or 0 without any. Specks weigh little, and pictures no more than a letter."""
+        short, long = np.minimum(self.widths, self.heights), np.maximum(self.widths, self.heights)
+        heights = self.heights[self.clear & (short >= 2) & (self.heights >= 4) & (long < 10 * short)]
+        if not len(heights):
+            return 0.0
+        heights = np.sort(heights)
+        weights = np.cumsum(np.minimum(heights, np.percentile(heights, 90)))
+        return float(heights[np.searchsorted(weights, weights[-1] / 2)])
+
+    @cached_property
+    def letters(self) -> np.ndarray:
+        """Whether a mark has the size of a letter, or of a few that touch."""
+        tall_enough = self.heights >= 0.55 * self.size
+        return self.clear & tall_enough & (self.heights <= 3 * self.size) & (self.widths <= 12 * self.size)
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """Letters that stand side by side, as rows of a left and a right index."""
+        left = np.flatnonzero(self.letters)
+        xs = self.boxes[left, 2:3] + np.arange(max(1, round(self.size)))
+        ys = self.centres[left, 1:].astype(int)
+        seen = self.labels[ys, xs.clip(max=self.labels.shape[1] - 1)] * (xs < self.labels.shape[1])
+        right = seen[np.arange(len(left)), (seen > 0).argmax(axis=1)] - 1
+        return np.column_stack([left, right])[(right >= 0) & self.letters[right]]
+
+    def mask(self, chosen: np.ndarray) -> Gray:
+        return np.concatenate([[0], chosen]).astype(np.uint8).take(self.labels)
+
+
+def find_ink(view: View) -> Ink:
+    even, surround = _evened(view.image)
+    level, core = _ink_levels(even, surround)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((even <= level).view(np.uint8), connectivity=8)
+    clear = np.zeros(count, bool)
+    clear[labels[even <= core]] = True
+    clear[labels[surround > 0]] = False
+    boxes = np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]])
+    return Ink(view, even, level, labels, boxes, stats[1:, 4], clear[1:], surround)
+
+
+def sketch(view: View) -> Ink:
+    """The ink on a reduced copy that still shows single letters."""
+    step = max(1, round(max(view.box) / SKETCH_SIDE))
+    while True:
+        ink = find_ink(view.reduced(step))
+        if step == 1 or not 0 < ink.size < SKETCH_LETTER:
+            return ink
+        step = max(1, int(step * ink.size / (SKETCH_LETTER + 2)))
+
+
+def binarized(image: Gray) -> Gray:
+    even, surround = _evened(image)
+    level, _ = _ink_levels(even, surround)
+    return cv2.threshold(even, level, 255, cv2.THRESH_BINARY)[1]  # type: ignore[return-value]
+
+
+def _evened(image: Gray) -> tuple[Gray, Gray]:
+    """Divides by the paper's own brightness, which takes out stains, shadows and the scanner's background."""
+    step = max(3, max(image.shape) // 320)  # what is dark for 9 steps across is no stroke of a letter
+    paper = cv2.morphologyEx(cv2.blur(image, (3, 3))[::step, ::step], cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+    darkest = DARKEST_PAPER * np.percentile(paper[::4, ::4], 85)
+    paper = cv2.resize(paper, image.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    surround = (paper < darkest).view(np.uint8)
+    even = cv2.divide(image, paper, scale=255)
+    return cv2.max(even, surround * np.uint8(255)), cv2.dilate(surround, np.ones((3, 3), np.uint8))
+
+
+def _ink_levels(even: Gray, surround: Gray) -> tuple[int, int]:
+    """Where ink begins, and how dark a printed mark gets somewhere."""
+    sample = even[::2, ::2][surround[::2, ::2] == 0]
+    if not sample.size:
+        return 0, 0
+    level = min(PALEST_INK, int(cv2.threshold(sample, 0, 255, cv2.THRESH_OTSU)[0]))
+    dark = sample[sample <= level]
+    level = max(level, 127) if dark.size and not dark.any() else level  # an image that is bilevel already
+    return level, round((level + dark.mean()) / 2) if dark.size else 0

@@ -1,0 +1,109 @@
+"""By how much a page must be turned to stand upright. Angles are degrees clockwise, as in PAGE."""
+
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ocrd_eval.imaging.ink import Ink, find_ink
+
+MAX_SKEW = 15
+MIN_SKEW = 0.1  # less is not worth the blur of turning
+MIN_PAIRS = 12  # of letters side by side, to speak of a line
+SAMPLE_LETTERS = 90
+SURE_MARGIN = 2.0  # by which Tesseract's best orientation must lead
+
+
+def measure_skew(ink: Ink) -> float:
+    """The angle at which the letters' tops and bottoms line up best."""
+    if len(ink.pairs) < MIN_PAIRS:
+        return 0.0
+    chosen = np.unique(ink.pairs)
+    x, edges = ink.centres[chosen, 0], ink.boxes[chosen][:, [1, 3]]
+    # Columns need not share their baselines, so each strip of the page lines up for itself.
+    strips = (x // (40 * ink.size)).astype(int)
+    best = 0.0
+    for reach, step, blur in ((MAX_SKEW, 0.5, 0.25), (0.6, 0.05, 0.1)):
+        angles = best + np.linspace(-reach, reach, round(2 * reach / step) + 1)
+        rows = ((edges + x[:, None] * np.tan(np.radians(angle))) / (blur * ink.size) for angle in angles)
+        best = angles[np.argmax([_sharpness(row, strips) for row in rows])]
+    return round(float(best), 2) if abs(best) >= MIN_SKEW else 0.0
+
+
+def _sharpness(rows: np.ndarray, strips: np.ndarray) -> float:
+    fine = ((rows - rows.min()) * 4).astype(int)
+    counts = np.bincount((fine + strips[:, None] * (fine.max() + 8)).ravel())
+    return float(np.square(np.convolve(counts, [1, 2, 3, 4, 3, 2, 1])).sum())
+
+
+def straightened(ink: Ink, turn: float) -> Ink:
+    """The ink after a turn. Beyond the image's edge lies the scanner's dark background."""
+    view = ink.view
+    return find_ink(view.turned(view.orientation + turn, view.corners, fill=0)) if turn else ink
+
+
+def upright(ink: Ink) -> Ink:
+    """The ink straightened, and turned by quarters where the letters leave no doubt."""
+    level = straightened(ink, measure_skew(ink))
+    if _lines_are_level(level):
+        return level if _ascenders_prevail(level) or _tesseract_turn(level) != 180 else straightened(level, 180)
+    across = straightened(ink, 90)
+    across = straightened(across, measure_skew(across))
+    if not _lines_are_level(across):
+        return level
+    turn = 0 if _ascenders_prevail(across) else _tesseract_turn(across)
+    return level if turn not in (0, 180) else straightened(across, turn)
+
+
+def _lines_are_level(ink: Ink) -> bool:
+    """Letters are closer to their neighbours in the line than to those above and below."""
+    letters = ink.mask(ink.letters)
+    gap = max(2, round(0.4 * ink.size)) | 1
+    along, across = (
+        cv2.connectedComponents(cv2.dilate(letters, np.ones(shape, np.uint8)))[0] for shape in ((1, gap), (gap, 1))
+    )
+    return along <= across
+
+
+def _ascenders_prevail(ink: Ink) -> bool:
+    """In upright Latin script, far more neighbours share a bottom than a top. This spares most pages the slow test."""
+    steps = np.abs(ink.boxes[ink.pairs[:, 0]] - ink.boxes[ink.pairs[:, 1]]) / max(ink.size, 1)
+    tops, bottoms = steps[:, 1], steps[:, 3]
+    rising, falling = np.sum((bottoms < 0.12) & (tops > 0.2)), np.sum((tops < 0.12) & (bottoms > 0.2))
+    return bool(rising > 1.5 * falling + 3 * np.sqrt(rising + falling))
+
+
+def _tesseract_turn(ink: Ink) -> int | None:
+    """What the shapes of a few lines' letters say, in any of the scripts that Tesseract knows, if they agree."""
+    if len(ink.pairs) < MIN_PAIRS:
+        return None
+    api = _detector()
+    sample = _sample(ink)
+    api.SetImageBytes(sample.tobytes(), sample.shape[1], sample.shape[0], 1, sample.shape[1])
+    api.SetSourceResolution(300)
+    found = api.DetectOrientationScript()
+    return -found["orient_deg"] % 360 if found and found["orient_conf"] >= SURE_MARGIN else None
+
+
+def _sample(ink: Ink) -> np.ndarray:
+    """The letters around the middle of the text, black on white, at the size that Tesseract knows."""
+    letters = np.unique(ink.pairs)
+    distances = np.abs(ink.centres[letters] - np.median(ink.centres[letters], axis=0)).max(axis=1)
+    letters = letters[np.argsort(distances)[:SAMPLE_LETTERS]]
+    (left, top), (right, bottom) = ink.boxes[letters, :2].min(axis=0), ink.boxes[letters, 2:].max(axis=0)
+    chosen = np.isin(ink.labels[top:bottom, left:right], letters + 1).view(np.uint8)
+    gray = np.where(cv2.dilate(chosen, np.ones((3, 3), np.uint8)), ink.even[top:bottom, left:right], np.uint8(255))
+    gray = cv2.resize(gray, None, fx=28 / ink.size, fy=28 / ink.size, interpolation=cv2.INTER_CUBIC)
+    return np.pad(np.where(gray > ink.level, np.uint8(255), np.uint8(0)), 30, constant_values=255)
+
+
+@cache
+def _detector() -> Any:
+    import tesserocr
+
+    from ocrd_eval.engines.tesseract import find_traineddata
+
+    folder = str(find_traineddata("osd").parent)
+    variables = {"debug_file": "/dev/null", "min_characters_to_try": "20"}
+    return tesserocr.PyTessBaseAPI(folder, "osd", tesserocr.PSM.OSD_ONLY, oem=0, variables=variables)
