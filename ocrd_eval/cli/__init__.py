@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ocrd_eval.errors import InputError
+from ocrd_eval.errors import InputError, describe
 
 
 class LazyGroup(click.Group):
@@ -25,14 +25,10 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
-            raise click.ClickException(str(error)) from error
         except BrokenPipeError:
             raise
-        except OSError as error:
-            raise click.ClickException(
-                f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            ) from error
+        except (InputError, OSError) as error:
+            raise click.ClickException(describe(error)) from error
 
 
 COMMANDS = ["run", "compare", "merge", "text", "normalize", "recognize", "vote", "correct", "estimate", "train"]

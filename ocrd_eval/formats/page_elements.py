@@ -1,0 +1,193 @@
+"""Making PAGE elements agree with the segments of a document, in the order that the schema demands."""
+
+import re
+from collections.abc import Sequence
+
+from lxml import etree
+
+from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, Word
+from ocrd_eval.formats.page_upgrade import PC
+from ocrd_eval.formats.xml import Element
+
+_TAGS = {Region: f"{PC}TextRegion", Line: f"{PC}TextLine", Word: f"{PC}Word", Glyph: f"{PC}Glyph"}
+_PART_TAGS = {Region: _TAGS[Line], Line: _TAGS[Word], Word: _TAGS[Glyph]}
+_AFTER_TEXT = {PC + name for name in ("TextStyle", "UserDefined", "Labels")}
+_REGION_KINDS = set(
+    "paragraph heading caption header footer page-number drop-capital credit floating signature-mark catch-word "
+    "marginalia footnote footnote-continued endnote TOC-entry list-label other".split()
+)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def xml_safe(text: str) -> str:
+    return _NOT_XML.sub("\ufffd", text)
+
+
+def write_page(element: Element, page: Page, reordered: bool) -> None:
+    element.set("imageFilename", page.image_filename)
+    element.set("imageWidth", str(page.width))
+    element.set("imageHeight", str(page.height))
+    _write_orientation(element, page.orientation)
+    _write_images(element, page.images)
+    border = element.find(f"{PC}Border")
+    if page.border:
+        _write_coords(_insert_after(element, "Border", "AlternativeImage") if border is None else border, page.border)
+    elif border is not None:
+        element.remove(border)
+    _write_regions(element, page.regions)
+    if page.regions and (reordered or element.find(f"{PC}ReadingOrder") is None):
+        _write_order(element, page.regions)
+    _drop_dangling_references(element)
+
+
+def _write_regions(page: Element, regions: list[Region]) -> None:
+    unclaimed = _by_id(list(page.iter(_TAGS[Region])))
+    for region in regions:
+        if unclaimed.get(region.id):
+            element = unclaimed[region.id].pop(0)
+        else:
+            element = etree.SubElement(page, _TAGS[Region], id=region.id)
+            if region.kind in _REGION_KINDS:
+                element.set("type", region.kind)
+        _write_orientation(element, region.orientation)
+        _write_segment(element, region)
+    for elements in unclaimed.values():
+        for element in elements:
+            element.getparent().remove(element)
+
+
+def _write_segment(element: Element, segment: Segment) -> None:
+    if segment.images or (len(element) and element[0].tag == f"{PC}AlternativeImage"):
+        _write_images(element, segment.images)
+    if segment.points:
+        _write_coords(element, segment.points)
+    if isinstance(segment, Line) and segment.baseline:
+        baseline = element.find(f"{PC}Baseline")
+        (_insert_after(element, "Baseline", "Coords") if baseline is None else baseline).set("points", segment.baseline)
+    if not isinstance(segment, Glyph):
+        _write_direction(element, segment)
+        _write_parts(element, segment)
+    _write_text(element, segment)
+
+
+def _write_direction(element: Element, segment: Segment) -> None:
+    if segment.right_to_left:
+        element.set("readingDirection", "right-to-left")
+    elif "right-to-left" in (element.get("readingDirection"), element.getparent().get("readingDirection")):
+        element.set("readingDirection", "left-to-right")
+
+
+def _write_parts(element: Element, segment: Segment) -> None:
+    tag, parts = _PART_TAGS[type(segment)], segment.parts
+    # OCR-D's rule: parts are stored from top to bottom and from left to right, whatever the reading order.
+    if element.get("textLineOrder") == "bottom-to-top" if isinstance(segment, Region) else segment.right_to_left:
+        parts = parts[::-1]
+    children = list(element.iterchildren(tag))
+    if [child.get("id", "") for child in children] != [part.id for part in parts]:
+        position = element.index(children[0]) if children else _text_position(element)
+        for child in children:
+            element.remove(child)
+        known = _by_id(children)
+        children = [
+            known[part.id].pop(0) if known.get(part.id) else element.makeelement(tag, id=part.id) for part in parts
+        ]
+        element[position:position] = children
+    for child, part in zip(children, parts, strict=True):
+        _write_segment(child, part)
+
+
+def _write_text(element: Element, segment: Segment) -> None:
+    existing = list(element.iterchildren(f"{PC}TextEquiv"))
+    readings = [Reading(segment.text, segment.confidence), *segment.alternatives]
+    if len(existing) == len(readings) == 1:
+        _write_reading(existing[0], readings[0])
+        return
+    position = _text_position(element)
+    for equiv in existing:
+        element.remove(equiv)
+    if not segment.text and not segment.alternatives:
+        return
+    for index, reading in enumerate(readings):
+        equiv = element.makeelement(f"{PC}TextEquiv", {"index": str(index + 1)} if segment.alternatives else None)
+        element.insert(position + index, equiv)
+        _write_reading(equiv, reading)
+
+
+def _write_reading(equiv: Element, reading: Reading) -> None:
+    if len(equiv) != 1 or equiv[0].tag != f"{PC}Unicode" or len(equiv[0]):
+        del equiv[:]
+        etree.SubElement(equiv, f"{PC}Unicode")
+    equiv[0].text = xml_safe(reading.text)
+    if reading.confidence is None:
+        equiv.attrib.pop("conf", None)
+    else:
+        equiv.set("conf", f"{min(1, max(0, reading.confidence)):.5g}")
+
+
+def _text_position(element: Element) -> int:
+    """Where TextEquiv begins. In a region, UserDefined and Labels come before it."""
+    followers = {f"{PC}TextStyle"} if element.tag == _TAGS[Region] else _AFTER_TEXT
+    position = len(element)
+    for child in reversed(element):
+        if child.tag not in followers and child.tag != f"{PC}TextEquiv" and isinstance(child.tag, str):
+            break
+        position -= 1
+    return position
+
+
+def _write_coords(element: Element, points: str) -> None:
+    coords = next(element.iterchildren(f"{PC}Coords"), None)
+    (_insert_after(element, "Coords", "AlternativeImage") if coords is None else coords).set("points", points)
+
+
+def _write_images(element: Element, images: Sequence[DerivedImage]) -> None:
+    for old in element.findall(f"{PC}AlternativeImage"):
+        element.remove(old)
+    element[0:0] = [
+        element.makeelement(f"{PC}AlternativeImage", filename=image.filename, comments=",".join(image.features))
+        for image in images
+    ]
+
+
+def _write_orientation(element: Element, orientation: float | None) -> None:
+    if orientation is None:
+        element.attrib.pop("orientation", None)
+    else:
+        element.set("orientation", repr(float(orientation)))
+
+
+def _write_order(page: Element, regions: list[Region]) -> None:
+    for old in page.findall(f"{PC}ReadingOrder"):
+        page.remove(old)
+    order = _insert_after(page, "ReadingOrder", "AlternativeImage", "Border", "PrintSpace")
+    group = etree.SubElement(order, f"{PC}OrderedGroup", id="reading-order")
+    for index, region in enumerate(regions):
+        etree.SubElement(group, f"{PC}RegionRefIndexed", index=str(index), regionRef=region.id)
+
+
+def _drop_dangling_references(page: Element) -> None:
+    """Relations may name words that are gone."""
+    for relations in page.findall(f"{PC}Relations"):
+        ids = set(page.xpath(".//@id"))
+        relations[:] = [
+            relation for relation in relations.iterchildren("*") if set(relation.xpath("*/@regionRef")) <= ids
+        ]
+        if not len(relations):
+            page.remove(relations)
+
+
+def _insert_after(parent: Element, name: str, *predecessors: str) -> Element:
+    if not len(parent):
+        return etree.SubElement(parent, PC + name)
+    last = next(parent.iterchildren(*(PC + other for other in predecessors), reversed=True), None)
+    element = parent.makeelement(PC + name)
+    parent.insert(0 if last is None else parent.index(last) + 1, element)
+    return element
+
+
+def _by_id(elements: list[Element]) -> dict[str, list[Element]]:
+    """Real files repeat ids."""
+    found: dict[str, list[Element]] = {}
+    for element in elements:
+        found.setdefault(element.get("id", ""), []).append(element)
+    return found

@@ -1,0 +1,152 @@
+"""Changing METS so that neither a kill nor a second writer loses anything.
+
+OCR-D's own `add_file` searches all pages for each file that it adds, and its `save_mets` overwrites blindly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from ocrd_eval.files import replacing
+from ocrd_eval.workspace.mets import HREF, METS, MetsFile, index_of, listed_files, page_elements, parse_mets
+
+STATE_FOLDER = ".ocrd-eval"
+
+Revision = tuple[int, int, int]
+
+
+def revision_of(path: Path) -> Revision | None:
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_mtime_ns, status.st_ino, status.st_size
+
+
+class MetsDocument:
+    """A METS tree that will be saved at `path`. `revision` names the state of that file which the tree includes."""
+
+    def __init__(self, path: Path, root: Any, revision: Revision | None = None) -> None:
+        self.root = root
+        self.index = index_of(root, path)
+        self._revision = revision
+        self._saved_ids = set(self.index.by_id) if revision else set()
+        self._removed_ids: set[str] = set()
+        self._pages = {page.get("ID"): page for page in page_elements(root)}
+        self._groups = {group.get("USE"): group for group in root.iter(f"{METS}fileGrp")}
+        self._replacements: dict[str, MetsFile] = {}
+
+    @classmethod
+    def new(cls, path: Path, identifier: str) -> MetsDocument:
+        from ocrd_models import OcrdMets
+
+        empty = OcrdMets.empty_mets()
+        empty.unique_identifier = identifier
+        root = etree.fromstring(empty.to_xml())
+        etree.SubElement(etree.SubElement(root, f"{METS}structMap", TYPE="PHYSICAL"), f"{METS}div", TYPE="physSequence")
+        return cls(path, root)
+
+    def add_page(self, page_id: str, label: str = "") -> None:
+        sequence = self.root.find(f"{METS}structMap[@TYPE='PHYSICAL']/{METS}div")
+        page = etree.SubElement(sequence, f"{METS}div", TYPE="page", ID=page_id, ORDER=str(len(self._pages) + 1))
+        if label:
+            page.set("LABEL", label)
+        self._pages[page_id] = page
+        self.index.page_ids.append(page_id)
+
+    def add(self, file: MetsFile) -> None:
+        """List a file, or update the one with its id."""
+        file = file._replace(folder=self.index.path.parent)
+        known = self.index.by_id.get(file.id)
+        self.index.by_id[file.id] = file
+        if known or file.id in self._removed_ids:
+            self._removed_ids.discard(file.id)
+            if known != file:
+                self._replacements[file.id] = file
+            return
+        _describe(etree.SubElement(self._group(file.group), f"{METS}file", ID=file.id), file)
+        if file.page_id:
+            page = self._pages[file.page_id]
+            page.insert(len(page) - len(page.findall(f"{METS}div")), page.makeelement(f"{METS}fptr", FILEID=file.id))
+
+    def remove(self, file_ids: Iterable[str]) -> None:
+        self._removed_ids.update(file_id for file_id in list(file_ids) if self.index.by_id.pop(file_id, None))
+
+    def add_agent(self, **properties: Any) -> None:
+        from ocrd_models import OcrdAgent
+
+        OcrdAgent(self._append_agent(etree.Element(f"{METS}agent")), **properties)
+
+    def save(self) -> None:
+        """Write the tree, together with what others have changed in the file meanwhile."""
+        from filelock import FileLock
+
+        path = self.index.path
+        (path.parent / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
+        with FileLock(path.parent / STATE_FOLDER / "mets.lock"):
+            if revision_of(path) not in (None, self._revision):
+                self.absorb(parse_mets(path))
+            self.apply_changes()
+            etree.indent(self.root)
+            with replacing(path) as temporary, temporary.open("wb") as stream:
+                self.root.getroottree().write(stream, encoding="UTF-8", xml_declaration=True)
+            self._revision, self._saved_ids = revision_of(path), set(self.index.by_id)
+
+    def absorb(self, other_root: Any, ignored_groups: Iterable[str] = ()) -> None:
+        """Take over the files and agents that another version of this METS has gained, and drop what it has lost."""
+        theirs = {file.id: file for file in listed_files(other_root, self.index.path.parent)}
+        ours, ignored = self._saved_ids | self._removed_ids | set(self.index.by_id), set(ignored_groups)
+        for file in theirs.values():
+            if file.id not in ours and file.group not in ignored and (not file.page_id or file.page_id in self._pages):
+                self.add(file)
+        self.remove(self._saved_ids - set(theirs))
+        agents = {_agent_key(agent) for agent in self.root.iter(f"{METS}agent")}
+        for agent in other_root.iter(f"{METS}agent"):
+            if _agent_key(agent) not in agents:
+                self._append_agent(deepcopy(agent))
+
+    def apply_changes(self) -> None:
+        """Bring removals and updates into the tree, in one pass however many there are."""
+        if not self._removed_ids and not self._replacements:
+            return
+        for element in list(self.root.iter(f"{METS}file", f"{METS}fptr", f"{METS}area")):
+            if (element.get("FILEID") or element.get("ID")) in self._removed_ids:
+                element.getparent().remove(element)
+            elif element.get("ID") in self._replacements:
+                _describe(element, self._replacements[element.get("ID")])
+        for name, group in list(self._groups.items()):
+            if name and not len(group):
+                group.getparent().remove(self._groups.pop(name))
+                self.index.groups.remove(name)
+        self._removed_ids, self._replacements = set(), {}
+
+    def _group(self, name: str) -> Any:
+        if name not in self._groups:
+            self._groups[name] = etree.SubElement(self.root.find(f"{METS}fileSec"), f"{METS}fileGrp", USE=name)
+            self.index.groups.append(name)
+        return self._groups[name]
+
+    def _append_agent(self, agent: Any) -> Any:
+        if self.root.find(f"{METS}metsHdr") is None:
+            self.root.insert(0, etree.Element(f"{METS}metsHdr"))
+        header = self.root.find(f"{METS}metsHdr")
+        header.insert(len(header.findall(f"{METS}agent")), agent)
+        return agent
+
+
+def _describe(element: Any, file: MetsFile) -> None:
+    element.set("MIMETYPE", file.mimetype)
+    for place in element.findall(f"{METS}FLocat"):
+        element.remove(place)
+    if file.filename:
+        etree.SubElement(element, f"{METS}FLocat", {"LOCTYPE": "OTHER", "OTHERLOCTYPE": "FILE", HREF: file.filename})
+    if file.url:
+        etree.SubElement(element, f"{METS}FLocat", {"LOCTYPE": "URL", HREF: file.url})
+
+
+def _agent_key(agent: Any) -> tuple[str, ...]:
+    return tuple(text.strip() for text in agent.itertext() if text.strip())
