@@ -33,7 +33,7 @@ def preprocess(page: Page, view: View, crop: bool = True, deskew: bool = True, b
         changed.images = [image for image in page.images if not GEOMETRIC.intersection(image.features)]
 
     polygon = parse_points(border) or Box(0, 0, page.width, page.height).polygon
-    view = view.turned(orientation, polygon).inside(polygon)
+    view = replace(view.turned(orientation, polygon).inside(polygon), limit=polygon)
     if binarize and "binarized" not in view.features:
         view = replace(view, image=binarized(view.image), features=(*view.features, "binarized"))
     elif "binarized" in view.features:  # turning has blurred it

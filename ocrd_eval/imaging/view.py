@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ocrd_eval.document import Box, DerivedImage, Page, Region, Segment, parse_points
+from ocrd_eval.document import Box, DerivedImage, Page, Point, Region, Segment, parse_points
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.load import Gray, exif_turn, load_gray
 
@@ -32,6 +32,7 @@ class View:
     features: tuple[str, ...] = ()  # such as "binarized"; none about geometry
     folder: Path = Path()  # where the names of derived images start
     owner: Segment | None = None  # the segment whose own derived image this is
+    limit: Sequence[Point] = ()  # in a page's view: its Border, or else its corners
 
     @property
     def box(self) -> Box:
@@ -129,13 +130,17 @@ def page_view(page: Page, folder: Path) -> View:
     if not _same_angle(wanted, view.orientation):
         view = view.turned(wanted, border or shown)
     if border and (inside := view.inside(border)).image.size:
-        return inside
-    return view
+        view = inside
+    return replace(view, limit=border or Box(0, 0, page.width, page.height).polygon if page.width else ())
 
 
 def box_around(points: np.ndarray) -> Box:
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
     return Box(round(left), round(top), round(right), round(bottom))
+
+
+def rotated(points: ArrayLike, clockwise: float) -> np.ndarray:
+    return _mapped(_rotation(clockwise), points)
 
 
 def paper_level(image: Gray) -> int:

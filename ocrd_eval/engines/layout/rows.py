@@ -1,0 +1,65 @@
+"""A line of print as the boxes of its marks, in the pixels of a level image."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ocrd_eval.document import Box
+
+
+@dataclass(eq=False)
+class Row:
+    marks: np.ndarray  # left, top, right, bottom; from left to right
+    initial: bool = False  # a drop capital
+
+    def __post_init__(self) -> None:
+        self.marks = self.marks[np.argsort(self.marks[:, 0], kind="stable")]
+
+    @cached_property
+    def box(self) -> Box:
+        return Box(*self.marks[:, :2].min(axis=0).tolist(), *self.marks[:, 2:].max(axis=0).tolist())
+
+    @cached_property
+    def size(self) -> float:
+        """The height of its usual letter."""
+        heights = np.sort(self.marks[:, 3] - self.marks[:, 1])
+        weights = np.cumsum(heights)
+        return float(heights[np.searchsorted(weights, 0.4 * weights[-1])])
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """The left and right end of the blank after each mark but the last."""
+        return np.column_stack([np.maximum.accumulate(self.marks[:-1, 2]), self.marks[1:, 0]])
+
+    @cached_property
+    def _spine(self) -> tuple[np.ndarray, np.ndarray]:
+        letters = self.marks[self.marks[:, 3] - self.marks[:, 1] >= 0.6 * self.size]
+        runs = np.array_split((letters[:, :2] + letters[:, 2:]) / 2, max(1, len(letters) // 8))
+        return np.array([run[:, 0].mean() for run in runs]), np.array([run[:, 1].mean() for run in runs])
+
+    def middle(self, x: np.ndarray | float) -> np.ndarray:
+        """The height of its middle at these places, following a bent page."""
+        return np.interp(x, *self._spine)
+
+    def split(self, at: np.ndarray) -> list[Row]:
+        """The pieces between the gaps for which `at` holds."""
+        return [Row(marks) for marks in np.split(self.marks, np.flatnonzero(at) + 1)] if at.any() else [self]
+
+    def outline(self) -> np.ndarray:
+        """A polygon close around the marks, so that it leaves out those of the lines above and below."""
+        xs = np.linspace(self.box.left, self.box.right, max(2, round((self.box.right - self.box.left) / self.size)))
+        reach = (xs[1] - xs[0]) * REACH
+        near = (self.marks[:, 0] <= xs[:, None] + reach) & (self.marks[:, 2] >= xs[:, None] - reach)
+        middle = self.middle(xs)
+        tops = np.minimum(np.where(near, self.marks[:, 1], np.inf).min(axis=1), middle - self.size / 2)
+        bottoms = np.maximum(np.where(near, self.marks[:, 3], 0).max(axis=1), middle + self.size / 2)
+        edges = [np.column_stack([xs, ys.clip(self.box.top, self.box.bottom)]) for ys in (tops, bottoms)]
+        upper, lower = (cv2.approxPolyDP(edge.astype(np.float32), 0.7, False)[:, 0] for edge in edges)
+        return np.vstack([upper, lower[::-1]])
+
+
+REACH = 1.5
