@@ -1,0 +1,118 @@
+"""The kinds of rule, built from their tables in a profile."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, get_args
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.normalize.checks import check_fields
+
+Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
+Rewrite = Callable[[str], str]
+
+MAX_ROUNDS = 100
+MAX_SECONDS = 20  # for one pattern on one text; a million characters take well under one
+MAX_GROWTH = 1_000_000  # characters that a repeated rule may add
+
+_CASES: dict[str, Rewrite] = {"fold": str.casefold, "lower": str.lower, "upper": str.upper}
+_COMMON = {"name": str, "form": get_args(Form), "repeat": bool}
+_KINDS: dict[str, dict[str, Any]] = {
+    "replace": {"replace": dict, "after": str, "before": str},
+    "pattern": {"pattern": str, "with": str},
+    "case": {"case": tuple(_CASES)},
+}
+
+
+class Rule(NamedTuple):
+    name: str
+    source: str  # its file and place, for messages
+    definition: str  # equal for rules that do the same
+    rewrite: Rewrite
+
+    def apply(self, text: str) -> str:
+        try:
+            return self.rewrite(text)
+        except TimeoutError:
+            raise InputError(f"{self.source} ran for {MAX_SECONDS} s on one text; simplify its pattern") from None
+        except InputError as error:
+            raise InputError(f"{self.source}: {error}") from None
+
+
+def build_rule(table: dict[str, Any], name: str, source: str, profile_form: str) -> Rule:
+    kinds = [kind for kind in _KINDS if kind in table]
+    if len(kinds) != 1:
+        raise InputError(f"needs exactly one of {', '.join(_KINDS)} and use, but has {', '.join(table) or 'nothing'}")
+    check_fields(table, _COMMON | _KINDS[kinds[0]])
+    if "replace" in table:
+        rewrite = _replacing(table, table.get("form", profile_form))
+    else:
+        rewrite = _matching(table) if "pattern" in table else _CASES[table["case"]]
+    if "form" in table:
+        rewrite = _in_form(rewrite, table["form"])
+    if table.get("repeat"):
+        rewrite = _repeated(rewrite)
+    return Rule(name, source, ascii(sorted(item for item in table.items() if item[0] != "name")), rewrite)
+
+
+def _replacing(table: dict[str, Any], form: Any) -> Rewrite:
+    """One pass over the text, in which the longest key wins and nothing is replaced twice."""
+    pairs: dict[str, str] = {}
+    for old, new in table["replace"].items():
+        if not old or not isinstance(new, str):
+            raise InputError(f"replace needs pairs of texts, the first not empty, but has {old!r} = {new!r}")
+        if pairs.setdefault(old if form == "none" else unicodedata.normalize(form, old), new) != new:
+            raise InputError(f"replace gives {old!r} two different replacements")
+    if not pairs:
+        raise InputError("replace is empty")
+    choices = [re.escape(old) for old in sorted(pairs, key=len, reverse=True) if len(old) > 1]
+    if singles := "".join(old for old in pairs if len(old) == 1):
+        choices.append(f"[{re.escape(singles)}]")
+    keys = "|".join(choices)
+    if "after" not in table and "before" not in table:
+        plain = re.compile(keys)
+        return lambda text: plain.sub(lambda match: pairs[match[0]], text)
+    after, before = (_compile(table.get(side, "")).pattern for side in ("after", "before"))
+    pattern = _compile(f"(?<={after})(?:{keys})(?={before})")
+    return lambda text: pattern.sub(lambda match: pairs.get(match[0], match[0]), text, timeout=MAX_SECONDS)
+
+
+def _matching(table: dict[str, Any]) -> Rewrite:
+    if "with" not in table:
+        raise InputError('pattern needs with, the replacement; with = "" deletes')
+    pattern, template = _compile(table["pattern"]), table["with"]
+    # A template is only checked on a match, so try it on a pattern that has the same groups and always matches.
+    names = {index: f"?P<{name}>" for name, index in pattern.groupindex.items()}
+    groups = _compile("".join(f"({names.get(index + 1, '')})" for index in range(pattern.groups)))
+    try:
+        groups.sub(template, "").encode()
+    except Exception as error:  # the library raises many kinds
+        raise InputError(f"with = {template!r} is not a valid replacement: {error}") from None
+    return lambda text: pattern.sub(template, text, timeout=MAX_SECONDS)
+
+
+def _compile(pattern: str) -> Any:
+    import regex
+
+    try:
+        return regex.compile(pattern, regex.MULTILINE)
+    except Exception as error:  # the library raises many kinds
+        raise InputError(f"{pattern!r} is not a valid pattern: {error}") from None
+
+
+def _in_form(rewrite: Rewrite, form: Form) -> Rewrite:
+    return lambda text: rewrite(unicodedata.normalize(form, text))
+
+
+def _repeated(rewrite: Rewrite) -> Rewrite:
+    def until_stable(text: str) -> str:
+        longest = len(text) + MAX_GROWTH
+        for _ in range(MAX_ROUNDS):
+            text, previous = rewrite(text), text
+            if text == previous:
+                return text
+            if len(text) > longest:
+                break
+        raise InputError("it never stops changing the text; remove repeat, or mend the rule")
+
+    return until_stable
