@@ -1,1 +1,39 @@
 """Line images to text with positions and confidences."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ocrd_eval.errors import InputError
+
+if TYPE_CHECKING:
+    from ocrd_eval.document import Page
+    from ocrd_eval.engines.base import Engine
+    from ocrd_eval.imaging.view import View
+
+ENGINES = ("tesseract", "calamari")
+RUNTIMES = ("auto", "onnx", "native")
+
+
+def load_engine(
+    engine: str, model: str, runtime: str = "auto", *, variables: str = "", dictionaries: bool = True
+) -> Engine:
+    """`model` is a name or a path. `variables` ("name=value name=value") and `dictionaries` are Tesseract's."""
+    if engine not in ENGINES or runtime not in RUNTIMES:
+        raise InputError(f"The engine must be one of {', '.join(ENGINES)}, the runtime one of {', '.join(RUNTIMES)}.")
+    if engine == "tesseract":
+        from ocrd_eval.engines.tesseract.load import load as load_tesseract
+
+        return load_tesseract(model, runtime, variables, dictionaries)
+    if variables:
+        raise InputError("Variables are for the engine tesseract. Leave them out with calamari.")
+    from ocrd_eval.engines.calamari import load as load_calamari
+
+    return load_calamari(model, runtime)
+
+
+def recognize_page(page: Page, view: View, engine: Engine, level: str = "word") -> Page:
+    """See `engines.page`, which is imported late because it brings OpenCV and Shapely."""
+    from ocrd_eval.engines import page as whole_pages
+
+    return whole_pages.recognize_page(page, view, engine, level)

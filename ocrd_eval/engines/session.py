@@ -24,14 +24,14 @@ class Network:
     """A network with one input and one output, which keeps working in forked workers.
 
     `build` adds the layers to an empty graph and gives the name of the output. It runs only if the cache has nothing
-    under `key`, which must cover the weights and whatever else `build` depends on.
+    under `key`, which must cover the weights and whatever else `build` depends on. Without a key, nothing is kept.
     """
 
-    def __init__(self, key: str, build: Callable[[Graph], str], *, quantize: bool = True) -> None:
+    def __init__(self, key: str | None, build: Callable[[Graph], str], *, quantize: bool = True) -> None:
         self.on_gpu = GPU in onnxruntime.get_available_providers()
         quantize = quantize and not self.on_gpu  # the integer LSTM exists for CPUs only
         self.runtime = "onnx-gpu" if self.on_gpu else "onnx"
-        self._model = _converted(digest(GRAPH_VERSION, key, str(quantize)), build, quantize)
+        self._model = _cached(key, build, quantize) if key else _converted(build, quantize)
         self._sessions: dict[int, onnxruntime.InferenceSession] = {}
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
@@ -41,17 +41,21 @@ class Network:
         return self._sessions[process].run(None, {"input": image})[0]
 
 
-def _converted(key: str, build: Callable[[Graph], str], quantize: bool) -> bytes:
-    path = cache_folder() / "networks" / f"{key}.bin"
+def _converted(build: Callable[[Graph], str], quantize: bool) -> bytes:
+    from ocrd_eval.engines.graph import Graph
+
+    graph = Graph(quantize)
+    return graph.serialize(build(graph))
+
+
+def _cached(key: str, build: Callable[[Graph], str], quantize: bool) -> bytes:
+    path = cache_folder() / "networks" / f"{digest(GRAPH_VERSION, key, str(quantize))}.bin"
     with suppress(OSError):
         stored = path.read_bytes()
         checksum, model = stored[:16], stored[16:]
         if checksum == digest(model).encode():
             return model
-    from ocrd_eval.engines.graph import Graph
-
-    graph = Graph(quantize)
-    model = graph.serialize(build(graph))
+    model = _converted(build, quantize)
     with suppress(OSError):  # a read-only cache costs only time
         write_atomically(path, digest(model).encode() + model)
     return model

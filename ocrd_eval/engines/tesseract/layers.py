@@ -41,6 +41,7 @@ class Matrix:
 @dataclass
 class Layer:
     kind: str
+    inputs: int
     outputs: int
     shape: tuple[int, ...] = ()  # Input: batch, height, width, depth, loss. Convolve: half sizes. Maxpool: factors.
     children: list[Layer] = field(default_factory=list)
@@ -73,9 +74,9 @@ def read_network(data: bytes | memoryview) -> Recognizer:
 def _layer(cursor: Cursor) -> Layer:
     cursor.values("b")
     kind = cursor.string()
-    training, _backprop, flags, _inputs, outputs, _weights = cursor.values("2b4i")
+    training, _backprop, flags, inputs, outputs, _weights = cursor.values("2b4i")
     cursor.string()
-    layer = Layer(kind, outputs)
+    layer = Layer(kind, inputs, outputs)
     if kind in CONTAINERS:
         layer.children = [_layer(cursor) for _ in range(cursor.count())]
         if flags & OWN_LEARNING_RATES:

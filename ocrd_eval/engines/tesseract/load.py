@@ -1,0 +1,107 @@
+"""The Tesseract engine, and the choice of its runtime."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from ocrd_eval.engines.base import Symbol, text_of
+from ocrd_eval.engines.bidi import is_right_to_left, to_logical
+from ocrd_eval.engines.tesseract.layers import Unsupported
+from ocrd_eval.engines.tesseract.lookup import find_all
+from ocrd_eval.engines.tesseract.model import Model
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import digest
+from ocrd_eval.imaging.lines import Cut
+
+ONNX_VARIABLES = {"tessedit_char_whitelist", "tessedit_char_blacklist", "tessedit_char_unblacklist"}
+LONGEST_PIECE = 80  # line heights; this bounds memory, and libtesseract refuses very long lines
+
+
+class Reader(Protocol):
+    runtime: str
+
+    def read(self, image: np.ndarray) -> list[Symbol]: ...
+
+
+class Tesseract:
+    cut = Cut()
+
+    def __init__(self, models: Sequence[Model], reader: Reader) -> None:
+        self._reader = reader
+        self.provenance = {
+            "engine": "tesseract",
+            "runtime": reader.runtime,
+            "model": "+".join(model.path.stem for model in models),
+            "model-hash": digest(*(model.hash() for model in models)),
+        }
+
+    def read(self, image: np.ndarray) -> list[Symbol]:
+        if not image.size:
+            return []
+        if image.shape[1] <= LONGEST_PIECE * len(image):
+            return self._reader.read(image)
+        pieces = [self._read_piece(image, left, right) for left, right in pairwise(_breaks(image))]
+        if is_right_to_left("".join(map(text_of, pieces))):
+            pieces.reverse()
+        return [symbol for piece in pieces for symbol in (*piece, Symbol(" ", 0, 0, 1.0))]
+
+    def _read_piece(self, image: np.ndarray, left: int, right: int) -> list[Symbol]:
+        symbols = self._reader.read(image[:, left:right])
+        return [symbol._replace(left=symbol.left + left, right=symbol.right + left) for symbol in symbols]
+
+
+def _breaks(image: np.ndarray) -> list[int]:
+    """Where to break a very long line: in the widest gaps."""
+    height, width = image.shape
+    light = cv2.GaussianBlur(image.mean(axis=0, keepdims=True), (0, 1), max(1, height / 5))[0]
+    breaks, reach = [0], LONGEST_PIECE * height // 2
+    while width - breaks[-1] > 2 * reach:
+        start = breaks[-1] + reach // 2
+        breaks.append(start + int(light[start : start + reach].argmax()))
+    return [*breaks, width]
+
+
+class OnnxReader:
+    def __init__(self, models: Sequence[Model], variables: dict[str, str], dictionaries: bool, cache: bool) -> None:
+        from ocrd_eval.engines.tesseract.onnx import OnnxModel
+
+        if others := sorted(variables.keys() - ONNX_VARIABLES):
+            raise Unsupported(f"the variable {others[0]} needs libtesseract")
+        self._models = [OnnxModel(model, variables, dictionaries, cache) for model in models]
+        self.runtime = self._models[0].network.runtime
+
+    def read(self, image: np.ndarray) -> list[Symbol]:
+        return to_logical(self._models[0].read(image))
+
+
+def load(
+    model: str, runtime: str = "auto", variables: str = "", dictionaries: bool = True, cache: bool = True
+) -> Tesseract:
+    """Without `cache`, the converted network is not kept: for models that are tried once."""
+    models = [Model(path) for path in find_all(model)]
+    settings = _parse_variables(variables)
+    if runtime != "native":
+        try:
+            return Tesseract(models, OnnxReader(models, settings, dictionaries, cache))
+        except Unsupported as reason:
+            if runtime == "onnx":
+                raise InputError(f"{model} cannot run on ONNX Runtime: {reason}. Use the runtime native.") from None
+    from ocrd_eval.engines.tesseract.native import NativeReader
+
+    return Tesseract(models, NativeReader([model.path for model in models], settings, dictionaries))
+
+
+def _parse_variables(text: str) -> dict[str, str]:
+    try:
+        return dict(setting.split("=", 1) for setting in shlex.split(text))
+    except ValueError as error:
+        raise InputError(
+            f"Cannot read the Tesseract variables {text!r}. Write name=value, with blanks between the settings "
+            "and quotation marks around a value that has blanks or quotation marks."
+        ) from error

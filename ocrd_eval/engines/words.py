@@ -1,0 +1,77 @@
+"""From the symbols of a line to its words and glyphs, for every engine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate, groupby
+from math import prod
+from typing import TYPE_CHECKING
+from unicodedata import normalize
+
+from ocrd_eval.align import graphemes
+from ocrd_eval.document import Glyph, Line, Reading, Word
+from ocrd_eval.engines.base import Symbol, text_of
+from ocrd_eval.engines.bidi import is_right_to_left
+from ocrd_eval.engines.boxes import glyph_boxes, outlines, union
+
+if TYPE_CHECKING:
+    from ocrd_eval.imaging.lines import LineView
+
+
+def fill_line(line: Line, symbols: Sequence[Symbol], view: LineView, level: str = "word") -> None:
+    """Replace the line's text and parts by what was read in `view`, down to `level`.
+
+    The confidence of a word is the chance that all of it is right, that of a line the share that is right.
+    """
+    line.text = text_of(symbols)
+    line.confidence = sum(symbol.confidence for symbol in symbols) / len(symbols) if line.text else None
+    line.right_to_left = is_right_to_left(line.text) or (line.right_to_left and not line.text)
+    line.alternatives, line.words = (), []
+    if not line.text or level not in ("word", "glyph"):
+        return
+    words = [_clusters(list(run)) for blank, run in groupby(symbols, key=lambda s: not s.text.strip()) if not blank]
+    edges = list(accumulate(map(len, words), initial=0))
+    boxes = glyph_boxes([glyph for word in words for glyph in word], view)
+    word_points = outlines(union(boxes, edges[:-1]), view, [line.points], [0] * len(words))
+    for number, (glyphs, points) in enumerate(zip(words, word_points, strict=True), 1):
+        text = "".join(glyph.text for glyph in glyphs)
+        confidence = prod(glyph.confidence for glyph in glyphs)
+        line.words.append(Word(f"{line.id}_w{number}", text, points, confidence, right_to_left=is_right_to_left(text)))
+    if level == "glyph":
+        owners = [index for index, word in enumerate(words) for _ in word]
+        glyph_points = iter(outlines(boxes, view, word_points, owners))
+        for word, glyphs in zip(line.words, words, strict=True):
+            word.glyphs = [
+                Glyph(f"{word.id}_g{number}", glyph.text, next(glyph_points), glyph.confidence, glyph.alternatives)
+                for number, glyph in enumerate(glyphs, 1)
+            ]
+
+
+def _clusters(word: list[Symbol]) -> list[Symbol]:
+    """Join the symbols that a reader sees as one character, such as a letter and its marks."""
+    text = "".join(symbol.text for symbol in word)
+    if max(text) < "\u0300":
+        return word
+    ends = set(accumulate(map(len, graphemes(text))))
+    clusters, first = [], 0
+    for last, end in enumerate(accumulate(len(symbol.text) for symbol in word), 1):
+        if end in ends:
+            clusters.append(_joined(word[first:last]))
+            first = last
+    return clusters
+
+
+def _joined(parts: list[Symbol]) -> Symbol:
+    texts = [part.text for part in parts]
+    confidence = prod(part.confidence for part in parts)
+    alternatives = [
+        Reading(
+            normalize("NFC", "".join([*texts[:index], text, *texts[index + 1 :]])),
+            prod((other.confidence for other in parts if other is not part), start=chance or 0),
+        )
+        for index, part in enumerate(parts)
+        for text, chance in part.alternatives
+    ]
+    alternatives.sort(key=lambda reading: -(reading.confidence or 0))
+    left, right = min(part.left for part in parts), max(part.right for part in parts)
+    return Symbol(normalize("NFC", "".join(texts)), left, right, confidence, alternatives)

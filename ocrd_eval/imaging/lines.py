@@ -1,0 +1,159 @@
+"""Cutting lines out of a page, for recognition and for training."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from ocrd_eval.document import Box, Line, Page
+from ocrd_eval.imaging.load import Gray
+from ocrd_eval.imaging.view import MAX_SIDE, View, box_around
+
+WHITE = 255
+INK = 128  # in a cleaned line, what is darker than this
+LEAST_SIDE = 4  # pixels; nothing smaller can be read
+LEAST_CONTRAST = 16
+
+
+@dataclass(frozen=True)
+class Cut:
+    """How lines are cut. Lengths are shares of the line's height."""
+
+    clean: bool = True  # without it, the plain box around the grown polygon, and nothing below applies
+    grow: float = 0.04  # polygons tend to clip their letters
+    straighten: bool = True
+    pad_x: float = 0.05
+    pad_y: float = 0.2
+    weight: float = 1.0  # above 1, strokes get bolder
+
+
+DEFAULT = Cut()
+BOUNDING_BOX = Cut(clean=False, grow=0)
+
+
+@dataclass(frozen=True)
+class LineView(View):
+    """A line image. Its transform leaves out the straightening, which moved each column up by `lift`."""
+
+    lift: np.ndarray | float = field(default=0.0)
+
+
+def cut_page(page: Page, view: View, cut: Cut = DEFAULT) -> Iterator[tuple[Line, LineView]]:
+    for region in page.regions:
+        region_view = view.of(region) if region.lines else view
+        for line in region.lines:
+            yield line, cut_line(region_view, line, cut)
+
+
+def cut_line(view: View, line: Line, cut: Cut = DEFAULT) -> LineView:
+    """`view` is that of the line's region. A line that is blank or off the page gives an image without pixels."""
+    if not line.points:
+        return _nothing(view)
+    view = view.of(line)
+    return _cut(view, view.outline(line), cut)
+
+
+def cut_image(image: Gray, cut: Cut = DEFAULT) -> LineView:
+    """Treat an image of one line as a line of a page is treated."""
+    view = View(image)
+    return _cut(view, np.array(view.box.polygon, float), cut)
+
+
+def _cut(view: View, outline: np.ndarray, cut: Cut) -> LineView:
+    polygon = outline.round().astype(np.int32)
+    box = box_around(polygon)
+    height = min(cv2.contourArea(polygon) / max(1, box.right - box.left), view.box.bottom) or box.bottom - box.top
+    grow = round(cut.grow * height)
+    box = Box(max(0, box.left - grow), max(0, box.top - grow), box.right + grow + 1, box.bottom + grow + 1)
+    view = view.cropped(box)
+    if min(*view.image.shape, height) < LEAST_SIDE:
+        return _nothing(view)
+    if not cut.clean:
+        return LineView(view.image, view.transform, view.orientation)
+    mask = np.zeros(view.image.shape, np.uint8)
+    cv2.fillPoly(mask, [polygon], (WHITE,), offset=(-box.left, -box.top))
+    image = _cleaned(view.image, cv2.dilate(mask, _square(2 * grow + 1)), height, cut.weight)
+    if image is None:
+        return _nothing(view)
+    lift = _bend(image, height) if cut.straighten else np.zeros(image.shape[1], np.float32)
+    return _framed(view, image, lift, cut)
+
+
+def _nothing(view: View) -> LineView:
+    return LineView(np.empty((0, 0), np.uint8), view.transform, view.orientation)
+
+
+def _square(side: int) -> np.ndarray:
+    return np.ones((side, side), np.uint8)
+
+
+def _cleaned(image: Gray, mask: Gray, height: float, weight: float) -> Gray | None:
+    """Black on even white, and white outside of the mask. None if there is no ink."""
+    if _is_negative(image, mask):
+        image = cv2.bitwise_not(image)
+    side = int(height / 2) | 1
+    lighting = cv2.blur(cv2.dilate(image, _square(side)), (side, side))
+    image = cv2.divide(image, lighting, scale=WHITE)
+    below = _cumulative_histogram(image, mask)
+    darkest, lightest = np.searchsorted(below, [min(height**2, below[-1]) / 100, 0.9 * below[-1]])
+    ink = below[(darkest + lightest) // 2]
+    black, paper, light_paper = np.searchsorted(below, [ink / 10, (ink + below[-1]) / 2, 0.16 * ink + 0.84 * below[-1]])
+    if paper - darkest < max(LEAST_CONTRAST, 4.5 * (light_paper - paper)):  # no more than the paper's own grain
+        return None
+    white = paper - 0.08 * (paper - black)
+    levels = np.clip((np.arange(256) - black) / max(1, white - black), 0, 1) ** weight
+    return cv2.max(cv2.LUT(image, np.rint(WHITE * levels).astype(np.uint8)), cv2.bitwise_not(mask))
+
+
+def _cumulative_histogram(image: Gray, mask: Gray) -> np.ndarray:
+    return np.cumsum(cv2.calcHist([image], [0], mask, [256], [0, 256]), dtype=float)
+
+
+def _is_negative(image: Gray, mask: Gray) -> bool:
+    """Light text on a dark ground: most of the line is dark, and so is most of its rim."""
+    below = _cumulative_histogram(image, mask)
+    dark, middle, light = np.searchsorted(below, np.array([0.02, 0.5, 0.98]) * below[-1])
+    if middle - dark >= light - middle:
+        return False
+    rim = mask - cv2.erode(mask, _square(3), borderValue=(0,))
+    on_rim = _cumulative_histogram(image, rim)
+    return bool(on_rim[(dark + light) // 2] > 0.75 * on_rim[-1])
+
+
+def _bend(image: Gray, height: float) -> np.ndarray:
+    """For each column, how far the line's middle lies below its mean: a low polynomial through the densest ink."""
+    rows, width = image.shape
+    if not 4 * height < width < MAX_SIDE:
+        return np.zeros(width, np.float32)
+    count = int(width / height / 2) + 1
+    blocks = cv2.resize((image < INK).astype(np.float32), (count, rows), interpolation=cv2.INTER_AREA)
+    density = cv2.GaussianBlur(blocks, (1, 0), 0, sigmaY=height / 4, borderType=cv2.BORDER_CONSTANT)
+    middles, weights = density.argmax(axis=0), density.max(axis=0) + 1e-6
+    powers = np.vander((np.arange(count) + 0.5) / count, 1 + min(3, max(1, count // 4)))
+    trust = weights
+    for _ in range(2):  # the second fit discounts capitals and descenders
+        curve = np.linalg.lstsq(powers * trust[:, None], middles * trust, rcond=None)[0]
+        trust = weights / (1 + ((powers @ curve - middles) / (0.06 * height)) ** 2)
+    lift = np.clip(np.polyval(curve, (np.arange(width) + 0.5) / width), 0, rows)
+    return (lift - lift.mean()).astype(np.float32)
+
+
+def _framed(view: View, image: Gray, lift: np.ndarray, cut: Cut) -> LineView:
+    """Straighten, trim to the ink and add the margins."""
+    reach = int(np.ceil(np.abs(lift).max()))
+    if reach:
+        rows = np.arange(-reach, len(image) + reach, dtype=np.float32)[:, None] + lift
+        columns = np.tile(np.arange(len(lift), dtype=np.float32), (len(rows), 1))
+        image = cv2.remap(image, columns, rows, cv2.INTER_LINEAR, borderValue=(WHITE,))
+    left, top, width, height = cv2.boundingRect((image < INK).view(np.uint8))
+    if not height:
+        return _nothing(view)
+    pad_x, pad_y = round(cut.pad_x * height), round(cut.pad_y * height)
+    image = image[top : top + height, left : left + width]
+    image = cv2.copyMakeBorder(image, pad_y, pad_y, pad_x, pad_x, cv2.BORDER_CONSTANT, value=(WHITE,))
+    shift = np.array([[1, 0, pad_x - left], [0, 1, pad_y + reach - top], [0, 0, 1]])
+    lift = lift[np.clip(np.arange(left - pad_x, left + width + pad_x), 0, len(lift) - 1)]
+    return LineView(image, shift @ view.transform, view.orientation, lift=lift)
