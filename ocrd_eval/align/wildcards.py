@@ -43,7 +43,9 @@ def resolve_wildcards(gt: str, ocr: str, wildcards: str) -> Resolved:
     edits = []
     for truth, read in reversed(steps):
         if truth != read:
-            edits.append(("replace" if truth and read else "delete" if truth else "insert", len(kept_gt), len(kept_ocr)))
+            edits.append(
+                ("replace" if truth and read else "delete" if truth else "insert", len(kept_gt), len(kept_ocr))
+            )
         kept_gt += truth
         kept_ocr += read
     return Resolved("".join(kept_gt), "".join(kept_ocr), Editops(edits, len(kept_gt), len(kept_ocr)))

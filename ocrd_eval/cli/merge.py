@@ -1,0 +1,26 @@
+"""`ocrd-eval merge`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ocrd_eval.cli.options import INPUT_FILE
+from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.results import deliver, result_options, take_outputs
+from ocrd_eval.workspace.merging import merge
+
+
+@click.command("merge")
+@click.argument("results", nargs=-1, required=True, type=INPUT_FILE)
+@click.option("--books", is_flag=True, help="Take each result as a book of its own, to group and resample by.")
+@result_options
+def command(results: tuple[Path, ...], **options: Any) -> None:
+    """Join saved results, as if their pages and systems had been compared in one run.
+
+    RESULTS are JSON files of compare, run or ocrd-eval-evaluate, and must have the same signature.
+    """
+    outputs = take_outputs(options, [str(path) for path in results])
+    with progress_bar("Merging", "file") as progress:
+        result = merge(*results, progress=progress, **options)
+    deliver(result, outputs, results[0].parent)

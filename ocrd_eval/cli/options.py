@@ -1,0 +1,49 @@
+"""Options that several commands share."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from ocrd_eval.document import Level
+from ocrd_eval.report.output import write_chunks
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+LEVELS = click.Choice(get_args(Level))
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
+
+profile_option = click.option(
+    "--profile",
+    default="default",
+    show_default=True,
+    metavar="P",
+    help="Normalization: a shipped profile, a file, or several joined by +.",
+)
+level_option = click.option("--level", type=LEVELS, default="auto", show_default=True, help="Where text is taken from.")
+encoding_option = click.option(
+    "--encoding", metavar="E", help="Of text files without a byte order mark.  [default: UTF-8]"
+)
+mets_option = click.option("--mets", type=INPUT_FILE, help="Take the inputs as file groups of this METS file.")
+json_option = click.option(
+    "--json", "json_path", type=OUTPUT_FILE, help="Write the result as JSON; - is standard output."
+)
+
+
+def jobs_option(default: int | Callable[[], int]) -> Callable[[Command], Command]:
+    shown = "all cores" if callable(default) else default
+    return click.option(
+        "-j", "--jobs", type=click.IntRange(min=1), default=default, metavar="N", help=f"Processes.  [default: {shown}]"
+    )
+
+
+def write_output(target: str, chunks: Iterable[str]) -> None:
+    """As UTF-8, to a file or for - to standard output."""
+    if target == "-":
+        sys.stdout.buffer.writelines(chunk.encode(errors="replace") for chunk in chunks)
+        sys.stdout.buffer.flush()
+    else:
+        write_chunks(Path(target), chunks)

@@ -1,0 +1,102 @@
+"""The errors that are left when the OCR's lines may be rearranged to suit the ground truth."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from ocrd_eval.align import distance
+from ocrd_eval.metrics.alignment import Alignment
+from ocrd_eval.metrics.placing import PlacedLine
+
+WHOLE_MATCH, PARTIAL_MATCH = 70, 75  # similarity in percent
+SHORTEST_PART = 6  # shorter pieces would match anywhere by chance
+MAX_LINE_PAIRS = 25_000_000
+MAX_PARTIAL_WORK = 200_000_000  # characters times characters
+
+
+class Piece(NamedTuple):
+    position: int | None  # in the ground truth, if it was found there
+    characters: str
+
+
+def errors_in_any_order(
+    aligned: Alignment, gt: Sequence[PlacedLine], ocr: Sequence[PlacedLine], line_errors: Sequence[int]
+) -> int:
+    """Matching is greedy, so this is an upper bound. It is a true edit distance, and never above the plain one."""
+    astray = any(errors * 3 > len(line.characters) for errors, line in zip(line_errors, gt, strict=True))
+    if not astray or len(gt) * len(ocr) > MAX_LINE_PAIRS:
+        return len(aligned.path)
+    free = {line.start: line.characters for line in gt}
+    texts = [line.characters for line in ocr]
+    positions = _match_whole_lines(texts, free)
+    unmatched = sum(len(text) for index, text in enumerate(texts) if index not in positions)
+    if unmatched * sum(map(len, free.values())) > MAX_PARTIAL_WORK:
+        free.clear()
+    pieces = [
+        piece
+        for index, text in enumerate(texts)
+        for piece in ([Piece(positions[index], text)] if index in positions else _match_parts(text, free))
+    ]
+    truth = aligned.gt.characters
+    return min(len(aligned.path), distance(truth, _joined(in_true_order(pieces), truth)))
+
+
+def in_true_order(pieces: Iterable[Piece]) -> list[Piece]:
+    """A piece without a position stays behind the one before it."""
+    keyed = []
+    key = 0
+    for piece in pieces:
+        key = key if piece.position is None else piece.position
+        keyed.append((key, piece))
+    return [piece for _, piece in sorted(keyed, key=lambda each: each[0])]
+
+
+def _joined(pieces: list[Piece], truth: str) -> str:
+    """Line breaks and spaces go where the truth has them."""
+    breaks = "\n" if "\n" in truth else " " if " " in truth else ""
+    joints = (breaks if not at or truth[at - 1] == "\n" else " " for at, _ in pieces[1:])
+    return "".join(joint + piece.characters for joint, piece in zip(["", *joints], pieces, strict=False))
+
+
+def _match_whole_lines(texts: list[str], free: dict[int, str]) -> dict[int, int]:
+    positions = {}
+    for index in sorted(range(len(texts)), key=lambda index: -len(texts[index])):
+        if found := process.extractOne(texts[index], free, scorer=fuzz.ratio, score_cutoff=WHOLE_MATCH):
+            match, _, position = found
+            if abs(len(match) - len(texts[index])) < max(SHORTEST_PART, len(match) // 4):
+                positions[index] = position
+                del free[position]
+    return positions
+
+
+def _match_parts(text: str, free: dict[int, str]) -> list[Piece]:
+    """A line may be part of a true one, or hold several, as when two columns were read across."""
+    pieces = []
+    waiting = [text]
+    while waiting:
+        text = waiting.pop().strip(" ")
+        if not (found := _best_part(text, free)):
+            pieces += [Piece(None, text)] if text else []
+            continue
+        position, (_, start, end, true_start, _) = found
+        if len(text) <= len(free[position]):
+            pieces.append(Piece(position + true_start, text))
+        else:
+            pieces.append(Piece(position, text[start:end].strip(" ")))
+            waiting += text[end:], text[:start]
+            del free[position]
+    return pieces
+
+
+def _best_part(text: str, free: dict[int, str]) -> tuple[int, tuple[float, int, int, int, int]] | None:
+    if len(text) < SHORTEST_PART:
+        return None
+    found = process.extract(text, free, scorer=fuzz.partial_ratio, score_cutoff=PARTIAL_MATCH, limit=None)
+    weighed = [(score * min(len(text), len(match)), at) for match, score, at in found if len(match) >= SHORTEST_PART]
+    if not weighed:
+        return None
+    position = max(weighed, key=lambda each: each[0])[1]
+    where = fuzz.partial_ratio_alignment(text, free[position])
+    assert where is not None
+    return position, (where.score, where.src_start, where.src_end, where.dest_start, where.dest_end)

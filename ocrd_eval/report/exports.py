@@ -1,0 +1,104 @@
+"""A result as CSV, and in OCR-D's evaluation format."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from typing import Any
+from urllib.parse import quote
+
+from ocrd_eval.metrics.counts import Counts
+from ocrd_eval.metrics.result import Result, SystemResult
+from ocrd_eval.stats.moments import Moments
+from ocrd_eval.tool import version
+
+_FIELDS = ("errors", "reference", "substitutions", "deletions", "insertions", "rate", "normalized_rate")
+
+
+def csv_chunks(result: Result) -> Iterator[str]:
+    """A row for each system and page, so that sums over the columns give the totals."""
+    labels = sorted({name for system in result.systems[:1] for page in system.pages for name in page.labels})
+    buffer = io.StringIO()
+    write = csv.writer(buffer).writerow
+    counts = [f"{unit}_{field}" for unit in ("character", "word") for field in _FIELDS]
+    write(["system", "page", *counts, "status", *map(_inert, labels)])
+    for system in result.systems:
+        missing = set(system.missing)
+        for page in system.pages:
+            figures = [getattr(unit, field) for unit in (page.characters, page.words) for field in _FIELDS]
+            status = "missing" if page.id in missing else "scored"
+            write(
+                [
+                    _inert(system.name),
+                    _inert(page.id),
+                    *figures,
+                    status,
+                    *(_inert(page.labels.get(name, "")) for name in labels),
+                ]
+            )
+            yield _taken(buffer)
+        for status, pages in (("unpaired", system.unpaired), ("failed", result.failed)):
+            for page_id in pages:
+                write([_inert(system.name), _inert(page_id), *[""] * len(counts), status, *[""] * len(labels)])
+    yield _taken(buffer)
+
+
+def _taken(buffer: io.StringIO) -> str:
+    text = buffer.getvalue()
+    buffer.seek(0)
+    buffer.truncate()
+    return text
+
+
+def _inert(text: str) -> str:
+    """Spreadsheets would run a cell that starts like a formula."""
+    return "'" + text if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n")) else text
+
+
+def ocrd_json(result: Result, workspace: Path) -> str:
+    """One evaluation for each system. OCR-D's benchmarks divide by the length of the alignment, and so does this."""
+    place = workspace.resolve().as_uri()
+    return (
+        json.dumps([_evaluation(result, system, place) for system in result.systems], ensure_ascii=False, indent=1)
+        + "\n"
+    )
+
+
+def _evaluation(result: Result, system: SystemResult, place: str) -> dict[str, Any]:
+    def link(part: str, label: str) -> dict[str, str]:
+        return {"@id": f"{place}#{quote(part, errors='replace')}", "label": label}
+
+    return {
+        **link(f"evaluation/{system.name}", f"Evaluation of {system.name}"),
+        "metadata": {
+            "ocr_workflow": link(f"workflow/{system.name}", system.name),
+            "ocr_workspace": link(system.name, system.name),
+            "eval_workflow": link("workflow/evaluation", "ocrd-eval"),
+            "eval_workspace": link("evaluation", "Evaluation"),
+            "gt_workspace": {"@id": place, "label": "Ground truth"},
+            "eval_tool": f"ocrd-eval {version()}",
+            "document_metadata": {"number_of_pages": len(system.pages)},
+            "provenance": {"parameters": {"signature": result.signature, "denominator": "alignment length"}},
+        },
+        "evaluation_results": {
+            "document_wide": _document_wide([page.characters for page in system.pages], system.total.words),
+            "by_page": [
+                {"page_id": page.id, "cer_mean": page.characters.normalized_rate, "wer": page.words.normalized_rate}
+                for page in system.pages
+            ],
+        },
+    }
+
+
+def _document_wide(pages: list[Counts], words: Counts) -> dict[str, Any]:
+    rates = [page.normalized_rate for page in pages]
+    moments = Moments.of(rates)
+    return {
+        "cer_mean": moments.mean,
+        "cer_median": median(rates),
+        "cer_range": [min(rates), max(rates)],
+        "cer_standard_deviation": moments.standard_deviation or 0.0,
+        "wer": words.normalized_rate,
+    }

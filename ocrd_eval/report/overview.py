@@ -1,0 +1,85 @@
+"""The tables and notes that both the terminal and the HTML report show."""
+
+from typing import Any
+
+from ocrd_eval.metrics.result import Comparison, Result, SystemResult
+from ocrd_eval.report.blocks import Bar, Cell, Note, Table
+from ocrd_eval.report.wording import NOT_DEFINED, counted, listed, p_value, percent, points
+
+SIGNIFICANCE = 0.05
+FEWEST_UNITS = 6  # with fewer, no outcome of the paired test is below SIGNIFICANCE
+
+
+def leaderboard(result: Result) -> Table:
+    entries = result.answers.get("leaderboard") or [{"name": system.name} for system in result.systems]
+    totals = {system.name: system.total for system in result.systems}
+    rows = []
+    for entry in entries:
+        characters, words = totals[entry["name"]]
+        row: dict[str, Cell] = {"System": entry["name"], "CER": percent(characters.rate)}
+        if "interval" in entry:
+            row["95% interval"] = " to ".join(map(percent, entry["interval"] or ())) or NOT_DEFINED
+        if len(entries) > 1:
+            change = entry["change_percent"]
+            is_first = entry["name"] == result.systems[0].name
+            row["Change"] = "baseline" if is_first else NOT_DEFINED if change is None else f"{change:+.1f}%"
+        row |= {"Errors": characters.errors, "Characters": characters.reference, "WER": percent(words.rate)}
+        rows.append(row | {"Word errors": words.errors, "Words": words.reference})
+    return Table("", list(rows[0]), [list(row.values()) for row in rows])
+
+
+def comparisons(result: Result) -> Table:
+    unit, units = result.answers["resampled"]["unit"], result.answers["resampled"]["units"]
+    rows = [
+        [each.a, each.b, _verdict(each), points(each.difference), _interval_in_points(each), p_value(each.p)]
+        for each in result.comparisons
+    ]
+    note = f"Resampled by {unit} ({units:,}); p is corrected for {counted(len(rows), 'pair')}."
+    if units < FEWEST_UNITS:
+        note += f" It takes at least {FEWEST_UNITS} to show a difference."
+    return Table("Is B better than A?", ["A", "B", "Verdict", "CER B − A, points", "95% interval", "p"], rows, 3, note)
+
+
+def _interval_in_points(comparison: Comparison) -> str:
+    return " to ".join(map(points, comparison.interval or ())) or NOT_DEFINED
+
+
+def _verdict(comparison: Comparison) -> str:
+    if comparison.p >= SIGNIFICANCE or not comparison.difference:
+        return "no clear difference"
+    return "B is better" if comparison.difference < 0 else "A is better"
+
+
+def group_table(title: str, groups: list[dict[str, Any]], tests: dict[str, float | None] | None = None) -> Table:
+    systems = list(groups[0]["rate"])
+    highest = max(rate or 0 for group in groups for rate in group["rate"].values()) or 1
+    rows = [
+        [
+            group["name"],
+            group["pages"],
+            group["reference"],
+            *(Bar(percent(rate), (rate or 0) / highest) for rate in group["rate"].values()),
+        ]
+        for group in groups
+    ]
+    found = [f"{system} {p_value(p)}" for system, p in (tests or {}).items() if p is not None]
+    note = f"p that groups differ this much by chance: {', '.join(found)}." if found else ""
+    return Table(title, ["Group", "Pages", "Characters", *(f"CER {name}" for name in systems)], rows, note=note)
+
+
+def warnings(result: Result, limit: int = 10) -> list[Note]:
+    texts = [text for system in result.systems for text in _system_warnings(system, limit)]
+    if result.failed:
+        texts.append(
+            f"Failed, and in no total ({counted(len(result.failed), 'page')}): {listed(list(result.failed), limit)}"
+        )
+    return [Note(text, warning=True) for text in texts]
+
+
+def _system_warnings(system: SystemResult, limit: int) -> list[str]:
+    kinds = {"No OCR, counted as wholly deleted": system.missing, "No ground truth, not scored": system.unpaired}
+    return [
+        f"{what} ({counted(len(pages), 'page')} of {system.name}): {listed(pages, limit)}"
+        for what, pages in kinds.items()
+        if pages
+    ]

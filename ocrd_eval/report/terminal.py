@@ -1,0 +1,89 @@
+"""A result's summary as plain text."""
+
+import unicodedata
+
+from ocrd_eval.metrics.result import Result, SystemResult
+from ocrd_eval.report import overview
+from ocrd_eval.report.blocks import Cell, Sample, Table
+from ocrd_eval.report.wording import counted, percent, visible
+
+LISTED = 10
+WIDEST_SAMPLE = 30
+
+
+def summary(result: Result) -> str:
+    parts = []
+    if result.systems:
+        pages = result.systems[0].pages
+        parts += [f"{counted(len(pages), 'page')}  {result.signature}", _text(overview.leaderboard(result))]
+        tables = [overview.comparisons(result)] if result.comparisons else []
+        for label, found in result.answers.get("groups", {}).items():
+            tables.append(overview.group_table(f"By {label}", found["groups"], found["p"]))
+        tables += [_worst_pages(result)] if len(pages) > 1 else []
+        tables += [table for system in result.systems for table in (_confusions(system), *_findings(system))]
+        parts += [_text(table) for table in tables if table.rows]
+    parts.append("\n".join(_harmless(note.text) for note in overview.warnings(result)))
+    return "\n\n".join(filter(None, parts))
+
+
+def _worst_pages(result: Result) -> Table:
+    from heapq import nlargest
+
+    across = list(zip(*(system.pages for system in result.systems), strict=True))
+    worst = nlargest(
+        LISTED // 2,
+        across,
+        key=lambda pages: sum(p.characters.errors for p in pages) / (pages[0].characters.reference or 1),
+    )
+    rows: list[list[Cell]] = [
+        [pages[0].id, pages[0].characters.reference, *(percent(page.characters.rate) for page in pages)]
+        for pages in worst
+        if any(page.characters.errors for page in pages)
+    ]
+    return Table("Worst pages", ["Page", "Characters", *(f"CER {system.name}" for system in result.systems)], rows)
+
+
+def _confusions(system: SystemResult) -> Table:
+    rows: list[list[Cell]] = [[Sample(each.gt), Sample(each.ocr), each.times] for each in system.confusions(LISTED)]
+    return Table(f"Most frequent confusions of {system.name}", ["Truth", "OCR", "Times"], rows, text_columns=2)
+
+
+def _findings(system: SystemResult) -> list[Table]:
+    if not system.measures:
+        return []
+    from ocrd_eval.report import findings
+
+    return [findings.causes(system), findings.ladder(system), findings.rules(system)]
+
+
+def _text(table: Table) -> str:
+    shown = 3 * LISTED
+    rows = [[_cell(cell) for cell in row] for row in (table.columns, *table.rows[:shown])]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = [_harmless(table.title)] if table.title else []
+    for row in rows:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [
+            cell + gap if at < table.text_columns else gap + cell
+            for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        ]
+        lines.append("  " + "  ".join(cells).rstrip())
+    if len(table.rows) > shown:
+        lines.append(f"  and {len(table.rows) - shown:,} more in the JSON and HTML reports")
+    return "\n".join(lines + ([f"  {_harmless(table.note)}"] if table.note else []))
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, Sample):
+        return (visible(cell.text[:WIDEST_SAMPLE]) or "∅") + "…" * (len(cell.text) > WIDEST_SAMPLE)
+    return f"{cell:,}" if isinstance(cell, int) else _harmless(cell if isinstance(cell, str) else cell.text)
+
+
+def _harmless(text: str) -> str:
+    """Names of pages and systems must not steer the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else visible(c) for c in text)
+
+
+def _width(text: str) -> int:
+    marks = sum(unicodedata.category(character) in ("Mn", "Me") for character in text)
+    return len(text) - marks + sum(unicodedata.east_asian_width(character) in "WF" for character in text)

@@ -1,0 +1,1 @@
+"""From counts to means, intervals and tests."""

@@ -1,0 +1,127 @@
+"""The text files in a folder tree, and the pages that their names stand for."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from copy import copy
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import natural_key
+from ocrd_eval.formats import MARKUP_SUFFIXES
+
+SUFFIXES = (".txt", ".tsv", *MARKUP_SUFFIXES)
+_MARKERS = (".gt", ".ocr", ".pred", ".page", ".alto", ".hocr")  # as in x.gt.txt and x.alto.xml
+
+
+def without_suffixes(name: str, markers: bool = True) -> str:
+    if name.lower().endswith(SUFFIXES):
+        name = name[: name.rindex(".")]
+    while markers and name.lower().endswith(_MARKERS):
+        name = name[: name.rindex(".")]
+    return name
+
+
+class Folder:
+    """A tree's files by their relative paths, in natural order. Hidden files and the `others` inside are left out."""
+
+    def __init__(self, root: str, others: Iterable[str] = ()) -> None:
+        self.root = os.path.join(root, "")
+        self.name = os.path.basename(os.path.abspath(root))
+        self.files = list(self._walk("", {os.path.realpath(path) for path in (root, *others)}))
+
+    def _walk(self, below: str, barred: set[str]) -> Iterator[str]:
+        folders = []
+        with os.scandir(self.root + below) as entries:
+            for entry in entries:
+                if entry.name.startswith(".") or entry.name == "__MACOSX":
+                    continue
+                if entry.is_dir():
+                    folders.append(entry.name)
+                elif entry.name != "mets.xml":
+                    yield below + entry.name
+        for name in folders:
+            real = os.path.realpath(self.root + below + name)
+            if real not in barred:  # which also ends a loop of links
+                yield from self._walk(f"{below}{name}/", barred | {real})
+
+    def pages(self, suffix: str | None = None) -> dict[str, str]:
+        """The path of each text file, by its relative path less the given suffix or else the known ones."""
+        if suffix:
+            return self._by_stem((file[: -len(suffix)].rstrip("."), file) for file in self._ending(suffix))
+        return self._by_stem((without_suffixes(file), file) for file in self.files if file.lower().endswith(SUFFIXES))
+
+    def ground_truth(self, suffix: str | None, ocr_suffixes: Sequence[str], holds_ocr: bool) -> dict[str, str]:
+        """Like `pages`, in natural order, and without OCR that lies beside the truth as x.MODEL.txt."""
+        chosen = copy(self)
+        if not suffix:
+            marked = {file for file in self.files if file.rpartition(".")[0].lower().endswith(".gt")}
+            if holds_ocr and marked:
+                chosen.files = list(marked)
+            else:
+                stems = {without_suffixes(file) for file in marked}
+                chosen.files = [
+                    file
+                    for file in self.files
+                    if file in marked
+                    or not (file.endswith(tuple(ocr_suffixes)) or without_suffixes(file).rpartition(".")[0] in stems)
+                ]
+        elif longer := tuple(other for other in ocr_suffixes if len(other) > len(suffix)):
+            chosen.files = [file for file in self.files if not file.endswith(longer)]
+        pages = chosen.pages(suffix)
+        return {stem: pages[stem] for stem in _naturally_sorted(pages)}
+
+    def without(self, twin: Folder, paths: Iterable[str]) -> Folder:
+        """This folder less those files of the same folder, unless no text would be left."""
+        taken = {path[len(twin.root) :] for path in paths}
+        rest = copy(self)
+        rest.files = [file for file in self.files if file not in taken]
+        return rest if any(file.lower().endswith(SUFFIXES) for file in rest.files) else self
+
+    def without_prefix(self, stem: str) -> str:
+        """GT/GT_0001 is page 0001."""
+        if self.name not in stem:
+            return stem
+        folder, slash, name = stem.rpartition("/")
+        rest = name.removeprefix(self.name)
+        return folder + slash + rest[1:] if rest != name and len(rest) > 1 and rest[0] in "_-. " else stem
+
+    def _ending(self, suffix: str) -> list[str]:
+        return [file for file in self.files if file.endswith(suffix)]
+
+    def _by_stem(self, files: Iterable[tuple[str, str]]) -> dict[str, str]:
+        paths: dict[str, str] = {}
+        for stem, file in files:
+            if not stem.isascii():  # macOS decomposes names, and Linux allows any bytes in them
+                stem = unicodedata.normalize("NFC", os.fsencode(stem).decode(errors="backslashreplace"))
+            if stem in paths:
+                raise InputError(
+                    f"{paths[stem]} and {self.root}{file} both claim page {stem}. "
+                    "Choose one kind with --gt-suffix or --ocr-suffix."
+                )
+            paths[stem] = self.root + file
+        return paths
+
+
+def suffixes_beside(folder: Folder, gt_stems: Container[str]) -> list[str]:
+    """The endings, such as .MODEL.txt, of the text files that are named like a page of the ground truth."""
+    found = set()
+    for file in folder.files:
+        if file.lower().endswith(SUFFIXES):
+            stem = file
+            while "." in stem and stem not in gt_stems:
+                stem = stem.rpartition(".")[0]
+            if stem in gt_stems:
+                found.add(file[len(stem) :])
+    return sorted(found)
+
+
+def _naturally_sorted(stems: Collection[str]) -> Iterator[str]:
+    """Folder by folder, which needs far less memory than one key for each path."""
+    by_folder: dict[str, list[str]] = {}
+    for stem in stems:
+        by_folder.setdefault(stem[: stem.rfind("/") + 1], []).append(stem)
+    for folder in sorted(sorted(by_folder), key=natural_key):
+        start = len(folder)
+        yield from sorted(sorted(by_folder[folder]), key=lambda stem: natural_key(stem[start:]))
