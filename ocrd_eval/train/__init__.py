@@ -1,0 +1,1 @@
+"""Training recognition models from ground truth."""

@@ -1,0 +1,142 @@
+"""Line images with their true text: what every trainer starts from."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+from random import Random
+from typing import NamedTuple
+
+from ocrd_eval.document import Page
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import read_page, read_text, text_lines
+from ocrd_eval.imaging.lines import DEFAULT, Cut, cut_image, cut_page
+from ocrd_eval.imaging.load import Gray, load_gray
+from ocrd_eval.imaging.view import page_view
+from ocrd_eval.normalize import load_profile
+
+TEXT_SUFFIX = ".gt.txt"
+HELD_OUT_SHARE = 0.1
+MOST_HELD_OUT = 200
+
+Progress = Callable[[int, int], None]
+
+
+class Transcription(NamedTuple):
+    """A file with the text of a page or of one line."""
+
+    page: str
+    path: Path
+    image: Path | None = None  # the image of the same name
+    workspace: Path | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingLine:
+    page: str
+    id: str
+    text: str  # in logical order
+    image: Gray
+
+    @property
+    def name(self) -> str:
+        return self.id if self.id.startswith(self.page) else f"{self.page}, {self.id}"
+
+
+class Skipped(NamedTuple):
+    name: str
+    reason: str
+
+
+@dataclass
+class GroundTruth:
+    lines: list[TrainingLine] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def load_ground_truth(
+    files: Sequence[Transcription],
+    cut: Cut | None = None,
+    profile: str = "default",
+    progress: Progress = lambda done, total: None,
+) -> GroundTruth:
+    """Every line ends up in one of the two lists. The default profile changes only blanks and the Unicode form."""
+    normalize = load_profile(profile).apply
+    cut = cut or DEFAULT
+    truth = GroundTruth()
+    for done, file in enumerate(files, 1):
+        is_pair = file.path.name.lower().endswith(TEXT_SUFFIX)
+        for line in [_pair(file, cut, normalize)] if is_pair else _page_lines(file, cut, normalize):
+            if isinstance(line, Skipped):
+                truth.skipped.append(line)
+            elif reason := _fault(line):
+                truth.skipped.append(Skipped(line.name, reason))
+            else:
+                truth.lines.append(line)
+        progress(done, len(files))
+    return truth
+
+
+def hold_out(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[TrainingLine]]:
+    """Lines to train on and lines to judge by. If it can be helped, no character is left without a line to teach it."""
+    if len(lines) < 2:
+        raise InputError(f"Training needs at least two usable lines, as one is held out; there are {len(lines)}.")
+    wanted = min(MOST_HELD_OUT, max(1, round(len(lines) * HELD_OUT_SHARE)))
+    teachers = Counter(character for line in lines for character in set(line.text))
+    order = Random(0).sample(lines, len(lines))
+    held_out: list[TrainingLine] = []
+    for line in order:
+        if len(held_out) < wanted and all(teachers[character] > 1 for character in line.text):
+            teachers.subtract(set(line.text))
+            held_out.append(line)
+    chosen = set(held_out or order[:wanted])
+    return [line for line in lines if line not in chosen], [line for line in lines if line in chosen]
+
+
+def _pair(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> TrainingLine | Skipped:
+    if not file.image:
+        return Skipped(str(file.path), "no image of the same name")
+    if not file.path.exists():
+        return Skipped(str(file.image), f"no {TEXT_SUFFIX} file of the same name")
+    image = cut_image(load_gray(file.image), cut).image
+    return TrainingLine(file.page, str(file.path), normalize(read_text(file.path)), image)
+
+
+def _page_lines(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> Iterator[TrainingLine | Skipped]:
+    page = read_page(file.path)
+    found = text_lines(page)
+    for region in dict.fromkeys(entry.region.id for entry in found if not entry.line):
+        yield Skipped(f"{file.page}, {region}", "a region with text, but no lines with text")
+    texts = {id(entry.line): entry.text for entry in found}
+    if page.lines:
+        for line, view in cut_page(page, page_view(page, locate_image(page, file)), cut):
+            yield TrainingLine(file.page, line.id, normalize(texts.get(id(line), "")), view.image.copy())
+
+
+def locate_image(page: Page, file: Transcription) -> Path:
+    """The folder where the page's file names start. Editors often name only the image, or a path on another machine."""
+    folders = [file.workspace] if file.workspace else list(file.path.absolute().parents)[:3]
+    for name in (page.image_filename, PureWindowsPath(page.image_filename).name):
+        for folder in folders:
+            if (folder / name).is_file():
+                page.image_filename = name
+                return folder
+    if not file.image:
+        raise InputError(f"{file.path}: its image {page.image_filename!r} is missing. Put it into {folders[0]}.")
+    page.image_filename = file.image.name
+    return file.image.parent
+
+
+def _fault(line: TrainingLine) -> str:
+    if not line.text:
+        return "no text"
+    if "\n" in line.text:
+        return "more than one line of text"
+    if odd := [character for character in line.text if unicodedata.category(character) in ("Cc", "Zl", "Zp")]:
+        return f"the control character U+{ord(odd[0]):04X}"
+    if not line.image.size:
+        return "no ink at its place in the image"
+    return ""
