@@ -40,6 +40,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Cell]]
     text_columns: int = 1  # these come first; the others hold figures
     note: str = ""
+    wide: bool = False
 
 
 class Card(NamedTuple):
@@ -77,7 +78,13 @@ class PerSystem(NamedTuple):
     blocks: Sequence["Block"]
 
 
-Block = Note | Table | Cards | Plot | PerSystem
+class Widget(NamedTuple):
+    """A place that the report's script fills."""
+
+    id: str
+
+
+Block = Note | Table | Cards | Plot | PerSystem | Widget
 
 
 class Section(NamedTuple):

@@ -1,0 +1,156 @@
+"""The HTML report: one file, or for many pages an index with a folder of parts that are loaded on demand."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+from urllib.parse import quote
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.metrics.result import PageView, Result
+from ocrd_eval.normalize import load_profile
+from ocrd_eval.report.blocks import Section
+from ocrd_eval.report.line_images import line_images
+from ocrd_eval.report.markup import section_html
+from ocrd_eval.report.output import write_chunks
+from ocrd_eval.report.sections import sections_of
+from ocrd_eval.report.wording import character_name, counted
+
+TEMPLATES = Path(__file__).with_name("templates")
+MAX_PAGES_IN_ONE_FILE = 1000
+PART_SIZE = 500_000  # characters of JSON
+# Decoding a scan takes many times as long as scoring its page.
+MAX_PAGES_WITH_ALL_IMAGES = 100
+LINES_WITH_IMAGES_OTHERWISE = 300
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+class _Stored(NamedTuple):
+    part: int
+    slot: int
+    lines: int
+
+
+class HtmlReport:
+    """Pages wait in the spool, a line of JSON for each, until the totals are known."""
+
+    def __init__(self, path: Path, spool: IO[str], images: int | None) -> None:
+        self.path, self.spool, self.images = path, spool, images
+        self.folder = path.with_name(f"{path.stem}_files")
+        self.stored: dict[str, _Stored] = {}
+        self.part_lengths = [0]
+        self.part_size = 0
+
+    def add(self, page_id: str, view: PageView | None) -> None:
+        if not view:
+            return
+        if self.part_size > PART_SIZE:
+            self.part_lengths.append(0)
+            self.part_size = 0
+        self.stored[page_id] = _Stored(len(self.part_lengths) - 1, self.part_lengths[-1], len(view.lines))
+        self.part_lengths[-1] += 1
+        self.part_size += self.spool.write(_encode(view[:2]) + "\t" + json.dumps(view[2:]) + "\n")
+
+    def finish(self, result: Result, title: str, sections: Sequence[Section] = ()) -> None:
+        parts = self._parts(self._illustrated(result))
+        in_folder = bool(result.systems) and len(result.systems[0].pages) > MAX_PAGES_IN_ONE_FILE
+        written = set()
+        for name, content in parts if in_folder else ():
+            write_chunks(self.folder / f"{name}.js", [f'receivePart("{name}",', content, ")\n"])
+            written.add(f"{name}.js")
+        write_chunks(self.path, self._index(result, title, [*sections_of(result), *sections], parts, in_folder))
+        for stale in self.folder.glob("*.js"):
+            if stale.name not in written and re.fullmatch(r"(pages|images-\d+)-\d+\.js", stale.name):
+                stale.unlink()
+
+    def _illustrated(self, result: Result) -> set[tuple[int, int]]:
+        """The parts and slots of the pages that get line images."""
+        rates: dict[str, float] = dict.fromkeys(self.stored, 0.0)
+        for system in result.systems:
+            for page in system.pages:
+                if page.id in rates:
+                    rates[page.id] += page.characters.rate or 0
+        worst = [self.stored[page] for page in sorted(rates, key=rates.__getitem__, reverse=True)][: self.images]
+        chosen, lines = set(), 0
+        for part, slot, length in worst:
+            if self.images is None and len(worst) > MAX_PAGES_WITH_ALL_IMAGES and lines >= LINES_WITH_IMAGES_OTHERWISE:
+                break
+            chosen.add((part, slot))
+            lines += length
+        return chosen
+
+    def _parts(self, illustrated: set[tuple[int, int]]) -> Iterator[tuple[str, str]]:
+        """Each part's name and JSON. A page is its lines, its alignments, and true or why it has no images."""
+        self.spool.seek(0)
+        for part, length in enumerate(self.part_lengths):
+            pages = []
+            for slot in range(length):
+                texts, paths = self.spool.readline().split("\t")
+                status: bool | str = False
+                if (part, slot) in illustrated:
+                    images, status = _images_or_reason(PageView(*json.loads(texts), *json.loads(paths)))
+                    if images:
+                        yield f"images-{part}-{slot}", _encode(images)
+                pages.append(f"{texts[:-1]},{_encode(status)}]")
+            yield f"pages-{part}", f"[{','.join(pages)}]"
+
+    def _index(
+        self, result: Result, title: str, sections: list[Section], parts: Iterator[tuple[str, str]], in_folder: bool
+    ) -> Iterator[str]:
+        pages = len(result.systems[0].pages) if result.systems else 0
+        before, after = (TEMPLATES / "report.html").read_text(encoding="utf-8").split("<!-- content -->")
+        yield before.format(
+            title=escape(title or "OCR quality"),
+            subtitle=escape(f"{counted(pages, 'page')} · {result.signature.replace('|', ' · ')}"),
+            style=(TEMPLATES / "report.css").read_text(encoding="utf-8"),
+            links="".join(f'<a href="#{escape(section.id)}">{escape(section.title)}</a>' for section in sections),
+        )
+        yield from map(section_html, sections)
+        yield _data(
+            "index",
+            _encode(self._contents(result, quote(self.folder.name, errors="surrogateescape") if in_folder else "")),
+        )
+        yield from (_data(name, content) for name, content in parts)
+        scripts = [(TEMPLATES / name).read_text(encoding="utf-8") for name in ("diff.js", "report.js")]
+        yield after.format(script="".join(scripts))
+
+    def _contents(self, result: Result, folder: str) -> dict[str, Any]:
+        systems = result.systems
+        signs = {
+            sign
+            for system in systems
+            for name in ("gt_characters", "ocr_characters", "confusions")
+            for sign in "".join(system.tallies[name])
+        }
+        spelled = load_profile("private-use").apply
+        return {
+            "folder": folder,
+            "systems": [system.name for system in systems],
+            "pages": [
+                [page.id, page.characters.reference, page.words.reference, *self.stored.get(page.id, ())[:2]]
+                for system in systems[:1]
+                for page in system.pages
+            ],
+            "errors": [[page.characters.errors for page in system.pages] for system in systems],
+            "wordErrors": [[page.words.errors for page in system.pages] for system in systems],
+            "names": {sign: character_name(sign) for sign in sorted(signs)},
+            "spellings": {
+                sign: spelled(sign) for sign in sorted(signs) if "\ue000" <= sign <= "\uf8ff" and spelled(sign) != sign
+            },
+        }
+
+
+def _images_or_reason(view: PageView) -> tuple[dict[str, str], bool | str]:
+    try:
+        images = line_images(view)
+    except (InputError, OSError) as error:
+        return {}, f"No line images: {error}"
+    return images, bool(images) or ""
+
+
+def _data(name: str, content: str) -> str:
+    """JSON has < only inside strings, where its escape means the same but cannot end the element."""
+    return f'<script type="application/json" id="part-{name}">' + content.replace("<", "\\u003c") + "</script>\n"

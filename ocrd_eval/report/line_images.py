@@ -1,0 +1,85 @@
+"""Small pictures of a page's lines, as data URLs."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
+
+from ocrd_eval.document import Box, Page
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import read_page
+from ocrd_eval.metrics.result import PageView
+
+if TYPE_CHECKING:
+    from ocrd_eval.imaging.view import View
+
+HEIGHT = 48  # lines are reduced towards this by a whole factor
+MARGIN = 3
+QUALITY = 50
+LINE_IMAGE_SUFFIXES = (".png", ".nrm.png", ".bin.png", ".tif", ".tiff", ".jpg")
+
+
+def line_images(view: PageView) -> dict[str, str]:
+    """By line id. InputError says why there are none."""
+    source = Path(view.source)
+    if not view.source:
+        return {}
+    page = read_page(source, encoding="latin-1")  # only ids and coordinates are used
+    if not any(line.points for line in page.lines):
+        return _image_beside(source, view.lines[0][1]) if len(view.lines) == 1 else {}
+    folder = _find_image(
+        page, [Path(view.image_folder)] * bool(view.image_folder) + [source.parent, source.resolve().parent.parent]
+    )
+
+    from ocrd_eval.imaging.view import box_around, page_view
+
+    whole = page_view(page, folder)
+    wanted = {line_id for _, line_id in view.lines if line_id}
+    images = {}
+    for region in page.regions:
+        lines = [line for line in region.lines if line.id in wanted and line.points]
+        upright = whole.of(region) if lines else whole
+        for line in lines:
+            near = upright.of(line)
+            left, top, right, bottom = box_around(near.outline(line))
+            cut = near.cropped(Box(left - MARGIN, top - MARGIN, right + MARGIN, bottom + MARGIN))
+            if cut.image.size:
+                images[line.id] = _data_url(cut)
+    return images
+
+
+def _find_image(page: Page, folders: list[Path]) -> Path:
+    """The folder where the page's file names start. Editors often keep a path that is valid no more."""
+    for folder in folders if page.images else ():
+        if (folder / page.images[-1].filename).is_file():
+            return folder
+    page.images = ()
+    for name in (page.image_filename, PureWindowsPath(page.image_filename).name):
+        for folder in folders:
+            if (folder / name).is_file():
+                page.image_filename = name
+                return folder
+    raise InputError(f"the image {page.image_filename} was not found." if page.image_filename else "no image is named.")
+
+
+def _image_beside(text_file: Path, line_id: str) -> dict[str, str]:
+    stem = text_file.stem.removesuffix(".gt")
+    path = next(
+        (path for suffix in LINE_IMAGE_SUFFIXES if (path := text_file.with_name(stem + suffix)).is_file()), None
+    )
+    if not path:
+        return {}
+
+    from ocrd_eval.imaging.load import load_gray
+    from ocrd_eval.imaging.view import View
+
+    return {line_id: _data_url(View(load_gray(path)))}
+
+
+def _data_url(line: View) -> str:
+    import cv2
+
+    small = line.reduced(round(min(line.image.shape) / HEIGHT))
+    _, encoded = cv2.imencode(".jpg", small.image, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
+    return "data:image/jpeg;base64," + b64encode(encoded.tobytes()).decode()
