@@ -53,8 +53,8 @@ def _extent(foreign: np.ndarray, dark: np.ndarray, letters: np.ndarray, middle: 
 def _between_gutters(ink: Ink, rows: slice, paper: float) -> tuple[int, int]:
     """A facing page lies behind a shadow without text, and the edge of the scan cuts through its lines."""
     width, size = ink.view.box.right, round(ink.size)
-    text = np.unique(ink.pairs)
-    if not len(text):
+    text = np.flatnonzero(ink.letters)
+    if not len(ink.pairs):
         return 0, width
     reach = np.ones((1, 3 * size + 1), np.uint8)
     near_edge = cv2.dilate(ink.surround, reach, borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
@@ -62,8 +62,19 @@ def _between_gutters(ink: Ink, rows: slice, paper: float) -> tuple[int, int]:
     cut_off = np.sort(x[near_edge[y, x] > 0])
     shade = np.median(cv2.erode(ink.view.image[rows][::4], np.ones((1, size + 1), np.uint8)), axis=0)
     nearby = np.convolve(np.bincount(x, minlength=width), np.ones(2 * size + 1))[size : size + width]
-    gutters = np.flatnonzero((shade < 0.85 * paper) & (nearby <= 1))
+    gutters = np.flatnonzero(((shade < 0.85 * paper) | _beside_severed_letters(ink)) & (nearby <= 1))
     before = np.searchsorted(cut_off, gutters)
     starts = gutters[(before >= 4) & (gutters < FACING_SHARE * width)]
     ends = gutters[(len(cut_off) - before >= 4) & (gutters > (1 - FACING_SHARE) * width)]
     return int(starts[0]) if len(starts) else 0, int(ends[-1]) if len(ends) else width
+
+
+def _beside_severed_letters(ink: Ink) -> np.ndarray:
+    """The columns close to an edge that cuts through many letters. A sliver so thin needs no shadow to give it away."""
+    rim = cv2.dilate(ink.surround, np.ones((1, 3), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
+    rim[ink.labels == 0] = 0
+    severed = np.unique(ink.labels[rim > 0]) - 1
+    severed = severed[(np.abs(ink.heights[severed] / ink.size - 1) < 0.5) & (ink.widths[severed] > ink.size / 4)]
+    reach, width = round(4 * ink.size), ink.view.box.right
+    counts = np.bincount(ink.centres[severed, 0].astype(int), minlength=width)
+    return np.convolve(counts, np.ones(2 * reach + 1))[reach : reach + width] >= 8

@@ -14,7 +14,7 @@ from ocrd_eval.imaging.view import View
 PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through from the back
 DARKEST_PAPER = 0.4  # of the paper's usual brightness
 SKETCH_SIDE = 1300
-SKETCH_LETTER = 9  # pixels; smaller letters run into each other
+SMALL_LETTER, GOOD_LETTER = 10, 13  # heights in pixels; smaller letters run into each other, larger ones cost time
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,15 @@ class Ink:
     clear: np.ndarray  # whether it is as dark as print, and apart from the scanner's background
     surround: Gray  # 1 where it is too dark to be paper
 
-    @property
+    @cached_property
     def widths(self) -> np.ndarray:
         return self.boxes[:, 2] - self.boxes[:, 0]
 
-    @property
+    @cached_property
     def heights(self) -> np.ndarray:
         return self.boxes[:, 3] - self.boxes[:, 1]
 
-    @property
+    @cached_property
     def centres(self) -> np.ndarray:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
 
@@ -87,11 +87,13 @@ def find_ink(view: View) -> Ink:
 def sketch(view: View) -> Ink:
     """The ink on a reduced copy that still shows single letters."""
     step = max(1, round(max(view.box) / SKETCH_SIDE))
-    while True:
+    ink = find_ink(view.reduced(step))
+    if ink.size >= 2 * GOOD_LETTER and len(ink.pairs) > 100:
+        return find_ink(view.reduced(int(step * ink.size / GOOD_LETTER)))
+    while step > 1 and 0 < ink.size < SMALL_LETTER:
+        step = max(1, int(step * ink.size / GOOD_LETTER))
         ink = find_ink(view.reduced(step))
-        if step == 1 or not 0 < ink.size < SKETCH_LETTER:
-            return ink
-        step = max(1, int(step * ink.size / (SKETCH_LETTER + 2)))
+    return ink
 
 
 def binarized(image: Gray) -> Gray:

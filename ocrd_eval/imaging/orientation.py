@@ -1,5 +1,6 @@
 """By how much a page must be turned to stand upright. Angles are degrees clockwise, as in PAGE."""
 
+import os
 from functools import cache
 from typing import Any
 
@@ -11,8 +12,8 @@ from ocrd_eval.imaging.ink import Ink, find_ink
 MAX_SKEW = 15
 MIN_SKEW = 0.1  # less is not worth the blur of turning
 MIN_PAIRS = 12  # of letters side by side, to speak of a line
-SAMPLE_LETTERS = 90
-SURE_MARGIN = 2.0  # by which Tesseract's best orientation must lead
+GLANCE, CLOSE_LOOK = 40, 150  # letters that Tesseract classifies, each in four orientations
+SURE = 4.0  # on the scale of Tesseract's confidence; it is wrong by up to 3 on capitals and plates
 
 
 def measure_skew(ink: Ink) -> float:
@@ -37,23 +38,23 @@ def _sharpness(rows: np.ndarray, strips: np.ndarray) -> float:
     return float(np.square(np.convolve(counts, [1, 2, 3, 4, 3, 2, 1])).sum())
 
 
-def straightened(ink: Ink, turn: float) -> Ink:
+def _turned(ink: Ink, turn: float) -> Ink:
     """The ink after a turn. Beyond the image's edge lies the scanner's dark background."""
     view = ink.view
-    return find_ink(view.turned(view.orientation + turn, view.corners, fill=0)) if turn else ink
+    margin = max(view.box) // 50 if turn % 90 else 0  # a thin wedge of it would pass for ink
+    return find_ink(view.turned(view.orientation + turn, view.corners, margin, fill=0)) if turn else ink
 
 
 def upright(ink: Ink) -> Ink:
     """The ink straightened, and turned by quarters where the letters leave no doubt."""
-    level = straightened(ink, measure_skew(ink))
+    level = _turned(ink, measure_skew(ink))
     if _lines_are_level(level):
-        return level if _ascenders_prevail(level) or _tesseract_turn(level) != 180 else straightened(level, 180)
-    across = straightened(ink, 90)
-    across = straightened(across, measure_skew(across))
-    if not _lines_are_level(across):
-        return level
-    turn = 0 if _ascenders_prevail(across) else _tesseract_turn(across)
-    return level if turn not in (0, 180) else straightened(across, turn)
+        upside_down = _uprightness(level, GLANCE) < SURE / 2 and _uprightness(level, CLOSE_LOOK) <= -SURE
+        return _turned(level, 180) if upside_down else level
+    across = _turned(ink, 90)
+    across = _turned(across, measure_skew(across))
+    evidence = _uprightness(across, CLOSE_LOOK) if _lines_are_level(across) else 0
+    return level if abs(evidence) < SURE else _turned(across, 0 if evidence > 0 else 180)
 
 
 def _lines_are_level(ink: Ink) -> bool:
@@ -66,31 +67,33 @@ def _lines_are_level(ink: Ink) -> bool:
     return along <= across
 
 
-def _ascenders_prevail(ink: Ink) -> bool:
-    """In upright Latin script, far more neighbours share a bottom than a top. This spares most pages the slow test."""
-    steps = np.abs(ink.boxes[ink.pairs[:, 0]] - ink.boxes[ink.pairs[:, 1]]) / max(ink.size, 1)
-    tops, bottoms = steps[:, 1], steps[:, 3]
-    rising, falling = np.sum((bottoms < 0.12) & (tops > 0.2)), np.sum((tops < 0.12) & (bottoms > 0.2))
-    return bool(rising > 1.5 * falling + 3 * np.sqrt(rising + falling))
-
-
-def _tesseract_turn(ink: Ink) -> int | None:
-    """What the shapes of a few lines' letters say, in any of the scripts that Tesseract knows, if they agree."""
+def _uprightness(ink: Ink, letters: int) -> float:
+    """Evidence that level lines stand upright (above 0) or on their head, from the shapes of so many letters."""
     if len(ink.pairs) < MIN_PAIRS:
-        return None
-    api = _detector()
-    sample = _sample(ink)
+        return 0.0
+    api, sample = _detector(), _sample(ink, letters)
     api.SetImageBytes(sample.tobytes(), sample.shape[1], sample.shape[0], 1, sample.shape[1])
     api.SetSourceResolution(300)
     found = api.DetectOrientationScript()
-    return -found["orient_deg"] % 360 if found and found["orient_conf"] >= SURE_MARGIN else None
+    if not found or found["orient_deg"] % 180:  # such as Chinese that is set from top to bottom
+        return 0.0
+    evidence = found["orient_conf"] * (-1 if found["orient_deg"] else 1)
+    return evidence + _ascender_evidence(ink) if found["script_name"] in ("Latin", "Fraktur") else evidence
 
 
-def _sample(ink: Ink) -> np.ndarray:
+def _ascender_evidence(ink: Ink) -> float:
+    """In upright Latin script, more neighbours share a bottom than a top. In Greek and Cyrillic, fewer do."""
+    steps = np.abs(ink.boxes[ink.pairs[:, 0]] - ink.boxes[ink.pairs[:, 1]]) / ink.size
+    tops, bottoms = steps[:, 1], steps[:, 3]
+    rising, falling = np.sum((bottoms < 0.12) & (tops > 0.2)), np.sum((tops < 0.12) & (bottoms > 0.2))
+    return float(np.clip((rising - falling) / np.sqrt(rising + falling + 1) / 2, -3.5, 3.5))
+
+
+def _sample(ink: Ink, count: int) -> np.ndarray:
     """The letters around the middle of the text, black on white, at the size that Tesseract knows."""
     letters = np.unique(ink.pairs)
     distances = np.abs(ink.centres[letters] - np.median(ink.centres[letters], axis=0)).max(axis=1)
-    letters = letters[np.argsort(distances)[:SAMPLE_LETTERS]]
+    letters = letters[np.argsort(distances)[:count]]
     (left, top), (right, bottom) = ink.boxes[letters, :2].min(axis=0), ink.boxes[letters, 2:].max(axis=0)
     chosen = np.isin(ink.labels[top:bottom, left:right], letters + 1).view(np.uint8)
     gray = np.where(cv2.dilate(chosen, np.ones((3, 3), np.uint8)), ink.even[top:bottom, left:right], np.uint8(255))
@@ -105,5 +108,5 @@ def _detector() -> Any:
     from ocrd_eval.engines.tesseract import find_traineddata
 
     folder = str(find_traineddata("osd").parent)
-    variables = {"debug_file": "/dev/null", "min_characters_to_try": "20"}
+    variables = {"debug_file": os.devnull, "min_characters_to_try": "20"}
     return tesserocr.PyTessBaseAPI(folder, "osd", tesserocr.PSM.OSD_ONLY, oem=0, variables=variables)

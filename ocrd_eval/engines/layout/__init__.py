@@ -2,40 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
 from ocrd_eval.document import Box, Line, Region, format_points
+from ocrd_eval.engines.layout.bend import measure_bend
 from ocrd_eval.engines.layout.mending import rows_of_block, rows_of_page
 from ocrd_eval.engines.layout.order import Placed, arrange
-from ocrd_eval.engines.layout.review import legible
+from ocrd_eval.engines.layout.review import without_noise
 from ocrd_eval.engines.layout.rows import Row
-from ocrd_eval.imaging.ink import find_ink, sketch
-from ocrd_eval.imaging.orientation import measure_skew, straightened
+from ocrd_eval.imaging.ink import Ink, find_ink, sketch
+from ocrd_eval.imaging.orientation import measure_skew
 from ocrd_eval.imaging.view import View, box_around, rotated
 
 NOTABLE_SKEW = 0.3  # degrees
 
 
 def find_regions(view: View) -> list[Region]:
-    """The text regions of a page, with their lines, in reading order."""
+    """The text regions of a page, with their lines, in reading order. Those of a skewed page carry its orientation."""
     ink = sketch(view)
-    skew = measure_skew(ink)
-    ink = straightened(ink, skew if abs(skew) >= NOTABLE_SKEW else 0)
-    area = _area(view)
-    found = [(_line(row, ink.view, area), row.initial) for row in rows_of_page(ink)]
-    return _regions([pair for pair in found if pair[0].points], ink.view.orientation, view, mirrored=False)
+    if abs(skew := measure_skew(ink)) >= NOTABLE_SKEW:
+        ink = find_ink(ink.view.turned(view.orientation + skew, view.corners))
+    orientation = ink.view.orientation
+    return _regions(_placed(_lines(ink, rows_of_page, _area(view)), orientation), orientation, view)
 
 
 def reviewed(regions: list[Region], view: View) -> list[Region]:
     """The result of `find_regions` once its lines are read: without noise, and in the order of their script."""
-    found = [(line, region.kind == "drop-capital") for region in regions for line in region.lines]
-    found = [pair for pair, keep in zip(found, legible([line for line, _ in found]), strict=True) if keep]
-    if not found:
+    if not regions:
         return []
+    found = [(line, region.kind == "drop-capital") for region in regions for line in region.lines]
     mirrored = sum(len(line.text) * (1 if line.right_to_left else -1) for line, _ in found) > 0
     orientation = view.orientation if regions[0].orientation is None else regions[0].orientation
-    return _regions(found, orientation, view, mirrored)
+    return _regions(without_noise(_placed(found, orientation, mirrored)), orientation, view)
 
 
 def find_lines(view: View, region: Region) -> list[Line]:
@@ -45,17 +47,18 @@ def find_lines(view: View, region: Region) -> list[Line]:
     view = view.of(region).inside(region.polygon)
     if min(view.image.shape) < 4:
         return []
-    ink = sketch(view)
-    area = shapely.make_valid(shapely.Polygon(region.polygon))
-    lines = [line for row in rows_of_block(ink) if (line := _line(row, ink.view, area)).points]
+    lines = [line for line, _ in _lines(sketch(view), rows_of_block, _valid(region.polygon))]
     for number, line in enumerate(lines, 1):
         line.id = f"{region.id}_line{number:04}"
     return lines
 
 
-def _regions(found: list[tuple[Line, bool]], orientation: float, view: View, mirrored: bool) -> list[Region]:
+def _placed(found: list[tuple[Line, bool]], orientation: float, mirrored: bool = False) -> list[Placed]:
     mirror = np.array([-1 if mirrored else 1, 1])
-    placed = [Placed(line, box_around(rotated(line.polygon, orientation) * mirror), big) for line, big in found]
+    return [Placed(line, box_around(rotated(line.polygon, orientation) * mirror), initial) for line, initial in found]
+
+
+def _regions(placed: list[Placed], orientation: float, view: View) -> list[Region]:
     regions, area = [], _area(view)
     for number, block in enumerate(arrange(placed), 1):
         lines = [each.line for each in block.lines]
@@ -75,17 +78,31 @@ def _rename(line: Line, name: str) -> None:
 
 
 def _area(view: View) -> shapely.Geometry:
-    return shapely.make_valid(shapely.Polygon(view.limit if len(view.limit) else view.corners))
+    return _valid(view.limit if len(view.limit) else view.corners)
 
 
-def _line(row: Row, view: View, area: shapely.Geometry) -> Line:
-    return Line(points=_points(shapely.Polygon(view.to_page(row.outline())), area))
+def _valid(polygon: ArrayLike) -> shapely.Geometry:
+    shape = shapely.Polygon(polygon)
+    return shape if shape.is_valid else shapely.make_valid(shape).buffer(0)
+
+
+def _lines(ink: Ink, find_rows: Callable[[Ink], list[Row]], area: shapely.Geometry) -> list[tuple[Line, bool]]:
+    """The lines, and for each whether it is a drop capital."""
+    bend = measure_bend(ink)
+    found = []
+    for row in find_rows(bend.flattened(ink) if bend else ink):
+        outline = row.outline()
+        if bend:
+            outline = bend.restored(shapely.get_coordinates(shapely.Polygon(outline).segmentize(4 * ink.size)))
+        if points := _points(_valid(ink.view.to_page(outline).round()), area):
+            found.append((Line(points=points), row.initial))
+    return found
 
 
 def _points(shape: shapely.Geometry, area: shapely.Geometry) -> str:
     """The largest part of a shape within an area, as a valid polygon of four or more whole-numbered points."""
-    parts = shapely.get_parts(shapely.intersection(shapely.make_valid(shape).buffer(0), area.buffer(0), grid_size=1))
-    largest = max(parts, key=lambda part: part.area, default=None)
-    if largest is None or not largest.area or len(largest.exterior.coords) < 5:
-        return ""
-    return format_points(largest.exterior.coords[:-1])
+    if not area.covers(shape) or shape.geom_type != "Polygon":
+        parts = shapely.get_parts(shapely.intersection(shape, area, grid_size=1))
+        shape = max(parts, key=lambda part: part.area, default=shapely.Polygon())
+    corners = shapely.get_coordinates(shape.exterior)[:-1].tolist() if shape.area else []
+    return format_points(corners) if len(corners) >= 4 else ""

@@ -39,6 +39,7 @@ def analyse(ink: Gray, size: float, columns: bool) -> list[Row]:
 def _analyser() -> Any:
     import tesserocr
 
+    tesserocr.set_leptonica_log_level(tesserocr.LeptLogLevel.NONE)
     api = tesserocr.PyTessBaseAPI(init=False)
     api.InitForAnalysePage()
     api.SetVariable("debug_file", os.devnull)

@@ -111,11 +111,8 @@ def _begins_paragraph(line: Placed, last: Placed, following: list[Placed]) -> bo
     if not _touch(line.box, last.box, height) or _same_row(line, last) or line.height > 1.8 * height:
         return True
     indented = all(line.box.left > other.box.left + height / 2 for other in (last, *following))
-    return indented or (last.box.right < line.box.right - 3 * height and last.width > 0 and _is_justified(line, following))
-
-
-def _is_justified(line: Placed, following: list[Placed]) -> bool:
-    return any(abs(other.box.right - line.box.right) < line.height / 3 for other in following)
+    justified = any(abs(other.box.right - line.box.right) < height / 3 for other in following)
+    return justified and (indented or last.box.right < line.box.right - 2 * height)
 
 
 def _touch(one: Box, other: Box, reach: float) -> bool:

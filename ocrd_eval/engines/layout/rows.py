@@ -10,6 +10,9 @@ import numpy as np
 
 from ocrd_eval.document import Box
 
+RUN = 11  # letters whose median gives the middle of a row
+REACH = 1.5
+
 
 @dataclass(eq=False)
 class Row:
@@ -25,10 +28,7 @@ class Row:
 
     @cached_property
     def size(self) -> float:
-        """The height of its usual letter."""
-        heights = np.sort(self.marks[:, 3] - self.marks[:, 1])
-        weights = np.cumsum(heights)
-        return float(heights[np.searchsorted(weights, 0.4 * weights[-1])])
+        return usual_height(self.marks)
 
     @cached_property
     def gaps(self) -> np.ndarray:
@@ -38,8 +38,11 @@ class Row:
     @cached_property
     def _spine(self) -> tuple[np.ndarray, np.ndarray]:
         letters = self.marks[self.marks[:, 3] - self.marks[:, 1] >= 0.6 * self.size]
-        runs = np.array_split((letters[:, :2] + letters[:, 2:]) / 2, max(1, len(letters) // 8))
-        return np.array([run[:, 0].mean() for run in runs]), np.array([run[:, 1].mean() for run in runs])
+        x, y = (letters[:, :2] + letters[:, 2:]).T / 2
+        runs = np.linspace(0, len(x) - min(len(x), RUN), len(x) // 6 + 1).astype(int)[:, None] + np.arange(
+            min(len(x), RUN)
+        )
+        return x[runs].mean(axis=1), np.median(y[runs], axis=1)
 
     def middle(self, x: np.ndarray | float) -> np.ndarray:
         """The height of its middle at these places, following a bent page."""
@@ -62,4 +65,8 @@ class Row:
         return np.vstack([upper, lower[::-1]])
 
 
-REACH = 1.5
+def usual_height(marks: np.ndarray) -> float:
+    """The height of a usual letter among these marks. Dots weigh little."""
+    heights = np.sort(marks[:, 3] - marks[:, 1])
+    weights = np.cumsum(heights)
+    return max(1.0, float(heights[np.searchsorted(weights, 0.45 * weights[-1])]))

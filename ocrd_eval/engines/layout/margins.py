@@ -1,0 +1,85 @@
+"""Separates texts that share a row: marginal notes, page numbers and catchwords."""
+
+import numpy as np
+
+from ocrd_eval.engines.layout.filling import chained
+from ocrd_eval.engines.layout.rows import Row, usual_height
+
+WIDE_GAP = 2.5  # letter heights
+LONG_ROW = 12  # letter heights
+
+
+def separated(rows: list[Row], size: float) -> list[Row]:
+    for side in (0, 2):
+        rows = _small_print_apart(rows, size, side)
+    boxes = np.array([row.box for row in rows])
+    return [piece for row in rows for piece in row.split(_breaks(row, _around(row, rows, boxes)))]
+
+
+def _small_print_apart(rows: list[Row], size: float, side: int) -> list[Row]:
+    """Notes may all but touch the text. They show by smaller letters beyond its straight left (0) or right edge."""
+    edge = _straight_edge(rows, size, side)
+    if edge is None:
+        return rows
+    kept, notes, outward = [], [], 1 if side else -1
+    for row in rows:
+        beyond = outward * (row.marks[:, [0, 2]] - np.polyval(edge, row.box.top)) / size
+        outer = beyond.mean(axis=1) > 0
+        straddles = np.any((beyond.min(axis=1) < -0.4) & (beyond.max(axis=1) > 0.5))
+        if straddles or beyond.max() < 1.5 or (outer.mean() < 0.5 and usual_height(row.marks[~outer]) < 0.8 * size):
+            kept.append(row)
+        else:
+            notes.append(row.marks[outer])
+            kept += [] if outer.all() else [Row(row.marks[~outer])]
+    marks = np.vstack([np.empty((0, 4), int), *notes])
+    if len(marks) < 10 or not kept or np.ptp(marks[:, 0]) > 20 * size:
+        return rows
+    ratio = _mean_letter(marks) / _mean_letter(np.vstack([row.marks for row in kept]))
+    if ratio > 0.9 - 0.4 / np.sqrt(len(marks)):  # a few letters may be small by chance
+        return rows
+    return kept + chained(marks, usual_height(marks))
+
+
+def _mean_letter(marks: np.ndarray) -> float:
+    heights = marks[:, 3] - marks[:, 1]
+    return float(np.average(heights, weights=heights))
+
+
+def _straight_edge(rows: list[Row], size: float, side: int) -> np.ndarray | None:
+    """The line, as x for each y, at which many long rows end."""
+    boxes = np.array([row.box for row in rows if row.box.right - row.box.left > LONG_ROW * size]).reshape(-1, 4)
+    ends, tops = boxes[:, side], boxes[:, 1]
+    if len(ends) < 8:
+        return None
+    counts = np.searchsorted(np.sort(ends), ends + 0.5 * size) - np.searchsorted(np.sort(ends), ends - 0.5 * size)
+    if counts.max() < max(6, 0.35 * len(ends)):
+        return None
+    aligned = np.abs(ends - ends[counts.argmax()]) <= 0.6 * size
+    return np.polyfit(tops[aligned], ends[aligned], 1)
+
+
+def _around(row: Row, rows: list[Row], boxes: np.ndarray) -> list[Row]:
+    """The other rows of its column, some lines up and down."""
+    left, top, right, _ = row.box
+    near = (boxes[:, 0] < right) & (boxes[:, 2] > left) & (np.abs(boxes[:, 1] - top) < 16 * row.size)
+    return [rows[number] for number in np.flatnonzero(near) if rows[number] is not row]
+
+
+def _breaks(row: Row, around: list[Row]) -> np.ndarray:
+    """For each gap of a row, whether different texts stand on its two sides."""
+    starts, ends = row.gaps.T
+    wide = ends - starts > WIDE_GAP * row.size
+    lefts, tops, rights, _ = np.array([other.box for other in around if len(other.marks) > 5]).reshape(-1, 4).T
+    if np.all(tops > row.box.top) or np.all(tops < row.box.top):
+        return wide  # page number and running head, or signature mark and catchword
+    ending, starting = (
+        (np.abs(a[:, None] - b) < 0.6 * row.size).sum(axis=1) for a, b in ((starts, rights), (ends, lefts))
+    )
+    starting[:3] *= wide[:3]  # the number of a list item is no marginal note
+    aligned = np.maximum(ending, starting)
+    breaks = (ends - starts > 0.4 * row.size) & (aligned >= 3)
+    for gap in np.flatnonzero(breaks):
+        middle = (starts[gap] + ends[gap]) / 2
+        crossing = sum(np.any((other.marks[:, 0] < middle) & (other.marks[:, 2] > middle)) for other in around)
+        breaks[gap] = crossing <= aligned[gap] / 6
+    return breaks
