@@ -12,3 +12,7 @@ def describe(error: Exception) -> str:
     if isinstance(error, InputError | OSError) or type(error) is Exception:
         return str(error)
     return f"{type(error).__name__}: {error}"
+
+
+def name_some(names: list[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

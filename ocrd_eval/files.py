@@ -1,9 +1,10 @@
 """Writing, hashing and ordering files."""
 
+import fcntl
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -11,16 +12,26 @@ from pathlib import Path
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path that becomes `path` on success, so that nobody ever sees half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}.partial.{path.name}")
+    temporary = path.with_name(f".{os.urandom(4).hex()}.partial.{path.name}")
     try:
-        yield temporary
-        temporary.replace(path)
+        with temporary.open("wb") as claim:
+            fcntl.flock(claim, fcntl.LOCK_SH)  # tells `sweep` that its writer is alive
+            yield temporary
+            temporary.replace(path)
     except OSError as error:
         if error.filename in (None, str(temporary)):  # a full disk names no file
             error.filename = str(path)
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def sweep(folder: Path) -> None:
+    """Remove the temporary files that killed writers have left in a folder."""
+    for temporary in folder.glob(".*.partial.*"):
+        with suppress(OSError), temporary.open("rb") as claim:
+            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            temporary.unlink()
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -34,8 +45,14 @@ def digest(*parts: bytes | str | Path) -> str:
 
     total = sha256()
     for part in parts:
-        content = part.read_bytes() if isinstance(part, Path) else part.encode() if isinstance(part, str) else part
-        total.update(sha256(content).digest())
+        hashed = sha256()
+        if isinstance(part, Path):
+            with part.open("rb") as stream:
+                while chunk := stream.read(2**20):
+                    hashed.update(chunk)
+        else:
+            hashed.update(part.encode(errors="surrogatepass") if isinstance(part, str) else part)
+        total.update(hashed.digest())
     return total.hexdigest()[:16]
 
 

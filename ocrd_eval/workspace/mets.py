@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ocrd_eval.errors import InputError
+from ocrd_eval.files import digest
 from ocrd_eval.formats import xml
 
 METS = "{http://www.loc.gov/METS/}"
@@ -40,7 +41,8 @@ class MetsFile(NamedTuple):
         from mimetypes import guess_extension
 
         suffix = ".xml" if self.mimetype.endswith("xml") else guess_extension(self.mimetype) or ""
-        return f"{safe_id(self.group)}/{safe_id(self.id)}{suffix}"
+        origin = f"_{digest(self.url)[:8]}" if self.url else ""  # a new URL is never served an old download
+        return f"{safe_id(self.group)}/{safe_id(self.id)}{origin}{suffix}"
 
     @property
     def is_image(self) -> bool:

@@ -88,15 +88,15 @@ class MetsDocument:
         path = self.index.path
         (path.parent / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         with FileLock(path.parent / STATE_FOLDER / "mets.lock"):
-            if revision_of(path) not in (None, self._revision):
-                self.absorb(parse_mets(path))
+            if (revision := revision_of(path)) not in (None, self._revision):
+                self.absorb(parse_mets(path), revision)
             self.apply_changes()
             etree.indent(self.root)
             with replacing(path) as temporary, temporary.open("wb") as stream:
                 self.root.getroottree().write(stream, encoding="UTF-8", xml_declaration=True)
             self._revision, self._saved_ids = revision_of(path), set(self.index.by_id)
 
-    def absorb(self, other_root: Any, ignored_groups: Iterable[str] = ()) -> None:
+    def absorb(self, other_root: Any, revision: Revision | None, ignored_groups: Iterable[str] = ()) -> None:
         """Take over the files and agents that another version of this METS has gained, and drop what it has lost."""
         theirs = {file.id: file for file in listed_files(other_root, self.index.path.parent)}
         ours, ignored = self._saved_ids | self._removed_ids | set(self.index.by_id), set(ignored_groups)
@@ -104,6 +104,7 @@ class MetsDocument:
             if file.id not in ours and file.group not in ignored and (not file.page_id or file.page_id in self._pages):
                 self.add(file)
         self.remove(self._saved_ids - set(theirs))
+        self._revision, self._saved_ids = revision, set(theirs)
         agents = {_agent_key(agent) for agent in self.root.iter(f"{METS}agent")}
         for agent in other_root.iter(f"{METS}agent"):
             if _agent_key(agent) not in agents:

@@ -14,6 +14,8 @@ from ocrd_eval.errors import describe
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
+PAGE_SECONDS = 600  # after which a page counts as hung
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 

@@ -1,0 +1,92 @@
+"""`ocrd-eval run`: from scans to text and a report."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
+from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.engines import ENGINES, RUNTIMES, load_engine
+from ocrd_eval.report.wording import counted
+from ocrd_eval.workspace.workers import PAGE_SECONDS, available_cores
+
+
+@click.command("run")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--model", required=True, metavar="M", help="Name or path of the model.")
+@click.option("--engine", type=click.Choice(ENGINES), default="tesseract", show_default=True)
+@click.option("--runtime", type=click.Choice(RUNTIMES), default="auto", show_default=True)
+@click.option("--variables", default="", metavar="'NAME=VALUE ...'", help="Tesseract variables.")
+@click.option("--dictionaries/--no-dictionaries", default=True, help="Use a Tesseract model's dictionaries.")
+@click.option("--glyphs", is_flag=True, help="Write glyphs as well as words.")
+@click.option("--gt", metavar="GT", help="Ground truth to score against: a file group, or a folder.")
+@click.option("--lines-from", metavar="GROUP", help="Take regions and lines from this file group or folder.")
+@click.option("--image-group", metavar="GROUP", help="The METS's group of images.  [default: the best]")
+@click.option("--preprocess/--no-preprocess", default=True, help="Crop and deskew bare images.")
+@profile_option
+@encoding_option
+@jobs_option(available_cores)
+@click.option(
+    "--timeout", type=click.FloatRange(min=0), default=PAGE_SECONDS, show_default=True, help="Seconds for a page."
+)
+@click.option("-o", "--output", required=True, metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def command(
+    sources: tuple[Path, ...],
+    model: str,
+    engine: str,
+    runtime: str,
+    variables: str,
+    dictionaries: bool,
+    glyphs: bool,
+    gt: str | None,
+    lines_from: str | None,
+    image_group: str | None,
+    preprocess: bool,
+    profile: str,
+    encoding: str | None,
+    jobs: int,
+    timeout: float,
+    output: Path,
+) -> None:
+    """Recognize books, and score them if there is ground truth.
+
+    A SOURCE is a mets.xml, a folder of images, a multi-page TIFF, a PDF, or a folder tree of such books. DIR becomes
+    an OCR-D workspace with PAGE in OCR, ALTO in FULLTEXT, plain text in TEXT, and report.json and report.html.
+    Several books get a subfolder each. The same command again does only what is missing.
+    """
+    from ocrd_eval.normalize import load_profile
+    from ocrd_eval.report.terminal import summary
+    from ocrd_eval.workspace.run.batch import Batch
+    from ocrd_eval.workspace.run.leaves import OCR, Inputs
+    from ocrd_eval.workspace.run.pipeline import Pipeline
+    from ocrd_eval.workspace.run.reports import write_reports
+    from ocrd_eval.workspace.run.sources import find_books
+    from ocrd_eval.workspace.scoring import Settings
+    from ocrd_eval.workspace.steps.evaluate import Evaluate
+    from ocrd_eval.workspace.steps.recognize import Recognize
+
+    books = find_books(sources, output)
+    evaluate = Evaluate(Settings(load_profile(profile), encoding=encoding, details=True), [OCR])
+    reader = load_engine(engine, model, runtime, variables=variables, dictionaries=dictionaries)
+    recognize = Recognize(reader, "glyph" if glyphs else "word", preprocessing=preprocess and not lines_from)
+    with progress_bar("run") as progress:
+        batch = Batch(
+            Pipeline(recognize, evaluate, bool(lines_from)), Inputs(gt, lines_from, image_group), _show, progress
+        )
+        tallies = batch.run(books, output, jobs, timeout)
+    about = {**reader.provenance, **({"lines_from": lines_from} if lines_from else {})}
+    result = write_reports(tallies, output, about, jobs)
+    click.echo(summary(result))
+    pages, reused = sum(len(tally.texts) for tally in tallies), sum(tally.reused for tally in tallies)
+    click.echo(
+        f"\n{counted(pages, 'page')} recognized, {reused:,} of them by an earlier run. See {output / 'report.html'}"
+    )
+    if result.failed:
+        sys.exit(1)
+
+
+def _show(name: str, message: str) -> None:
+    click.echo(
+        f"\rError: {name} failed: {message}" if sys.stderr.isatty() else f"Error: {name} failed: {message}", err=True
+    )

@@ -1,0 +1,39 @@
+from ocrd_eval.normalize import load_profile
+from ocrd_eval.processors.base import StepProcessor
+from ocrd_eval.processors.command import command_for
+from ocrd_eval.processors.reports import write_reports
+from ocrd_eval.workspace.scoring import Settings
+from ocrd_eval.workspace.steps.evaluate import Evaluate
+from ocrd_eval.workspace.task import Step
+
+
+class EvaluateProcessor(StepProcessor):
+    """Scores each further input group against the first, the ground truth.
+
+    Writes one JSON file for each page, and report.json and report.html over all of them. A job for a single page
+    through a METS server writes no report: run ocrd-eval-report after the last one.
+    """
+
+    fallback = None
+
+    def make_step(self) -> Step:
+        level = self.parameter["textequiv_level"]
+        scoring = Settings(
+            load_profile(self.resource("profile")),
+            gt_level=self.parameter.get("gt_level", level),
+            ocr_level=self.parameter.get("ocr_level", level),
+            encoding=self.parameter.get("encoding"),
+            regions=tuple(self.parameter["regions"].replace(",", " ").split()),
+            details=True,
+        )
+        return Evaluate(scoring, self.input_groups[1:])
+
+    def process_pages(self) -> None:
+        super().process_pages()
+        if not (self.workspace.is_remote and self.page_id and len(self.page_ids) <= 1):
+            write_reports(
+                self, [file for page in self.page_ids for file in self.ledger.listed(self.output_file_grp, page)]
+            )
+
+
+cli = command_for(EvaluateProcessor)

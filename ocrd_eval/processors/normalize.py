@@ -1,0 +1,15 @@
+from ocrd_eval.normalize import load_profile
+from ocrd_eval.processors.base import StepProcessor
+from ocrd_eval.processors.command import command_for
+from ocrd_eval.workspace.steps.normalize import Normalize
+from ocrd_eval.workspace.task import Step
+
+
+class NormalizeProcessor(StepProcessor):
+    """Rewrites the text of regions, lines, words and glyphs by a profile, and keeps the levels consistent."""
+
+    def make_step(self) -> Step:
+        return Normalize(load_profile(self.resource("profile")))
+
+
+cli = command_for(NormalizeProcessor)

@@ -1,0 +1,15 @@
+from ocrd_eval.processors.base import StepProcessor
+from ocrd_eval.processors.command import command_for
+from ocrd_eval.workspace.task import Step
+
+
+class PreprocessProcessor(StepProcessor):
+    """Records each page's Border and orientation, and adds the cropped, upright image as AlternativeImage."""
+
+    def make_step(self) -> Step:
+        from ocrd_eval.workspace.steps.preprocess import Preprocess
+
+        return Preprocess(**self.parameter)
+
+
+cli = command_for(PreprocessProcessor)

@@ -1,0 +1,27 @@
+"""The reports over all pages, which both evaluate and report write."""
+
+from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.errors import InputError
+from ocrd_eval.processors.base import WorkspaceProcessor
+from ocrd_eval.workspace.merging import join_pages
+from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
+
+
+def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -> None:
+    folder, group = processor.ledger.mets.index.path.parent, processor.output_file_grp
+    as_json, as_html = (
+        MetsFile(folder, group, f"{group}_report_{kind}", "", mimetype, f"{group}/report.{kind}")
+        for kind, mimetype in [("json", JSON_TYPE), ("html", "text/html")]
+    )
+    paths = [file.path for file in page_results]
+    with progress_bar("report") as progress:
+        result = join_pages(
+            paths, as_json.path, as_html.path, failed=processor.failed, title=folder.name, progress=progress
+        )
+    processor.ledger.replace(group, "", [as_json, as_html])
+    for system in result.systems:
+        rates = (counts.rate for counts in (system.total.characters, system.total.words))
+        cer, wer = ("undefined" if rate is None else f"{rate:.2%}" for rate in rates)
+        processor.logger.info("%s: CER %s, WER %s on %d pages", system.name, cer, wer, len(system.pages))
+    if not processor.failed and not any(system.pages for system in result.systems):
+        raise InputError(f"No page of {processor.input_file_grp} has ground truth, so nothing was scored")

@@ -1,0 +1,80 @@
+"""Keeping a METS in step with the tasks that finish and fail."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, Protocol
+
+from ocrd_eval.files import sweep
+from ocrd_eval.workspace.mets import MetsFile, MetsIndex
+from ocrd_eval.workspace.mets_file import STATE_FOLDER
+from ocrd_eval.workspace.task import Task
+
+CHECKPOINT_SECONDS = 10
+
+
+class WritableMets(Protocol):
+    index: MetsIndex
+
+    def add(self, file: MetsFile) -> None: ...
+
+    def remove(self, file_ids: Iterable[str]) -> None: ...
+
+    def add_agent(self, **properties: Any) -> None: ...
+
+    def save(self) -> None: ...
+
+
+class Ledger:
+    """Files are listed only once they are whole, so the METS is valid whenever it is saved."""
+
+    def __init__(self, mets: WritableMets, groups: Iterable[str]) -> None:
+        self.mets = mets
+        self.page_ids = set(mets.index.page_ids)
+        self._listed: dict[str, dict[str, list[MetsFile]]] = {group: {} for group in groups}
+        for file in mets.index.by_id.values():
+            if file.group in self._listed:
+                self._listed[file.group].setdefault(file.page_id, []).append(file)
+        self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
+
+    def listed(self, group: str, page_id: str) -> list[MetsFile]:
+        return self._listed[group].get(page_id, [])
+
+    def record(self, task: Task) -> None:
+        for source in (*task.inputs, *task.images):
+            if source and not source.filename and source.path.exists():
+                self.mets.add(source._replace(filename=source.default_filename))
+        self.replace(task.group, task.page_id, task.outputs)
+
+    def replace(self, group: str, page_id: str, files: list[MetsFile]) -> None:
+        """These are the page's files in the group from now on. With none, an earlier result cannot pass for a new one."""
+        ids, paths = {file.id for file in files}, {file.path for file in files}
+        earlier = self.listed(group, page_id)
+        self.mets.remove(file.id for file in earlier if file.id not in ids)
+        for file in earlier:
+            if file.path not in paths and file.path.parent == file.folder / group:
+                file.path.unlink(missing_ok=True)
+        for file in files:
+            self.mets.add(file)
+        self._listed[group][page_id] = files
+
+    def checkpoint(self) -> None:
+        """Save now and then; the larger the METS, the more seldom."""
+        started = time.monotonic()
+        if started >= self._next_checkpoint:
+            with suppress(OSError):  # the last save reports a full disk
+                self.mets.save()
+            self._next_checkpoint = started + max(CHECKPOINT_SECONDS, 50 * (time.monotonic() - started))
+
+    def close(self) -> None:
+        self.mets.save()
+        folder = self.mets.index.path.parent
+        for name in ("", *self._listed):
+            sweep(folder / name)
+            sweep(folder / STATE_FOLDER / name)
+
+
+def agent(program: str, version: str, role: str, notes: dict[str, str]) -> dict[str, Any]:
+    """A step's provenance in the form that OCR-D gives it in METS."""
+    properties = {"name": f"{program} v{version}", "_type": "OTHER", "othertype": "SOFTWARE", "role": "OTHER"}
+    return properties | {"otherrole": role, "notes": [({"option": name}, text) for name, text in notes.items()]}

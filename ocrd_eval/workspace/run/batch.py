@@ -1,0 +1,133 @@
+"""The pages of all books through one set of workers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.workspace.ledger import Ledger
+from ocrd_eval.workspace.run.edition import check_ours, close_edition, open_edition
+from ocrd_eval.workspace.run.leaves import EVAL, OCR, RESULT_GROUPS, Inputs, Layout, lay_out
+from ocrd_eval.workspace.run.pipeline import Job, Outcome, Pipeline
+from ocrd_eval.workspace.run.sources import Book
+from ocrd_eval.workspace.workers import Failure, attempt, run_all
+
+
+@dataclass
+class Tally:
+    """What became of one book."""
+
+    book: Book
+    folder: Path
+    pages: int = 0
+    scored: bool = False
+    finished: int = 0
+    reused: int = 0
+    texts: dict[str, Path] = field(default_factory=dict)  # by page id
+    scores: list[Path] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)  # by page id; the empty id stands for the whole book
+    ledger: Ledger | None = None  # while it is in work
+
+
+@dataclass
+class Batch:
+    pipeline: Pipeline
+    inputs: Inputs
+    on_failure: Callable[[str, str], None]
+    on_progress: Callable[[int, int], None]
+
+    def run(self, books: Sequence[Book], output: Path, jobs: int, timeout: float) -> list[Tally]:
+        tallies = {tally.folder: tally for book in books for tally in [Tally(book, output.absolute() / book.name)]}
+        self._survey(list(tallies.values()))
+        total, done = sum(tally.pages for tally in tallies.values()), 0
+        try:
+            for job, outcome in run_all(self.pipeline, self._jobs(list(tallies.values())), jobs, timeout):
+                self._record(
+                    tallies[job.folder], job, Outcome([], outcome) if isinstance(outcome, Failure) else outcome
+                )
+                done += 1
+                self.on_progress(done, total)
+        finally:
+            for tally in tallies.values():
+                self._close(tally)
+        return list(tallies.values())
+
+    def _survey(self, tallies: list[Tally]) -> None:
+        """Count the pages, and refuse what would make the whole run useless."""
+        groups: set[str] = set()
+        with_lines = False
+        for tally in tallies:
+            if layout := self._guarded(tally, self._lay_out):
+                tally.pages = len(layout.leaves)
+                tally.scored = any(leaf.truth and (leaf.image or leaf.lines) for leaf in layout.leaves)
+                with_lines |= any(leaf.lines for leaf in layout.leaves)
+                groups.update(layout.groups)
+        found = [(self.inputs.gt, any(tally.scored for tally in tallies)), (self.inputs.lines_from, with_lines)]
+        for name, pairs in found:
+            if name and not pairs and groups:
+                raise InputError(
+                    f"{name} is neither a file group (there are {', '.join(sorted(groups))}) "
+                    "nor a folder with files that are named like the images."
+                )
+
+    def _lay_out(self, tally: Tally) -> Layout:
+        check_ours(tally.folder)
+        layout = lay_out(tally.book, tally.folder, self.inputs)
+        if not layout.leaves:
+            raise InputError(f"{tally.book.path} has no pages.")
+        return layout
+
+    def _open(self, tally: Tally) -> Layout:
+        layout = self._lay_out(tally)
+        tally.pages, tally.ledger = len(layout.leaves), open_edition(layout, self.pipeline.recognize.settings)
+        return layout
+
+    def _jobs(self, tallies: list[Tally]) -> Iterator[Job]:
+        """A book is opened only when its turn comes, so memory does not grow with the collection."""
+        for tally in tallies:
+            if not tally.failed and (layout := self._guarded(tally, self._open)):
+                yield from (Job(tally.folder, leaf, tally.scored) for leaf in layout.leaves)
+
+    def _record(self, tally: Tally, job: Job, outcome: Outcome) -> None:
+        assert tally.ledger
+        page_id, tasks = job.leaf.page_id, {task.group: task for task in outcome.tasks}
+        for group in RESULT_GROUPS:
+            if group in tasks and page_id in tally.ledger.page_ids:
+                tally.ledger.record(tasks[group])
+            else:
+                tally.ledger.replace(group, page_id, [])
+        if OCR in tasks:
+            tally.texts[page_id] = tasks[OCR].outputs[0].path
+            tally.reused += tasks[OCR].reused
+        if EVAL in tasks:
+            tally.scores.append(tasks[EVAL].outputs[0].path)
+        if outcome.failure:
+            self._fail(tally, page_id, outcome.failure.message)
+        elif OCR not in tasks and page_id in tally.ledger.page_ids and not self.inputs.lines_from:
+            self._fail(tally, page_id, f"{tally.book.path} has no image of it in the chosen group.")
+        tally.finished += 1
+        if tally.finished == tally.pages:
+            self._close(tally)
+        else:
+            tally.ledger.checkpoint()
+
+    def _close(self, tally: Tally) -> None:
+        ledger, tally.ledger = tally.ledger, None
+        if ledger:
+            self._guarded(tally, lambda _: close_edition(ledger))
+
+    def _guarded(self, tally: Tally, work: Callable[[Tally], Layout | None]) -> Layout | None:
+        """Among several books, one that cannot be used is named and the others go on."""
+        result = attempt(work, tally) if tally.book.name else work(tally)
+        if isinstance(result, Failure):
+            self._fail(tally, "", result.message)
+            return None
+        return result
+
+    def _fail(self, tally: Tally, page_id: str, message: str) -> None:
+        tally.failed[page_id] = message
+        self.on_failure(full_id(tally, page_id), message)
+
+
+def full_id(tally: Tally, page_id: str) -> str:
+    return "/".join(filter(None, (tally.book.name, page_id)))

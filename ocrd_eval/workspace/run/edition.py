@@ -1,0 +1,75 @@
+"""The workspace that `run` keeps for one book."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import replacing, sweep, write_atomically
+from ocrd_eval.tool import version
+from ocrd_eval.workspace.ledger import Ledger, agent
+from ocrd_eval.workspace.mets import MetsFile, listed_files, parse_mets
+from ocrd_eval.workspace.mets_file import revision_of
+from ocrd_eval.workspace.run.leaves import OCR, RESULT_GROUPS, Layout
+from ocrd_eval.workspace.run.sources import RUN_MARKER
+
+
+def check_ours(folder: Path) -> None:
+    if (folder / "mets.xml").exists() and not (folder / RUN_MARKER).exists():
+        raise InputError(f"{folder} is a workspace that `run` did not make. Choose another folder with -o.")
+
+
+def open_edition(layout: Layout, settings: object) -> Ledger:
+    """The source's METS as it is now, with what earlier runs and other processors have added to ours."""
+    mets, folder = layout.mets, layout.mets.index.path.parent
+    check_ours(folder)
+    marker = folder / RUN_MARKER
+    source_groups = {*layout.groups, *(json.loads(marker.read_bytes())["source_groups"] if marker.exists() else ())}
+    write_atomically(marker, json.dumps({"source_groups": sorted(source_groups)}))
+    notes = {"output-file-grp": OCR, "parameter": json.dumps(settings)}
+    mets.add_agent(**agent("ocrd-eval run", version(), "recognition/text-recognition", notes))
+    if revision := revision_of(mets.index.path):
+        earlier = parse_mets(mets.index.path)
+        mets.absorb(earlier, revision, ignored_groups=source_groups - set(RESULT_GROUPS))
+        for file in listed_files(earlier, folder):
+            if (
+                file.id not in mets.index.by_id
+                and file.group in RESULT_GROUPS
+                and file.path.parent == folder / file.group
+            ):
+                file.path.unlink(missing_ok=True)  # its page has left the source
+    for source, target in layout.copies:
+        carry(source, target)
+    return Ledger(mets, RESULT_GROUPS)
+
+
+def close_edition(ledger: Ledger) -> None:
+    ledger.close()
+    for folder in {file.path.parent for file in ledger.mets.index.by_id.values() if file.filename}:
+        sweep(folder)
+
+
+def carry(source: Path, target: MetsFile) -> None:
+    """Make the workspace's file what the source's is: the same, or missing."""
+    if not source.is_file():
+        if not target.url:
+            target.path.unlink(missing_ok=True)
+        return None
+    if target.path.exists() and _look(source) == _look(target.path):
+        return None
+    target.path.parent.mkdir(parents=True, exist_ok=True)
+    if target.is_image:  # scans are large and nobody edits them in place
+        target.path.unlink(missing_ok=True)
+        try:
+            return os.link(source.resolve(), target.path)
+        except OSError:
+            pass  # another file system, or another owner
+    with replacing(target.path) as temporary:
+        shutil.copyfile(source, temporary)
+        os.utime(temporary, ns=(source.stat().st_atime_ns, source.stat().st_mtime_ns))
+
+
+def _look(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

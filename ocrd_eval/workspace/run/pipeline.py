@@ -1,0 +1,78 @@
+"""All that `run` does to one page."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import digest
+from ocrd_eval.imaging.containers import extract_page
+from ocrd_eval.workspace.mets import MetsFile, safe_id
+from ocrd_eval.workspace.run.edition import carry
+from ocrd_eval.workspace.run.leaves import ALTO, EVAL, IMAGES, OCR, TEXT, Leaf
+from ocrd_eval.workspace.steps.export import ExportAlto, ExportText
+from ocrd_eval.workspace.task import Step, Task
+from ocrd_eval.workspace.workers import Failure, attempt
+
+
+class Job(NamedTuple):
+    folder: Path
+    leaf: Leaf
+    scored: bool  # whether its book has ground truth
+
+
+class Outcome(NamedTuple):
+    tasks: list[Task]  # those that were finished, also if a later one failed
+    failure: Failure | None
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    recognize: Step
+    evaluate: Step
+    given_lines: bool
+
+    def __call__(self, job: Job) -> Outcome:
+        tasks: list[Task] = []
+        return Outcome(tasks, attempt(lambda job: self._work(job, tasks), job))
+
+    def _work(self, job: Job, done: list[Task]) -> None:
+        leaf = job.leaf
+
+        def perform(step: Step, group: str, *inputs: MetsFile | None) -> Task:
+            task = Task(job.folder, leaf.page_id, list(inputs), group, safe_id(f"{group}_{leaf.page_id}"), leaf.images)
+            return task.perform(step)
+
+        for source, target in leaf.copies:
+            carry(source, target)
+            if target == leaf.image and not target.url and not source.is_file():
+                raise InputError(f"The image {source} is missing.")
+        start, text = leaf.lines if self.given_lines else leaf.image, None
+        if start:
+            if leaf.container:
+                perform(Extract(*leaf.container), IMAGES)
+            done.append(perform(self.recognize, OCR, start))
+            [text] = done[-1].outputs
+            done.append(perform(ExportAlto(), ALTO, text))
+            done.append(perform(ExportText(), TEXT, text))
+        if job.scored and (text or leaf.truth):
+            done.append(perform(self.evaluate, EVAL, leaf.truth, text))
+
+
+@dataclass(frozen=True)
+class Extract:
+    """One page of a PDF or TIFF as an image file."""
+
+    path: Path
+    index: int
+
+    @property
+    def settings(self) -> object:
+        return _container_digest(self.path), self.index
+
+    def __call__(self, task: Task) -> None:
+        extract_page(self.path, self.index, task.output("image/png", ".png").path)
+
+
+_container_digest = lru_cache(maxsize=1)(digest)

@@ -1,0 +1,39 @@
+from dataclasses import dataclass
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.report.json_format import json_chunks
+from ocrd_eval.workspace.merging import page_json
+from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
+from ocrd_eval.workspace.pairing import PagePair, Source
+from ocrd_eval.workspace.scoring import Settings
+from ocrd_eval.workspace.task import Task
+
+
+@dataclass(frozen=True)
+class Evaluate:
+    """The first input is the ground truth. A page without one gets a result that only lists it."""
+
+    scoring: Settings
+    systems: list[str]
+
+    @property
+    def settings(self) -> object:
+        return [self.scoring.signature, self.scoring.encoding, self.systems]
+
+    def __call__(self, task: Task) -> None:
+        truth, *readings = (file and _source(task, file) for file in task.inputs)
+        if truth:
+            pair = PagePair(task.page_id, truth, readings)
+            content = page_json(pair, self.systems, self.scoring, task.folder / task.group)
+        else:
+            result = self.scoring.empty_result(self.systems)
+            for system, reading in zip(result.systems, readings, strict=True):
+                system.unpaired += [task.page_id] if reading else []
+            content = "".join(json_chunks(result))
+        task.write(JSON_TYPE, ".json", content)
+
+
+def _source(task: Task, file: MetsFile) -> Source:
+    if file.is_image:
+        raise InputError(f"{file.path} is an image; name file groups with text")
+    return Source(str(task.read(file)), workspace=str(file.folder))

@@ -1,0 +1,81 @@
+"""What the steps that read and write PAGE have in common."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
+
+from ocrd_eval.document import Page
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats.page_file import PageFile
+from ocrd_eval.tool import description
+from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile
+from ocrd_eval.workspace.task import Task
+
+if TYPE_CHECKING:
+    from ocrd_eval.imaging.view import View
+
+
+def open_page(task: Task, text: bool = True) -> PageFile:
+    """The task's first input. An image gives a page with nothing on it."""
+    source = next(filter(None, task.inputs))
+    path = task.read(source)
+    if not source.is_image:
+        return PageFile.open(path, text)
+    from ocrd_eval.imaging.load import image_size
+
+    width, height = image_size(path)
+    return PageFile.new(Page(image_filename=os.path.relpath(path, task.folder), width=width, height=height))
+
+
+def open_view(task: Task, page: Page) -> View:
+    """The page's image. Its file names are set to where the images really are."""
+    from ocrd_eval.imaging.view import page_view
+
+    page.image_filename = _found(task, page.image_filename)
+    for owner in (page, *page.regions, *page.lines):
+        owner.images = [image._replace(filename=_found(task, image.filename)) for image in owner.images]
+    return page_view(page, task.folder)
+
+
+def _found(task: Task, name: str) -> str:
+    """Editors name an image by its URL, by its bare name, or by its path on another machine."""
+    source = next(filter(None, task.inputs))
+    base = PureWindowsPath(name).name
+    candidates: list[MetsFile | Path] = [
+        *(image for image in task.images if name in (image.filename, image.url)),
+        *filter(Path.is_file, [task.folder / name]),
+        *(image for image in task.images if base in (image.path.name, image.url.rpartition("/")[2])),
+        *filter(Path.is_file, [source.path.parent / name]),
+    ]
+    if not name or not candidates:
+        raise InputError(f"{source.path} names the image {name!r}, which is neither in the workspace nor in its METS")
+    return os.path.relpath(task.read(candidates[0]), task.folder)
+
+
+def record(file: PageFile, processor: str, parameters: Mapping[str, object]) -> None:
+    executable = f"ocrd-eval-{processor}"
+    file.record(executable, parameters, description()["tools"][executable]["steps"][0])
+
+
+def write_page(task: Task, file: PageFile, page: Page) -> None:
+    file.update(page)
+    task.write(PAGE_TYPE, ".xml", file.to_bytes(task.file_id))
+
+
+@dataclass(frozen=True)
+class Copy:
+    """Stands in for a failed page under OCRD_MISSING_OUTPUT=COPY."""
+
+    with_text: bool
+
+    @property
+    def settings(self) -> object:
+        return self.with_text
+
+    def __call__(self, task: Task) -> None:
+        file = open_page(task, self.with_text)
+        write_page(task, file, file.page)

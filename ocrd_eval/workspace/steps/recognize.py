@@ -1,0 +1,26 @@
+from dataclasses import dataclass
+
+from ocrd_eval.engines.base import Engine
+from ocrd_eval.engines.page import recognize_page
+from ocrd_eval.imaging.preprocess import preprocess
+from ocrd_eval.workspace.steps.pages import open_page, open_view, record, write_page
+from ocrd_eval.workspace.task import Task
+
+
+@dataclass(frozen=True)
+class Recognize:
+    engine: Engine
+    level: str = "word"
+    preprocessing: bool = False  # done in memory: Border and orientation say all that a derived image would
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return {**self.engine.provenance, "textequiv_level": self.level, "preprocessing": self.preprocessing}
+
+    def __call__(self, task: Task) -> None:
+        file = open_page(task, text=False)
+        page, view = file.page, open_view(task, file.page)
+        if self.preprocessing:
+            page, view, _ = preprocess(page, view)
+        record(file, "recognize", self.settings)
+        write_page(task, file, recognize_page(page, view, self.engine, self.level))
