@@ -11,6 +11,7 @@ from ocrd_eval.formats.levels import TextLine, levels_with_text, page_text, text
 __all__ = ["MARKUP_SUFFIXES", "TextLine", "is_markup", "page_text", "read_page", "read_text", "text_lines"]
 
 MARKUP_SUFFIXES = (".xml", ".page", ".alto", ".hocr", ".html", ".htm", ".xhtml")
+_WORTH_SKIMMING = range(8_000, 16_000_000)  # larger files could pass the limit on tags
 _MARKUP_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>]|(\w+:)?(PcGts|alto)[\s>])", re.I)
 
 
@@ -25,9 +26,14 @@ def read_page(path: Path | str, level: Level = "auto", encoding: str | None = No
 def read_text(path: Path | str, level: Level = "auto", encoding: str | None = None) -> str:
     """A file's text in reading order, not yet normalized."""
     content = plain.read_bytes(path)
-    if is_markup(path, content):
-        return page_text(_markup_page(content, path, level, encoding, words=False), level)
-    return plain.decode(content, path, encoding)
+    if not is_markup(path, content):
+        return plain.decode(content, path, encoding)
+    if level in ("auto", "region", "line") and len(content) in _WORTH_SKIMMING:
+        from ocrd_eval.formats.skim import skim
+
+        if text := skim(content, level):
+            return text
+    return page_text(_markup_page(content, path, level, encoding, words=False), level)
 
 
 def is_markup(path: Path | str, content: bytes) -> bool:

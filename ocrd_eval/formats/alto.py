@@ -3,11 +3,11 @@
 import re
 
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
-from ocrd_eval.formats.order import in_reading_order
+from ocrd_eval.formats.order import ids_upwards, in_reading_order
 from ocrd_eval.formats.xml import Element, local_name, namespace, number
 
 _NUMBER = re.compile(r"-?\d{1,9}(?:\.\d+)?")
-_EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
+EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
 
 def to_document(root: Element, words: bool = True) -> Page:
@@ -15,7 +15,7 @@ def to_document(root: Element, words: bool = True) -> Page:
     references = root.iterfind(f"{prefix}ReadingOrder//{prefix}ElementRef")
     listed = (name for reference in references for name in reference.get("REF", "").split())
     labels = {tag.get("ID"): tag.get("LABEL", "") for tag in root.iterfind(f"{prefix}Tags/*")}
-    blocks = in_reading_order(list(root.iter(f"{prefix}TextBlock")), listed, "ID")
+    blocks = in_reading_order(root.iter(f"{prefix}TextBlock"), listed, lambda block: ids_upwards(block, "ID"))
     page = Page([_region(block, prefix, labels, words) for block in blocks])
     page.image_filename = root.findtext(f"{prefix}Description/{prefix}sourceImageInformation/{prefix}fileName", "")
     sheet = root.find(f"{prefix}Layout/{prefix}Page")
@@ -71,8 +71,8 @@ def _outline(element: Element, prefix: str) -> str:
     for shape in element.iterchildren(f"{prefix}Shape"):
         for polygon in shape.iterchildren(f"{prefix}Polygon"):
             return _pairs(polygon.get("POINTS", ""))
-    extent = [round(value) for name in _EXTENT if (value := number(element.get(name))) is not None]
-    if len(extent) < len(_EXTENT):
+    extent = [round(value) for name in EXTENT if (value := number(element.get(name))) is not None]
+    if len(extent) < len(EXTENT):
         return ""
     left, top, width, height = extent
     return format_points(Box(left, top, left + width, top + height).polygon)

@@ -15,7 +15,7 @@ class TextLine(NamedTuple):
 def text_lines(page: Page, level: Level = "auto") -> list[TextLine]:
     """The lines that have text at this level, in reading order and not yet normalized."""
     found = []
-    repeating = _repeating_regions(page) if level in ("auto", "region") else set()
+    repeating = {id(region) for region, _ in repeating_regions(page)}
     for region in page.regions:
         lines = [] if level == "region" else _lines(region, level)
         if not lines and level in ("auto", "region") and id(region) not in repeating:
@@ -52,14 +52,14 @@ def _line_text(line: Line, level: Level) -> str:
     return " ".join(word.text if level == "word" else word.joined_parts() for word in line.words)
 
 
-def _repeating_regions(page: Page) -> set[int]:
-    """The identities of regions whose own text stands for that of regions inside them."""
+def repeating_regions(page: Page) -> list[tuple[Region, list[Region]]]:
+    """The regions whose own text only stands for that of the regions inside them, each with those."""
     children = defaultdict(list)
     for region in page.regions:
         if region.parent:
             children[region.parent].append(region)
     outer = [(region, _descendants(region, children)) for region in page.regions if region.id in children]
-    return {id(region) for region, inner in outer if _repeats(region, inner)}
+    return [(region, inner) for region, inner in outer if _repeats(region, inner)]
 
 
 def _descendants(region: Region, children: dict[str, list[Region]]) -> list[Region]:

@@ -1,22 +1,33 @@
 """Reading order, as PAGE and ALTO share it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
-from ocrd_eval.formats.xml import Element
+_Region = TypeVar("_Region")
 
 
-def in_reading_order(regions: Sequence[Element], listed: Iterable[str], id_attribute: str) -> list[Element]:
-    """Each region stands where it or its nearest listed ancestor is first listed; the rest follow as they come."""
+def in_reading_order(
+    regions: Iterable[_Region], listed: Iterable[str], lineage: Callable[[_Region], Iterable[str]]
+) -> list[_Region]:
+    """Each region stands where it or its nearest listed ancestor is first listed; the rest follow as they come.
+
+    `lineage` gives the ids of a region and of its ancestors, from the inside out.
+    """
     places: dict[str, int] = {}
     for name in listed:
         places.setdefault(name, len(places))
 
-    def place(element: Element | None) -> int:
-        while element is not None:
-            found = places.get(element.get(id_attribute))
-            if found is not None:
-                return found
-            element = element.getparent()
+    def place(region: _Region) -> int:
+        for name in lineage(region):
+            if name in places:
+                return places[name]
         return len(places)
 
     return sorted(regions, key=place)
+
+
+def ids_upwards(element: Any, attribute: str = "id") -> Iterable[str]:
+    """The lineage of an lxml element."""
+    while element is not None:
+        yield element.get(attribute)
+        element = element.getparent()

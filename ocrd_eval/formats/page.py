@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, Word
 from ocrd_eval.errors import InputError
-from ocrd_eval.formats.order import in_reading_order
+from ocrd_eval.formats.order import ids_upwards, in_reading_order
 from ocrd_eval.formats.xml import Element, local_name, namespace, number
 
 _Part = TypeVar("_Part", bound=Segment)
@@ -36,7 +36,7 @@ class _Reader:
 
     def page(self, element: Element) -> Page:
         listed = (name for order in element.iterchildren(f"{self.prefix}ReadingOrder") for name in _references(order))
-        regions = in_reading_order(list(element.iter(*self.region_tags)), listed, "id")
+        regions = in_reading_order(element.iter(*self.region_tags), listed, ids_upwards)
         border = element.find(f"{self.prefix}Border/{self.coords_tag}")
         return Page(
             regions=[self.region(region) for region in regions],

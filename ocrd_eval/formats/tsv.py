@@ -14,6 +14,10 @@ _ESCAPE = re.compile(r"\\(.?)")
 _MEANINGS = {"n": "\n", "\\": "\\"}
 
 
+def is_table(path: Path | str) -> bool:
+    return str(path).lower().endswith(".tsv")
+
+
 def read_rows(path: Path | str, encoding: str | None = None, expected: int | None = None) -> list[str]:
     """The text of each row."""
     return [row[-1] for row in read_table(path, encoding, expected)]

@@ -1,0 +1,58 @@
+"""`ocrd-eval normalize`: rewrite files by a profile."""
+
+from pathlib import Path
+
+import click
+
+from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
+from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import natural_key
+from ocrd_eval.normalize import load_profile, shipped_profiles
+from ocrd_eval.normalize.files import normalize_file
+from ocrd_eval.workspace.folders import SUFFIXES, Folder
+from ocrd_eval.workspace.workers import Failure, attempt, run_all
+
+
+@click.command("normalize", epilog=f"\b\nShipped profiles:\n{click.wrap_text(', '.join(shipped_profiles()))}")
+@click.argument("source", metavar="INPUT", type=click.Path(exists=True, path_type=Path))
+@profile_option
+@click.option(
+    "-o", "--output", required=True, type=click.Path(path_type=Path), help="A file, or a folder for a folder."
+)
+@encoding_option
+@jobs_option(1)
+def command(source: Path, profile: str, output: Path, encoding: str | None, jobs: int) -> None:
+    """Rewrite text by a profile.
+
+    INPUT is a file, or a folder that is searched recursively. PAGE, ALTO, hOCR, plain text and TSV keep their format.
+    """
+    rules = load_profile(profile)
+    targets = _targets(source, output)
+
+    def work(path: Path) -> None:
+        normalize_file(path, targets[path], rules, encoding)
+
+    results = run_all(work, targets, jobs) if jobs > 1 else ((path, attempt(work, path)) for path in targets)
+    failures = 0
+    with progress_bar("Normalizing", "file") as progress:
+        for done, (_, result) in enumerate(results, 1):
+            if isinstance(result, Failure):
+                failures += 1
+                click.echo(f"Error: {result.message}", err=True)
+            progress(done, len(targets))
+    if failures:
+        raise SystemExit(1)
+
+
+def _targets(source: Path, output: Path) -> dict[Path, Path]:
+    if source.is_dir():
+        names = [name for name in Folder(str(source), [str(output)]).files if name.lower().endswith(SUFFIXES)]
+        targets = {source / name: output / name for name in sorted(names, key=natural_key)}
+    else:
+        targets = {source: output / source.name if output.is_dir() else output}
+    if not targets:
+        raise InputError(f"{source} holds no file that ends in {', '.join(SUFFIXES)}")
+    if not {path.resolve() for path in targets}.isdisjoint(path.resolve() for path in targets.values()):
+        raise InputError(f"{output} would overwrite the input, and normalizing cannot be undone; choose another -o")
+    return targets
