@@ -34,11 +34,12 @@ setup(
         "onnxruntime>=1.18",
         "opencv-python-headless",
         "pillow",
+        "pugixml>=0.8",
         "pypdfium2",
         "python-bidi",
         "rapidfuzz>=3.9",
-        "requests",
         "regex>=2024.7.24",
+        "requests",
         "scipy",
         "shapely>=2",
         "tesserocr>=2.7",
@@ -47,7 +48,18 @@ setup(
     ],
     extras_require={
         "calamari": ["calamari-ocr==2.3.1", "numpy<2", "opencv-python-headless<4.12"],
-        "dev": ["hypothesis", "mypy", "playwright", "pytest", "ruff", "types-regex", "types-tqdm"],
+        "dev": [
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "playwright",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+            "types-regex",
+            "types-requests",
+            "types-tqdm",
+        ],
     },
     entry_points={
         "console_scripts": [

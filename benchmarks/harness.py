@@ -113,6 +113,7 @@ def measure(*command: object, cwd: Path | None = None, env: dict[str, str] | Non
     out, err, usage = (WORK / f"{os.getpid()}.{name}" for name in ("out", "err", "usage"))
     path = f"{Path(str(command[0])).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | ONE_THREAD | {"PATH": path} | (env or {})
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # installed programs have their bytecode
     # A child of this process would report our peak memory as its own, so GNU time starts it.
     timed = ["time", "--format=%M", f"--output={usage}", *map(str, command)]
     with out.open("w") as stdout, err.open("w") as stderr:

@@ -27,8 +27,13 @@ class Box(NamedTuple):
 
 
 def parse_points(points: str) -> list[Point]:
-    pairs = (pair.split(",") for pair in points.split())
-    return [(round(float(x)), round(float(y))) for x, y in pairs]
+    numbers = _numbers(points)
+    return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def _numbers(points: str) -> list[int]:
+    values = points.replace(",", " ").split()
+    return [round(float(value)) for value in values] if "." in points else list(map(int, values))
 
 
 def format_points(polygon: Iterable[Sequence[float]]) -> str:
@@ -73,7 +78,9 @@ class Segment:
 
     @property
     def box(self) -> Box | None:
-        return Box.around(self.polygon) if self.points else None
+        numbers = _numbers(self.points)
+        xs, ys = numbers[::2], numbers[1::2]
+        return Box(min(xs), min(ys), max(xs), max(ys)) if ys else None
 
     def joined_parts(self) -> str:
         """The text that PAGE's consistency rule expects of this segment."""

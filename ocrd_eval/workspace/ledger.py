@@ -47,7 +47,7 @@ class Ledger:
         self.replace(task.group, task.page_id, task.outputs)
 
     def replace(self, group: str, page_id: str, files: list[MetsFile]) -> None:
-        """These are the page's files in the group from now on. With none, an earlier result cannot pass for a new one."""
+        """Make these the page's files in the group. With none, an earlier result cannot pass for a new one."""
         ids, paths = {file.id for file in files}, {file.path for file in files}
         earlier = self.listed(group, page_id)
         self.mets.remove(file.id for file in earlier if file.id not in ids)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from ocrd_eval.errors import InputError
@@ -61,10 +62,9 @@ def carry(source: Path, target: MetsFile) -> None:
     target.path.parent.mkdir(parents=True, exist_ok=True)
     if target.is_image:  # scans are large and nobody edits them in place
         target.path.unlink(missing_ok=True)
-        try:
-            return os.link(source.resolve(), target.path)
-        except OSError:
-            pass  # another file system, or another owner
+        with suppress(OSError):  # another file system, or another owner
+            os.link(source.resolve(), target.path)
+            return
     with replacing(target.path) as temporary:
         shutil.copyfile(source, temporary)
         os.utime(temporary, ns=(source.stat().st_atime_ns, source.stat().st_mtime_ns))

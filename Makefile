@@ -1,0 +1,66 @@
+PYTHON ?= python3
+VENV ?= .venv
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+MODELS := eng deu fra lat frk script-frak script-latn
+PACKAGES := python3-venv libmagic1 libfribidi0 fontconfig tesseract-ocr $(addprefix tesseract-ocr-,$(MODELS))
+TEST_PACKAGES := chromium time fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
+	$(addprefix tesseract-ocr-,rus hin ara heb chi-sim)
+IMAGE_ARGUMENTS := --build-arg VCS_REF=$$(git rev-parse --short HEAD) --build-arg BUILD_DATE=$$(date -u +%FT%TZ) \
+	--build-arg VCS_URL=$$(sed -n 's/.*"git_url": "\(.*\)",/\1/p' ocrd-tool.json)
+
+# Installs the Debian packages that are missing.
+apt = missing=$$(for name in $(1); do dpkg -s $$name 2>/dev/null | grep -q 'ok installed' || echo $$name; done); \
+	test -z "$$missing" || { $(SUDO) apt-get update -qq && \
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; }
+
+.PHONY: help install demo test lint test-kills test-calamari test-network test-image docker benchmarks
+
+help: ## List the targets
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
+
+install: $(VENV)/installed ## Install Tesseract's models, and the package into .venv
+
+$(VENV)/installed: setup.py ocrd_eval/ocrd-tool.json
+	@$(call apt,$(PACKAGES))
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: install ## Recognize and score the sample book, as one command and as OCR-D workflow
+	rm -rf demo && mkdir demo && cp -r tests/assets/book demo/book
+	cd demo/book && ocrd process \
+		"eval-recognize -I OCR-D-GT-PAGE -O OCR -P model Fraktur" \
+		"eval-normalize -I OCR -O OCR-NORM -P profile ocrd-level2" \
+		"eval-evaluate -I OCR-D-GT-PAGE,OCR-NORM -O EVAL -P profile ocrd-level2"
+	$(VENV)/bin/ocrd-eval run tests/assets/book/mets.xml --model Fraktur --gt OCR-D-GT-PAGE -o demo/out
+
+test: install ## Run the tests
+	@$(call apt,$(TEST_PACKAGES))
+	$(VENV)/bin/pytest --numprocesses auto --dist loadfile
+
+lint: install ## Check style, types and the order of imports
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
+
+test-kills: install ## Kill `run` and a processor at 100 random moments each
+	KILLS=100 $(VENV)/bin/pytest tests/workspace/test_faults.py -k random_kills
+
+test-network: install ## Run the workflow on ocrd_network, on BOOKS or the sample; needs micromamba or mongod
+	@$(call apt,rabbitmq-server)
+	command -v mongod || test -d $(VENV)/mongodb || micromamba create -qy -p $(abspath $(VENV))/mongodb -c conda-forge mongodb
+	PATH="$$PATH:$(abspath $(VENV))/mongodb/bin" $(VENV)/bin/python deploy/check_network.py $(BOOKS)
+
+test-image: ## Build the image with buildah on a Debian base, and run the workflow in it
+	@$(call apt,buildah mmdebstrap)
+	deploy/check_image.sh $(IMAGE_ARGUMENTS) $(BUILD_FLAGS)
+
+docker: ## Build the image with Docker
+	docker build --tag ocrd-eval $(IMAGE_ARGUMENTS) $(BUILD_FLAGS) .
+
+benchmarks: install ## Measure against the peers, and rewrite docs/figures.md
+	@$(call apt,$(TEST_PACKAGES))
+	$(VENV)/bin/python benchmarks/run.py $(TOPICS)

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds the image with buildah on a Debian base, which needs no Docker engine, and runs the main workflow in it
+# as a user that the image does not know. Arguments go to `buildah bud`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export BUILDAH_ISOLATION=chroot STORAGE_DRIVER=vfs
+
+work=$(mktemp -d)
+trap 'buildah rm ocrd-eval-check >/dev/null 2>&1 || true; rm -rf "$work"' EXIT
+
+if ! buildah inspect --type image localhost/bookworm >/dev/null 2>&1; then
+    mmdebstrap --variant=apt bookworm "$work/base.tar"
+    base=$(buildah from scratch)
+    buildah add --quiet "$base" "$work/base.tar" /
+    buildah commit --quiet --rm "$base" localhost/bookworm
+fi
+buildah bud --tag localhost/ocrd-eval --build-arg DOCKER_BASE_IMAGE=localhost/bookworm "$@" .
+
+mkdir "$work/data"
+cp -r tests/assets/book "$work/data"
+chmod -R a+rwX "$work"
+buildah from --name ocrd-eval-check localhost/ocrd-eval
+buildah run --user 12345:12345 --volume "$work/data:/data" ocrd-eval-check -- sh -exc '
+    ocrd-eval run book/mets.xml --model eng --gt OCR-D-GT-PAGE -o out
+    cd book
+    ocrd process \
+        "eval-recognize -I OCR-D-GT-PAGE -O OCR -P model Fraktur" \
+        "eval-normalize -I OCR -O OCR-NORM -P profile ocrd-level2" \
+        "eval-evaluate -I OCR-D-GT-PAGE,OCR-NORM -O EVAL -P profile ocrd-level2"
+    ocrd workspace validate
+    test -s EVAL/report.html'

@@ -1,0 +1,20 @@
+"""Adds our processors to core's list of tools, which the processing server reads and `ocrd process` prefers."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+from ocrd_validators import OcrdToolValidator
+
+from ocrd_eval.tool import description
+
+TOOL_LIST = Path(str(files("ocrd") / "ocrd-all-tool.json"))
+
+
+def register() -> None:
+    OcrdToolValidator.validate(description())  # which fills in the defaults
+    TOOL_LIST.write_text(json.dumps(json.loads(TOOL_LIST.read_bytes()) | description()["tools"], indent=1))
+
+
+if __name__ == "__main__":
+    register()
