@@ -12,6 +12,7 @@ from ocrd_eval.formats.xml import Element, local_name, namespace, number
 
 _Part = TypeVar("_Part", bound=Segment)
 
+_POINTS = re.compile(r"(?:\s*-?\d{1,9}(?:\.\d*)?,-?\d{1,9}(?:\.\d*)?(?!\S))*\s*", re.ASCII)
 _STRUCTURE_TYPE = re.compile(r"structure\s*\{[^}]*?\btype:\s*([^;}]+)")
 
 
@@ -131,8 +132,8 @@ def _references(group: Element) -> Iterator[str]:
 def _points(coords: Element) -> str:
     points = coords.get("points")
     if points is None:  # before 2013, each point was an element
-        return " ".join(f"{point.get('x', 0)},{point.get('y', 0)}" for point in coords.iterchildren("{*}Point"))
-    return points.strip()
+        points = " ".join(f"{point.get('x')},{point.get('y')}" for point in coords.iterchildren("{*}Point"))
+    return points.strip() if _POINTS.fullmatch(points) else ""  # such as NaN,NaN; the text is still good
 
 
 def _image(element: Element) -> DerivedImage:

@@ -17,6 +17,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8-sig",
 }
+_ADVICE = "name its encoding with --encoding"
 _ANY_MARK = tuple(_BYTE_ORDER_MARKS)
 
 
@@ -32,7 +33,7 @@ def read_bytes(path: Path | str, limit: int = MAX_BYTES) -> bytes:
     return content
 
 
-def decode(content: bytes, path: Path | str, encoding: str | None = None) -> str:
+def decode(content: bytes, path: Path | str, encoding: str | None = None, advice: str = _ADVICE) -> str:
     """UTF-8, unless a byte order mark or else `encoding` says otherwise."""
     if content.startswith(_ANY_MARK):
         encoding = next(name for mark, name in _BYTE_ORDER_MARKS.items() if content.startswith(mark))
@@ -41,9 +42,9 @@ def decode(content: bytes, path: Path | str, encoding: str | None = None) -> str
     except LookupError as error:
         raise InputError(f"--encoding {encoding} is not known; try utf-8, cp1252 or latin-1") from error
     except UnicodeError as error:
-        raise InputError(f"{path} cannot be decoded ({error}); name its encoding with --encoding") from error
+        raise InputError(f"{path} cannot be decoded ({error}); {advice}") from error
     if "\0" in text:
-        raise InputError(f"{path} holds null bytes; if it is text, name its encoding with --encoding (utf-16-le?)")
+        raise InputError(f"{path} holds null bytes, as UTF-16 and binary files do; {advice}")
     return text
 
 

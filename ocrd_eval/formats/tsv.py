@@ -36,10 +36,14 @@ def parse_table(text: str, path: Path | str) -> list[list[str]]:
     lines = plain.split_lines(text)
     if not lines[-1]:
         lines.pop()
+    while lines and not lines[-1] and "\t" in lines[0]:  # with one column, an empty line is an empty page
+        lines.pop()
     rows = [line.split("\t") for line in lines]
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
-            raise InputError(f"{path}, row {number} has {len(row)} columns, but row 1 has {len(rows[0])}")
+            raise InputError(
+                f"{path}, row {number} has {len(row)} column{'s' * (len(row) > 1)}, not {len(rows[0])} as row 1"
+            )
         try:
             row[-1] = _ESCAPE.sub(lambda match: _MEANINGS[match[1]], row[-1])
         except KeyError as error:

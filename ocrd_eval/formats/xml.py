@@ -22,7 +22,8 @@ def parse_bytes(content: bytes, path: Path | str) -> Element:
     if not content:
         raise InputError(f"{path} is empty, which is not valid XML; write it again")
     refuse_crowded(content, path)
-    parser = etree.XMLParser(resolve_entities="internal", load_dtd=False, no_network=True, collect_ids=False)
+    # collect_ids=False would be faster, but makes libxml2 load external DTDs.
+    parser = etree.XMLParser(resolve_entities="internal", load_dtd=False, no_network=True)
     try:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:

@@ -109,10 +109,11 @@ def _include(names: list[str], readers: tuple[Path, ...]) -> _Layer:
 def _parse(path: Path) -> dict[str, Any]:
     import tomli
 
+    text = plain.decode(plain.read_bytes(path, MAX_BYTES), path, advice="save it as UTF-8")
     try:
-        table = tomli.loads(plain.read_bytes(path, MAX_BYTES).decode("utf-8-sig"))
-    except (tomli.TOMLDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path} is not a profile, which is TOML in UTF-8: {error}") from None
+        table = tomli.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
     if isinstance(table.get("extends"), str):
         table["extends"] = [table["extends"]]
     return table

@@ -35,7 +35,8 @@ def joined(pieces: Sequence[Word], line: Line) -> str:
 
 def _shape(points: str) -> shapely.Geometry:
     polygon = parse_points(points)
-    return shapely.make_valid(shapely.Polygon(polygon)).buffer(0) if len(polygon) > 2 else shapely.Polygon()
+    shape = shapely.Polygon(polygon if len(polygon) > 2 else None)
+    return shape if shape.is_valid else shapely.make_valid(shape).buffer(0)
 
 
 def _checked(shape: shapely.Geometry, pieces: Sequence[Word], line: Line) -> str:

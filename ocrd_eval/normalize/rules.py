@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from math import prod
 from typing import Any, Literal, NamedTuple, get_args
 
 from ocrd_eval.errors import InputError
@@ -13,8 +14,10 @@ Rewrite = Callable[[str], str]
 
 MAX_ROUNDS = 100
 MAX_SECONDS = 20  # for one pattern on one text; a million characters take well under one
+MAX_COPIES = 100_000  # compiling unrolls x{500} into that many copies
 MAX_GROWTH = 1_000_000  # characters that a repeated rule may add
 
+_LEAST_COUNT = re.compile(r"(\)\s*)?\{\s*0*(\d+)")
 _CASES: dict[str, Rewrite] = {"fold": str.casefold, "lower": str.lower, "upper": str.upper}
 _COMMON = {"name": str, "form": get_args(Form), "repeat": bool}
 _KINDS: dict[str, dict[str, Any]] = {
@@ -52,7 +55,14 @@ def build_rule(table: dict[str, Any], name: str, source: str, profile_form: str)
         rewrite = _in_form(rewrite, table["form"])
     if table.get("repeat"):
         rewrite = _repeated(rewrite)
-    return Rule(name, source, ascii(sorted(item for item in table.items() if item[0] != "name")), rewrite)
+    return Rule(name, source, _definition(table), rewrite)
+
+
+def _definition(table: dict[str, Any]) -> str:
+    stated = {
+        key: sorted(value.items()) if key == "replace" else value for key, value in table.items() if key != "name"
+    }
+    return ascii(sorted(stated.items()))
 
 
 def _replacing(table: dict[str, Any], form: Any) -> Rewrite:
@@ -94,10 +104,18 @@ def _matching(table: dict[str, Any]) -> Rewrite:
 def _compile(pattern: str) -> Any:
     import regex
 
+    if _copies(pattern) > MAX_COPIES:
+        raise InputError(f"the counts in {pattern!r} multiply to more than {MAX_COPIES:,}; use + or *")
     try:
         return regex.compile(pattern, regex.MULTILINE)
     except Exception as error:  # the library raises many kinds
         raise InputError(f"{pattern!r} is not a valid pattern: {error}") from None
+
+
+def _copies(pattern: str) -> int:
+    """An upper bound: every counted group is taken to lie inside all others."""
+    counts = [(group, max(1, int(count[:9]))) for group, count in _LEAST_COUNT.findall(pattern)]
+    return prod(count for group, count in counts if group) * max((n for group, n in counts if not group), default=1)
 
 
 def _in_form(rewrite: Rewrite, form: Form) -> Rewrite:

@@ -1,0 +1,94 @@
+"""The shortcut gives what the full reader gives, or nothing."""
+
+import re
+
+import pytest
+from formats.markup_samples import element, equiv, one_line, page
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import markup, page_text, read_text
+from ocrd_eval.formats.skim import skim
+
+LEVELS = ["auto", "region", "line"]
+
+
+def joined(parts, most):
+    return st.lists(parts, max_size=most).map("".join)
+
+
+names = st.sampled_from("abcde")
+indexes = st.sampled_from(["", 'index="0"', 'index="1"', 'index="2"', 'index="10" conf="0.9"'])
+plain_equivs = st.builds(equiv, st.text("xyzü&", min_size=1, max_size=3))
+odd_equivs = st.sampled_from(
+    [
+        "<TextEquiv><Unicode>a<!-- -->b</Unicode></TextEquiv>",
+        "<TextEquiv><Unicode><![CDATA[<c>]]></Unicode></TextEquiv>",
+        "<TextEquiv><PlainText>d</PlainText><Unicode/></TextEquiv>",
+        "<TextEquiv><Unicode>e&#13;\r\nf</Unicode></TextEquiv>",
+    ]
+)
+equivs = st.one_of(plain_equivs, joined(st.builds(equiv, st.text("ab \n\xa0", max_size=2), indexes) | odd_equivs, 3))
+words = joined(st.builds(element, st.just("Word"), names, inner=plain_equivs), 1)
+lines = joined(st.builds(element, st.just("TextLine"), names, inner=st.tuples(words, equivs).map("".join)), 2)
+tags = st.sampled_from(["TextRegion", "TextRegion", "TableRegion", "TableCell"])
+regions = st.recursive(
+    st.just(""),
+    lambda inner: joined(st.builds(element, tags, names, inner=st.tuples(inner, lines, equivs).map("".join)), 3),
+    max_leaves=4,
+)
+members = st.recursive(
+    st.builds('<RegionRefIndexed regionRef="{}" {}/>'.format, names, indexes),
+    lambda inner: st.builds("<OrderedGroupIndexed {}>{}</OrderedGroupIndexed>".format, indexes, joined(inner, 3)),
+    max_leaves=4,
+)
+
+
+def full(content, level):
+    return page_text(markup.to_document(content, "a.xml", None, words=False), level)
+
+
+@settings(max_examples=300)
+@given(joined(members, 3), regions, st.booleans())
+def test_both_readers_agree(order, body, prefixed):
+    content = page(f"<ReadingOrder><OrderedGroup>{order}</OrderedGroup></ReadingOrder>{body}")
+    if prefixed:
+        content = re.sub(r"<(/?)(?=\w\w)", r"<\1pc:", content).replace("xmlns=", "xmlns:pc=")
+    for level in LEVELS:
+        assert skim(content.encode(), level) in (None, full(content.encode(), level))
+
+
+def test_real_pages_take_the_shortcut(book):
+    for path in (book("aepidisp") / "OCR-D-GT-PAGE").iterdir():
+        for level in LEVELS:
+            assert skim(path.read_bytes(), level) == full(path.read_bytes(), level)
+
+
+GOOD = one_line("Mühle & Rad").replace("</Page>", " " * 9000 + "</Page>").encode()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        GOOD[:-5],
+        GOOD + GOOD,
+        GOOD + b"rest",
+        GOOD + b"\0\0",
+        b"\n" + GOOD,
+        GOOD.replace(b"</TextLine>", b""),
+        GOOD.replace(b"&amp;", b"&"),
+        GOOD.replace(b"&amp;", b"&nbsp;"),
+        GOOD.replace(b"&amp;", b"&#1;"),
+        GOOD.replace(b"&amp;", b"&#xD800;"),
+        GOOD.replace(b"Rad", b"\x0c"),
+        GOOD.replace("ü".encode(), b"\xfc"),
+        GOOD.replace(b'id="l"', b"id=l"),
+    ],
+    ids=range(13),
+)
+def test_broken_xml_is_still_refused(tmp_path, content):
+    assert skim(GOOD, "auto") == "Mühle & Rad"
+    (tmp_path / "a.xml").write_bytes(content)
+    with pytest.raises(InputError, match="a.xml is not well-formed"):
+        read_text(tmp_path / "a.xml")

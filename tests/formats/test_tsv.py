@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import tsv
+
+
+@given(st.lists(st.text('an\\\n "\u2028\x0cż')))
+def test_rows_survive_writing(tmp_path_factory, texts):
+    path = tmp_path_factory.getbasetemp() / "rows.tsv"
+    tsv.write_rows(path, texts)
+    assert tsv.read_rows(path) == texts
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("final_ends", [0, 1, 3])
+def test_the_last_column_is_the_text(tmp_path, encoding, line_end, final_ends):
+    content = line_end.join(['1\tż\\nb\\\\n "c"', "2\t"]) + line_end * final_ends
+    (tmp_path / "a.tsv").write_bytes(content.encode(encoding))
+    assert tsv.read_rows(tmp_path / "a.tsv") == ['ż\nb\\n "c"', ""]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1\ta\n2\tb\tc\n3\td\n", "row 2 has 3 columns"),
+        ("1\ta\n\n3\td\n", "row 2 has 1 column"),
+        ("a\nb\nc\\d\n", r"row 3 has the unknown escape \\d"),
+        ("a\nb\\\nc\n", "row 2 has the unknown escape"),
+        ("a\nb\n", "row 3 is missing"),
+        ("a\nb\nc\nd\n", "row 4 has no partner"),
+    ],
+)
+def test_refusals_name_the_row(tmp_path, content, message):
+    (tmp_path / "a.tsv").write_text(content)
+    with pytest.raises(InputError, match=f"a.tsv.*{message}"):
+        tsv.read_rows(tmp_path / "a.tsv", expected=3)
