@@ -64,8 +64,9 @@ def _between_gutters(ink: Ink, rows: slice, paper: float) -> tuple[int, int]:
     nearby = np.convolve(np.bincount(x, minlength=width), np.ones(2 * size + 1))[size : size + width]
     gutters = np.flatnonzero(((shade < 0.85 * paper) | _beside_severed_letters(ink)) & (nearby <= 1))
     before = np.searchsorted(cut_off, gutters)
-    starts = gutters[(before >= 4) & (gutters < FACING_SHARE * width)]
-    ends = gutters[(len(cut_off) - before >= 4) & (gutters > (1 - FACING_SHARE) * width)]
+    at_left, at_right = np.sum(cut_off < FACING_SHARE * width), np.sum(cut_off > (1 - FACING_SHARE) * width)
+    starts = gutters[(before >= max(4, 0.8 * at_left)) & (gutters < FACING_SHARE * width)]
+    ends = gutters[(len(cut_off) - before >= max(4, 0.8 * at_right)) & (gutters > (1 - FACING_SHARE) * width)]
     return int(starts[0]) if len(starts) else 0, int(ends[-1]) if len(ends) else width
 
 

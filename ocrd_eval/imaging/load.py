@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import replacing
@@ -34,7 +34,8 @@ def opened(path: Path, frame: int = 0) -> Iterator[Image.Image]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about size, which is checked here, and about odd metadata
-            with Image.open(path) as image:
+            # Given a name, Pillow maps an uncompressed TIFF into memory, and scrambles it if it is tagged as turned.
+            with path.open("rb") as file, Image.open(file) as image:
                 if frame:
                     image.seek(frame)
                 if image.width * image.height > MAX_PIXELS:
@@ -48,6 +49,8 @@ def opened(path: Path, frame: int = 0) -> Iterator[Image.Image]:
         raise InputError(f"The image {path} is missing. Restore it, or correct its name.") from None
     except MemoryError:
         raise InputError(f"{path} does not fit into memory. Scale it down, or run fewer jobs at once.") from None
+    except UnidentifiedImageError:
+        raise InputError(f"{path} cannot be read as an image. Give a TIFF, PNG, JPEG or JPEG 2000 file.") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
         raise InputError(f"{path} cannot be read as an image ({error}). Replace it with a whole copy.") from None
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ocrd_eval.document import Box, Line, Region, format_points
 from ocrd_eval.engines.layout.bend import measure_bend
-from ocrd_eval.engines.layout.mending import rows_of_block, rows_of_page
+from ocrd_eval.engines.layout.finding import rows_of_block, rows_of_page
 from ocrd_eval.engines.layout.order import Placed, arrange
 from ocrd_eval.engines.layout.review import without_noise
 from ocrd_eval.engines.layout.rows import Row

@@ -25,7 +25,8 @@ def _without_far_specks(row: Row) -> Row:
 def chained(marks: np.ndarray, size: float) -> list[Row]:
     """Rows of the letters that stand side by side, with their dots."""
     heights, widths = marks[:, 3] - marks[:, 1], marks[:, 2] - marks[:, 0]
-    letters = marks[(heights >= 0.55 * size) & (heights < 8 * widths)]
+    tall_enough = heights >= np.where(widths > size, 0.35, 0.55) * size  # a joined Arabic word may be flat
+    letters = marks[tall_enough & (heights < 8 * widths)]
     if not len(letters):
         return []
     bands = np.zeros(letters[:, [3, 2]].max(axis=0), np.uint8)

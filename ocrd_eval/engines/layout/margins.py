@@ -7,13 +7,18 @@ from ocrd_eval.engines.layout.rows import Row, usual_height
 
 WIDE_GAP = 2.5  # letter heights
 LONG_ROW = 12  # letter heights
+LABEL = 3  # marks in the number of a list item
 
 
 def separated(rows: list[Row], size: float) -> list[Row]:
     for side in (0, 2):
         rows = _small_print_apart(rows, size, side)
     boxes = np.array([row.box for row in rows])
-    return [piece for row in rows for piece in row.split(_breaks(row, _around(row, rows, boxes)))]
+    pieces = []
+    for row in rows:
+        around = _around(row, rows, boxes)
+        pieces += row.split(_breaks(row, around) | _central_gutter(row, around))
+    return pieces
 
 
 def _small_print_apart(rows: list[Row], size: float, side: int) -> list[Row]:
@@ -65,17 +70,34 @@ def _around(row: Row, rows: list[Row], boxes: np.ndarray) -> list[Row]:
     return [rows[number] for number in np.flatnonzero(near) if rows[number] is not row]
 
 
+def _central_gutter(row: Row, around: list[Row]) -> np.ndarray:
+    """Tesseract misses two columns of only a few lines, as footnotes often are. Their rows share a gap in the middle."""
+    middle, half = (row.box.left + row.box.right) / 2, (row.box.right - row.box.left) / 2
+    gutter = (row.gaps[:, 0] < middle - 0.4 * row.size) & (row.gaps[:, 1] > middle + 0.4 * row.size)
+    if half < 1.5 * LONG_ROW * row.size or not gutter.any():
+        return gutter & False
+    end = row.gaps[gutter.argmax(), 1]
+    adjacent = (other for other in around if abs(other.middle(middle) - row.middle(middle)) < 3 * row.size)
+    gaps = np.vstack([np.empty((0, 2)), *(other.gaps for other in adjacent)])
+    return gutter & np.any(
+        (gaps[:, 0] < middle - 0.4 * row.size)
+        & (np.abs(gaps[:, 1] - end) < 2.5 * row.size)
+        & (gaps[:, 1] > middle + 0.4 * row.size)
+    )
+
+
 def _breaks(row: Row, around: list[Row]) -> np.ndarray:
     """For each gap of a row, whether different texts stand on its two sides."""
     starts, ends = row.gaps.T
     wide = ends - starts > WIDE_GAP * row.size
     lefts, tops, rights, _ = np.array([other.box for other in around if len(other.marks) > 5]).reshape(-1, 4).T
     if np.all(tops > row.box.top) or np.all(tops < row.box.top):
-        return wide  # page number and running head, or signature mark and catchword
+        # A page number and a running head, or a signature mark and a catchword.
+        return wide & (np.minimum(starts - row.box.left, row.box.right - ends) < LONG_ROW * row.size)
     ending, starting = (
         (np.abs(a[:, None] - b) < 0.6 * row.size).sum(axis=1) for a, b in ((starts, rights), (ends, lefts))
     )
-    starting[:3] *= wide[:3]  # the number of a list item is no marginal note
+    starting[:LABEL] *= wide[:LABEL]  # the number of a list item is no marginal note
     aligned = np.maximum(ending, starting)
     breaks = (ends - starts > 0.4 * row.size) & (aligned >= 3)
     for gap in np.flatnonzero(breaks):

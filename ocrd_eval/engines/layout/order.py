@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import median
 
+import numpy as np
+
 from ocrd_eval.document import Box, Line
 
 
@@ -20,6 +22,10 @@ class Placed:
     @property
     def height(self) -> int:
         return max(1, self.box.bottom - self.box.top)
+
+    @property
+    def middle(self) -> float:
+        return (self.box.top + self.box.bottom) / 2
 
     @property
     def width(self) -> int:
@@ -57,8 +63,12 @@ def _blocks(lines: list[Placed], whole_page: bool = False) -> list[Block]:
         end = _gutter_end(strips, start)
         columns = _columns([line for strip in strips[start:end] for line in strip])
         if _side_by_side(columns):
-            blocks += _paragraphs(flow) + _column_blocks(columns)
-            flow, start = [], end
+            if _is_table(columns):
+                flow += (line for strip in strips[start:end] for line in _row_by_row(strip))
+            else:
+                blocks += _paragraphs(flow) + _column_blocks(columns)
+                flow = []
+            start = end
         else:
             flow += _row_by_row(strips[start])
             start += 1
@@ -99,15 +109,16 @@ def _distance(block: Box, note: Box) -> tuple[float, float]:
 def _paragraphs(lines: list[Placed]) -> list[Block]:
     """Cuts a run of lines where one stands apart from the last, or is indented after a short one."""
     blocks: list[Block] = []
+    usual = median(line.height for line in lines) if lines else 0
     for number, line in enumerate(lines):
-        if not number or _begins_paragraph(line, lines[number - 1], lines[number + 1 : number + 2]):
+        if not number or _begins_paragraph(line, lines[number - 1], lines[number + 1 : number + 2], usual):
             blocks.append(Block())
         blocks[-1].lines.append(line)
     return blocks
 
 
-def _begins_paragraph(line: Placed, last: Placed, following: list[Placed]) -> bool:
-    height = min(line.height, last.height)
+def _begins_paragraph(line: Placed, last: Placed, following: list[Placed], usual: float) -> bool:
+    height = max(min(line.height, last.height), 0.8 * usual)
     if not _touch(line.box, last.box, height) or _same_row(line, last) or line.height > 1.8 * height:
         return True
     indented = all(line.box.left > other.box.left + height / 2 for other in (last, *following))
@@ -132,7 +143,7 @@ def _is_one_row(lines: list[Placed]) -> bool:
 
 def _row_by_row(strip: list[Placed]) -> Iterator[Placed]:
     row: list[Placed] = []
-    for line in sorted(strip, key=lambda line: line.box.top + line.box.bottom):
+    for line in sorted(strip, key=lambda line: line.middle):
         if row and not all(_same_row(line, other) for other in row):
             yield from sorted(row, key=lambda line: line.box.left)
             row = []
@@ -148,6 +159,15 @@ def _side_by_side(columns: list[list[Placed]]) -> bool:
     tallest, top, bottom = ordered[0], *Block(ordered[0]).box[1::2]
     beside = [line for column in ordered[1:] for line in column if line.box.top < bottom and line.box.bottom > top]
     return len(tallest) > 1 and (len(beside) > 1 or (len(beside) == 1 and len(tallest) > 3))
+
+
+def _is_table(columns: list[list[Placed]]) -> bool:
+    """Beside the widest column stand short entries in most of its rows, like the numbers in a table of contents."""
+    main, *others = sorted(columns, key=lambda column: -max(line.width for line in column))
+    middles = np.array([line.middle for line in main])
+    cells = [line for column in others for line in column]
+    in_rows = sum(np.abs(middles - cell.middle).min() < cell.height / 3 for cell in cells)
+    return median(cell.width / cell.height for cell in cells) < 6 and in_rows >= max(0.8 * len(cells), 0.5 * len(main))
 
 
 def _gutter_end(strips: list[list[Placed]], start: int) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ocrd_eval.engines.layout.analysis import analyse
 from ocrd_eval.engines.layout.filling import filled
+from ocrd_eval.engines.layout.joining import joined
 from ocrd_eval.engines.layout.margins import separated
 from ocrd_eval.engines.layout.rows import Row
 from ocrd_eval.imaging.ink import Ink
@@ -13,12 +14,12 @@ def rows_of_page(ink: Ink) -> list[Row]:
     if not ink.size:
         return []
     initials, taken = _initials(ink)
-    rows = separated(_rows(ink, ink.clear & ~taken, columns=True), ink.size)
+    rows = joined(separated(_rows(ink, ink.clear & ~taken, columns=True), ink.size), ink.size)
     return [row for row in rows if row.size >= 0.4 * ink.size] + initials
 
 
 def rows_of_block(ink: Ink) -> list[Row]:
-    rows = _rows(ink, ink.clear, columns=False) if ink.size else []
+    rows = joined(_rows(ink, ink.clear, columns=False), ink.size) if ink.size else []
     return sorted((row for row in rows if row.size >= 0.4 * ink.size), key=lambda row: row.box.top + row.box.bottom)
 
 

@@ -1,0 +1,37 @@
+"""Puts the pieces of a line together again, and the number of a list item before its text."""
+
+import numpy as np
+
+from ocrd_eval.engines.layout.margins import LABEL, WIDE_GAP
+from ocrd_eval.engines.layout.rows import Row
+
+
+def joined(rows: list[Row], size: float) -> list[Row]:
+    rows = sorted(rows, key=lambda row: row.box.left)
+    boxes = np.array([row.box for row in rows]).reshape(-1, 4)
+    whole: dict[int, Row] = dict(enumerate(rows))
+    for number in range(len(rows)):
+        row = whole[number]
+        gaps = boxes[:, 0] - row.box.right
+        level = (boxes[:, 1] < row.box.bottom) & (boxes[:, 3] > row.box.top)
+        beside = np.flatnonzero(level & (gaps > -2 * size) & (gaps < WIDE_GAP * max(size, row.size)))
+        for later in beside[beside > number].tolist():
+            if _continues(row, rows[later], boxes):
+                whole[later] = Row(np.vstack([whole.pop(number).marks, whole[later].marks]))
+                break
+    return list(whole.values())
+
+
+def _continues(row: Row, later: Row, boxes: np.ndarray) -> bool:
+    """A gap is no gutter if the lines above and below run across it."""
+    start, end, size = row.box.right, later.box.left, max(row.size, later.size)
+    y = row.middle(start)
+    if abs(y - later.middle(end)) > size / 2 or min(row.size, later.size) < 0.4 * size:
+        return False
+    if len(row.marks) <= LABEL < len(later.marks) and row.size > 0.85 * size:
+        return True
+    lefts, tops, rights, bottoms = boxes.T
+    adjacent = (tops < y + 3 * size) & (bottoms > y - 3 * size) & ((tops > y) | (bottoms < y))
+    crossing = (lefts < start) & (rights > end)
+    parted = (np.abs(rights - start) < 0.7 * size) | (np.abs(lefts - end) < 0.7 * size)
+    return bool(np.any(adjacent & crossing) and not np.any(adjacent & parted & ~crossing))

@@ -1,0 +1,176 @@
+import cv2
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, page_of, plain_sheet
+from ocrd_eval.document import Box, Region, format_points
+from ocrd_eval.engines import load_engine, recognize_page
+from ocrd_eval.engines.layout import find_lines, find_regions, reviewed
+from ocrd_eval.imaging.view import View
+
+
+def lines_of(regions):
+    return [line for region in regions for line in region.lines]
+
+
+def assert_found_in_order(sheet):
+    regions = find_regions(sheet.view)
+    assert sheet.order_of(lines_of(regions)) == sheet.each_once
+    return regions
+
+
+def newspaper():
+    sheet = Sheet(2000, 2400).line(330, 40, "The Weekly Miller", 140)
+    for column in range(4):
+        sheet.line(80 + 470 * column, 260, "About the grain", 34).column(60 + 470 * column, 320, 440, 30, 20, 1.3)
+    sheet.line(150, 1160, "Farmers talked about the weather by the quiet river", 64)
+    for column in range(3):
+        sheet.column(60 + 625 * column, 1280 + 7 * column, 595, 38 - 9 * column, 20, 1.3)
+        sheet.draw.line((45 + 625 * column, 1280, 45 + 625 * column, 2300), INK, 2)
+    return sheet
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_each_line_is_found_once_with_all_its_ink(script):
+    sheet = plain_sheet(script)
+    covered = np.zeros_like(sheet.view.image)
+    for line in lines_of(assert_found_in_order(sheet)):
+        cv2.fillPoly(covered, [np.array(line.polygon, np.int32)], 1)
+    assert cv2.dilate(covered, np.ones((3, 3)))[sheet.view.image < 110].mean() > 0.995
+
+
+def test_a_newspaper_is_read_column_by_column_under_each_headline():
+    assert_found_in_order(newspaper())
+
+
+def test_head_columns_notes_and_catchword_come_in_order():
+    sheet = Sheet().line(60, 50, "12").line(420, 50, "The old mill")
+    sheet.column(60, 130, 470, 30, 20).column(570, 130, 470, 30, 20).column(60, 1040, 980, 4, 20)
+    assert_found_in_order(sheet.line(500, 1165, "B 2", 20).line(970, 1165, "river", 20))
+
+
+def test_footnotes_in_two_short_columns_are_read_one_after_the_other():
+    assert_found_in_order(Sheet().column(60, 100, 980, 24).column(60, 1120, 475, 3, 18).column(565, 1120, 475, 3, 18))
+
+
+def test_ragged_lines_and_lists_stay_whole():
+    sheet = Sheet()
+    for row in range(30):
+        words = " ".join(sheet.random.choices(sheet.words, k=8))
+        sheet.line(100 if row % 3 == 0 else 160, 100 + 40 * row, f"{row // 3})   {words}" if row % 3 == 0 else words)
+    assert_found_in_order(sheet)
+
+
+def test_a_table_of_contents_is_read_row_by_row():
+    sheet = Sheet().line(420, 60, "Contents", 40)
+    for row in range(18):
+        sheet.line(130, 160 + 50 * row, " ".join(sheet.random.choices(sheet.words, k=3 + row % 4)))
+        sheet.line(900, 160 + 50 * row, str(11 + 7 * row))
+    found = sheet.order_of(lines_of(find_regions(sheet.view)))
+    assert sum(found, []) == list(range(len(sheet.boxes)))
+
+
+@pytest.mark.parametrize("left", [30, 890])
+def test_a_marginal_note_follows_its_paragraph(left):
+    sheet = Sheet().column(200, 100, 680, 12).column(left, 190, 160, 4, 18).column(200, 660, 680, 12)
+    assert [region.kind for region in assert_found_in_order(sheet)] == ["paragraph", "marginalia", "paragraph"]
+
+
+def test_a_drop_capital_stands_before_its_lines():
+    sheet = Sheet().line(125, 140, "B", 150).column(250, 160, 720, 3).column(130, 282, 840, 12)
+    assert assert_found_in_order(sheet)[0].kind == "drop-capital"
+
+
+@pytest.mark.parametrize("factor", [0.3, 3])
+def test_the_resolution_does_not_matter(factor):
+    sheet = plain_sheet()
+    assert sheet.order_of(lines_of(find_regions(sheet.view.resized(factor)))) == sheet.each_once
+
+
+def test_a_skewed_page_gives_regions_that_say_so():
+    sheet = Sheet().column(60, 130, 470, 30, 20).column(570, 130, 470, 30, 20)
+    turned = sheet.view.turned(-4, sheet.view.corners)
+    regions = find_regions(View(turned.image))
+    for line in lines_of(regions):
+        line.points = format_points(turned.to_page(line.polygon))
+    assert sheet.order_of(lines_of(regions)) == sheet.each_once
+    assert [region.orientation for region in regions] == pytest.approx([4, 4], abs=0.15)
+
+
+def test_lines_are_followed_into_the_bend_of_the_spine():
+    sheet = Sheet().column(130, 160, 840, 28, leading=1.2)
+    rows, columns = np.indices(sheet.view.image.shape, np.float32)
+    lift = 60 * (columns / 1000) ** 4 * (rows / 700 - 1)
+    bent = View(cv2.remap(sheet.view.image, columns, rows + lift, cv2.INTER_LINEAR, borderValue=PAPER))
+    lines = lines_of(find_regions(bent))
+    assert len(lines) == len(sheet.boxes)
+    for line, box in zip(lines, sheet.boxes, strict=True):
+        y = (box.top + box.bottom) // 2
+        assert shapely.Polygon(line.polygon).contains(shapely.Point(950, y - lift[y, 950]))
+
+
+def test_polygons_are_valid_and_inside_their_parents_also_at_the_edge():
+    sheet = Sheet(900, 700).column(-5, -8, 920, 18)
+    regions = find_regions(sheet.view)
+    assert len(lines_of(regions)) >= 17
+    for region in regions:
+        outline = shapely.Polygon(region.polygon)
+        assert outline.is_valid and shapely.box(0, 0, 900, 700).covers(outline)
+        for line in region.lines:
+            assert shapely.Polygon(line.polygon).is_valid and outline.buffer(1).covers(shapely.Polygon(line.polygon))
+
+
+def test_right_to_left_columns_start_at_the_right():
+    sheet = Sheet(script="hebrew").column(570, 130, 470, 20).column(60, 130, 470, 20)
+    page = recognize_page(*page_of(sheet.image), load_engine("tesseract", "heb"))
+    assert sheet.order_of(page.lines) == sheet.each_once
+    ids = [segment.id for segment in page.walk()]
+    assert len(set(ids)) == len(ids)
+
+
+@pytest.mark.parametrize("size", [(800, 1100), (1, 1), (3, 900)])
+def test_blank_paper_has_no_regions(size):
+    grain = np.random.default_rng(0).normal(PAPER, 5, size).astype(np.uint8)
+    assert find_regions(View(grain)) == []
+
+
+def read_as(sheet, readings):
+    regions = find_regions(sheet.view)
+    for line, (text, confidence) in zip(lines_of(regions), readings, strict=True):
+        line.text, line.confidence = text, confidence
+    return [line.text for line in lines_of(reviewed(regions, sheet.view))]
+
+
+def test_noise_goes_and_a_page_number_stays():
+    sheet = Sheet().line(130, 100, "12").column(130, 160, 840, 3).line(130, 900, "xx").line(130, 1200, "xxxx")
+    body = [("a line that is read well", 0.97)] * 3
+    assert read_as(sheet, [("12", 0.6), *body, ("¿f", 0.6), ("——", 0.9)]) == ["12"] + [text for text, _ in body]
+
+
+def test_a_model_of_the_wrong_script_loses_no_lines():
+    assert len(read_as(Sheet().column(130, 160, 840, 4), [("q l ai w e r tt z u", 0.4)] * 3 + [("ai", 0.4)])) == 4
+
+
+@pytest.mark.parametrize("turn", [0, 2, 90])
+def test_lines_are_found_in_a_region_and_only_there(turn):
+    sheet = Sheet().column(60, 130, 470, 9)
+    wanted = sheet.each_once
+    sheet.column(570, 130, 470, 9).line(60, 520, "below the region")
+    turned = sheet.view.turned(-turn, sheet.view.corners)
+    region = Region("r", points=format_points(Box(50, 120, 540, 505).polygon), orientation=turn)
+    lines = find_lines(View(turned.image, turned.transform), region)
+    assert sheet.order_of(lines) == wanted
+    assert lines[0].id == "r_line0001"
+
+
+@pytest.mark.parametrize("text", ["7", "river", "12."])
+def test_a_tight_region_of_one_word_gets_its_line(text):
+    sheet = Sheet(300, 200).line(100, 80, text)
+    assert sheet.order_of(find_lines(sheet.view, Region("r", points=format_points(sheet.boxes[0].polygon)))) == [[0]]
+
+
+@pytest.mark.parametrize("points", ["5,5 50,5 50,50 5,50", "900,900 950,900 950,950 900,950", "5,5 9,9", "5,5 5,5 5,5"])
+def test_a_blank_or_senseless_region_has_no_lines(points):
+    assert find_lines(page_of(Image.new("L", (99, 99), PAPER))[1], Region("r", points=points)) == []
