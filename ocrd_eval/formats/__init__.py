@@ -11,7 +11,7 @@ from ocrd_eval.formats.levels import TextLine, levels_with_text, page_text, text
 __all__ = ["MARKUP_SUFFIXES", "TextLine", "is_markup", "page_text", "read_page", "read_text", "text_lines"]
 
 MARKUP_SUFFIXES = (".xml", ".page", ".alto", ".hocr", ".html", ".htm", ".xhtml")
-_WORTH_SKIMMING = range(8_000, 16_000_000)  # larger files could pass the limit on tags
+_WITHOUT_LXML = range(8_000, 16_000_000)  # bytes: below, its stricter check costs little; above, tags need counting
 _MARKUP_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>]|(\w+:)?(PcGts|alto)[\s>])", re.I)
 
 
@@ -19,33 +19,39 @@ def read_page(path: Path | str, level: Level = "auto", encoding: str | None = No
     """Read any format. Without `words`, words and glyphs are built only where `level` takes its text from them."""
     content = plain.read_bytes(path)
     if is_markup(path, content):
-        return _markup_page(content, path, level, encoding, words)
+        return _markup_page(content, path, level, encoding, words, layout=True)
     return plain.to_document(plain.decode(content, path, encoding), words or level in ("word", "glyph"))
 
 
 def read_text(path: Path | str, level: Level = "auto", encoding: str | None = None) -> str:
     """A file's text in reading order, not yet normalized."""
     content = plain.read_bytes(path)
-    if not is_markup(path, content):
-        return plain.decode(content, path, encoding)
-    if level in ("auto", "region", "line") and len(content) in _WORTH_SKIMMING:
-        from ocrd_eval.formats.skim import skim
-
-        if text := skim(content, level):
-            return text
-    return page_text(_markup_page(content, path, level, encoding, words=False), level)
+    if is_markup(path, content):
+        return page_text(_markup_page(content, path, level, encoding, words=False, layout=False), level)
+    return plain.decode(content, path, encoding)
 
 
 def is_markup(path: Path | str, content: bytes) -> bool:
     return str(path).lower().endswith(MARKUP_SUFFIXES) or _MARKUP_START.match(content) is not None
 
 
-def _markup_page(content: bytes, path: Path | str, level: Level, encoding: str | None, words: bool) -> Page:
-    from ocrd_eval.formats.markup import to_document
-
-    page = to_document(content, path, encoding, words or level in ("word", "glyph"))
+def _markup_page(
+    content: bytes, path: Path | str, level: Level, encoding: str | None, words: bool, layout: bool
+) -> Page:
+    page = _parsed(content, path, encoding, words or level in ("word", "glyph"), layout)
     if level != "auto" and not text_lines(page, level):
-        present = levels_with_text(to_document(content, path, encoding, words=True))
+        present = levels_with_text(_parsed(content, path, encoding, words=True, layout=True))
         if present:
             raise InputError(f"{path} has no text at level {level}; choose one that it has: {', '.join(present)}")
     return page
+
+
+def _parsed(content: bytes, path: Path | str, encoding: str | None, words: bool, layout: bool) -> Page:
+    if len(content) in _WITHOUT_LXML and b"PcGts" in content[:200]:
+        from ocrd_eval.formats.page import read_ordinary
+
+        if page := read_ordinary(content, words, layout):
+            return page
+    from ocrd_eval.formats.markup import to_document
+
+    return to_document(content, path, encoding, words)

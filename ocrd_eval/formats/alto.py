@@ -3,8 +3,9 @@
 import re
 
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
-from ocrd_eval.formats.order import ids_upwards, in_reading_order
-from ocrd_eval.formats.xml import Element, local_name, namespace, number
+from ocrd_eval.formats.order import in_reading_order
+from ocrd_eval.formats.values import number
+from ocrd_eval.formats.xml import Element, local_name, namespace
 
 _NUMBER = re.compile(r"-?\d{1,9}(?:\.\d+)?")
 EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
@@ -15,7 +16,7 @@ def to_document(root: Element, words: bool = True) -> Page:
     references = root.iterfind(f"{prefix}ReadingOrder//{prefix}ElementRef")
     listed = (name for reference in references for name in reference.get("REF", "").split())
     labels = {tag.get("ID"): tag.get("LABEL", "") for tag in root.iterfind(f"{prefix}Tags/*")}
-    blocks = in_reading_order(root.iter(f"{prefix}TextBlock"), listed, lambda block: ids_upwards(block, "ID"))
+    blocks = in_reading_order(root.iter(f"{prefix}TextBlock"), listed, _lineage)
     page = Page([_region(block, prefix, labels, words) for block in blocks])
     page.image_filename = root.findtext(f"{prefix}Description/{prefix}sourceImageInformation/{prefix}fileName", "")
     sheet = root.find(f"{prefix}Layout/{prefix}Page")
@@ -24,6 +25,10 @@ def to_document(root: Element, words: bool = True) -> Page:
     elif sheet is not None:
         page.width, page.height = int(number(sheet.get("WIDTH")) or 0), int(number(sheet.get("HEIGHT")) or 0)
     return page
+
+
+def _lineage(block: Element) -> list[str]:
+    return [element.get("ID") for element in (block, *block.iterancestors())]
 
 
 def _region(block: Element, prefix: str, labels: dict[str, str], words: bool) -> Region:

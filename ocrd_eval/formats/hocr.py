@@ -10,7 +10,8 @@ from lxml import etree
 from ocrd_eval.document import Box, Glyph, Line, Page, Region, Word, format_points
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain, xml
-from ocrd_eval.formats.xml import Element, number
+from ocrd_eval.formats.values import number
+from ocrd_eval.formats.xml import Element
 
 LINES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"})
 WORDS = frozenset({"ocrx_word", "ocr_word"})

@@ -1,7 +1,9 @@
-"""Reading order, as PAGE and ALTO share it."""
+"""Reading order, of regions and of their parts."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from ocrd_eval.document import Segment
 
 _Region = TypeVar("_Region")
 
@@ -26,8 +28,19 @@ def in_reading_order(
     return sorted(regions, key=place)
 
 
-def ids_upwards(element: Any, attribute: str = "id") -> Iterable[str]:
-    """The lineage of an lxml element."""
-    while element is not None:
-        yield element.get(attribute)
-        element = element.getparent()
+def stored_backwards(segment: Segment, axis: int) -> bool:
+    """Whether parts that are read against the axis are stored along it.
+
+    OCR-D stores right-to-left words from left to right, and most other tools in reading order. The segment's own
+    text tells which, or else the positions do.
+    """
+    parts = segment.parts
+    if len(parts) < 2:
+        return False
+    own = "".join(segment.text.split())
+    texts = ["".join(part.text.split()) for part in parts]
+    forwards, backwards = "".join(texts) == own, "".join(reversed(texts)) == own
+    if forwards != backwards:
+        return backwards
+    first, last = parts[0].box, parts[-1].box
+    return first is not None and last is not None and first[axis] < last[axis]

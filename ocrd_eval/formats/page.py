@@ -2,172 +2,222 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from math import inf
-from typing import TypeVar
+from operator import itemgetter
+from typing import Any, TypeVar
+
+from pugixml import pugi
 
 from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, Word
 from ocrd_eval.errors import InputError
-from ocrd_eval.formats.order import ids_upwards, in_reading_order
-from ocrd_eval.formats.xml import Element, local_name, namespace, number
+from ocrd_eval.formats.order import in_reading_order, stored_backwards
+from ocrd_eval.formats.quick_xml import Node, parse_checked, parse_ordinary, select
+from ocrd_eval.formats.values import number, valid_points
 
 _Part = TypeVar("_Part", bound=Segment)
+_Lineage = tuple[str, ...]
 
-_POINTS = re.compile(r"(?:\s*-?\d{1,9}(?:\.\d*)?,-?\d{1,9}(?:\.\d*)?(?!\S))*\s*", re.ASCII)
+_ROOT_NAME = re.compile(r"((?:[A-Za-z]\w*:)?)PcGts")
+_TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _STRUCTURE_TYPE = re.compile(r"structure\s*\{[^}]*?\btype:\s*([^;}]+)")
 
+# XPath, with p: for the file's prefix.
+_MORE_TEXT = "p:TextEquiv[2] or p:TextEquiv/p:PlainText/text()"
+_UPWARDS = "ancestor-or-self::*[@textLineOrder][1]/@textLineOrder = 'bottom-to-top'"
+# A call from Python costs more than XPath does, so one query fetches all that most segments have.
+_SEPARATOR = "\x1f"
+_FIELDS = [
+    "@id",
+    "@readingDirection",
+    "p:Coords/@points",
+    "p:TextEquiv/@conf",
+    "p:TextEquiv/p:Unicode",
+    f"{_MORE_TEXT} or p:AlternativeImage or p:Coords/p:Point",
+]
 
-def to_document(root: Element, words: bool = True) -> Page:
-    """The page with nothing filled in. Without `words`, only lines that lack text get theirs."""
-    element = root.find(f"{namespace(root)}Page")
-    if element is None:
+
+def to_document(root: Any, words: bool = True) -> Page:
+    """The page below an lxml root, with nothing filled in. Without `words`, only lines that lack text get theirs."""
+    from lxml import etree
+
+    content = etree.tostring(root, encoding="utf-8", with_tail=False)
+    if page := read_ordinary(content, words, layout=True):
+        return page
+    document = parse_checked(_TAG_PREFIX.sub(rb"<\1", content))
+    element = document.document_element().child("Page")
+    if not element:
         raise InputError("the PAGE file has no Page element")
-    return _Reader(namespace(root), words).page(element)
+    return _reader("", words, layout=True).page(element)
+
+
+def read_ordinary(content: bytes, words: bool, layout: bool) -> Page | None:
+    """The same without lxml, or None if the file is unusual, broken or not PAGE."""
+    document = parse_ordinary(content)
+    try:
+        name = document and _ROOT_NAME.fullmatch(document.document_element().name())
+        if not document or not name:
+            return None
+        reader, element = _reader(name[1], words, layout), document.document_element().child(f"{name[1]}Page")
+        if not element or reader.mixes_prefixes.evaluate_boolean(element):
+            return None
+        page = reader.page(element)
+    except (ValueError, RecursionError):  # bytes that are not UTF-8, or the separator
+        return None
+    segments = page.walk() if words else [*page.regions, *page.lines]
+    return None if _NOT_XML.search("".join([segment.text for segment in segments])) else page
 
 
 class _Reader:
-    def __init__(self, prefix: str, words: bool) -> None:
-        self.prefix = prefix
-        self.words = words
-        self.coords_tag = f"{prefix}Coords"
-        self.equiv_tag = f"{prefix}TextEquiv"
-        self.unicode_tag = f"{prefix}Unicode"
-        self.image_tag = f"{prefix}AlternativeImage"
-        self.baseline_tag = f"{prefix}Baseline"
+    """Without `layout`, only the text must be right, which is a little faster."""
+
+    def __init__(self, prefix: str, words: bool, layout: bool) -> None:
+        def query(xpath: str) -> Any:
+            return pugi.XPathQuery(xpath.replace("p:", prefix))
+
+        self.prefix, self.words, self.layout = prefix, words, layout
         self.region_tags = (f"{prefix}TextRegion", f"{prefix}TableCell")
-
-    def page(self, element: Element) -> Page:
-        listed = (name for order in element.iterchildren(f"{self.prefix}ReadingOrder") for name in _references(order))
-        regions = in_reading_order(element.iter(*self.region_tags), listed, ids_upwards)
-        border = element.find(f"{self.prefix}Border/{self.coords_tag}")
-        return Page(
-            regions=[self.region(region) for region in regions],
-            image_filename=element.get("imageFilename", ""),
-            width=int(number(element.get("imageWidth")) or 0),
-            height=int(number(element.get("imageHeight")) or 0),
-            border="" if border is None else _points(border),
-            orientation=number(element.get("orientation")),
-            images=[_image(image) for image in element.iterchildren(self.image_tag)],
-            language=element.get("primaryLanguage", ""),
+        self.children = {
+            name: query(f"p:{name}") for name in ("TextLine", "Word", "Glyph", "TextEquiv", "AlternativeImage")
+        }
+        self.members = query("*")
+        self.orders = query("p:ReadingOrder")
+        self.points = query("p:Point")
+        self.inner_regions = query("*[contains(name(), 'Region') or contains(name(), 'TableCell')]")
+        self.fields = query(_concatenated(*_FIELDS))
+        self.unicode, self.plain_text = query("string(p:Unicode)"), query("string(p:PlainText)")
+        self.direction = query("string(ancestor::*[@readingDirection][1]/@readingDirection)")
+        self.upwards = query(_UPWARDS)
+        self.line_texts = query("p:TextLine[not(p:TextEquiv[2])]/p:TextEquiv/p:Unicode[not(node()[2])]/text()")
+        self.bare_fields = query(
+            _concatenated("p:TextEquiv/p:Unicode", "count(p:TextLine)", f"{_MORE_TEXT} or {_UPWARDS}")
         )
+        foreign = f"[not(starts-with(name(), '{prefix}'))]" if prefix else "[contains(name(), ':')]"
+        self.mixes_prefixes = query(f"*{foreign} or */*{foreign} or */p:TextLine[not(p:TextEquiv)]/*{foreign}")
 
-    def region(self, element: Element) -> Region:
-        region = self.fill(Region(), element, _inherited(element, "readingDirection") == "right-to-left")
-        region.kind = element.get("type") or _custom_type(element)
-        region.language = element.get("primaryLanguage", "")
-        region.orientation = number(element.get("orientation"))
-        parent = next(element.iterancestors(*self.region_tags), None)
-        region.parent = "" if parent is None else parent.get("id", "")
-        region.lines = [self.line(line, region) for line in element.iterchildren(f"{self.prefix}TextLine")]
-        if _inherited(element, "textLineOrder") == "bottom-to-top" and _stored_backwards(region, axis=1):
+    def page(self, element: Node) -> Page:
+        listed = [name for order in select(element, self.orders) for name in self.references(order)]
+        regions = in_reading_order(self.regions(element, (), ""), listed, itemgetter(1))
+        page = Page([region for region, _ in regions])
+        if self.layout:
+            page.image_filename = element.attribute("imageFilename").value()
+            page.width = int(number(element.attribute("imageWidth").value()) or 0)
+            page.height = int(number(element.attribute("imageHeight").value()) or 0)
+            page.border = self.outline(element.child(f"{self.prefix}Border"))
+            page.orientation = number(element.attribute("orientation").value())
+            page.images = self.images(element)
+            page.language = element.attribute("primaryLanguage").value()
+        return page
+
+    def references(self, group: Node) -> Iterator[str]:
+        """The region ids below a group of the ReadingOrder. Members of unordered groups have no index."""
+        for member in sorted(select(group, self.members), key=_index):
+            if name := member.attribute("regionRef").value():
+                yield name
+            if member.first_child():
+                yield from self.references(member)
+
+    def regions(self, element: Node, lineage: _Lineage, parent: str) -> Iterator[tuple[Region, _Lineage]]:
+        """The text regions at any depth, each with its own id and those of the regions around it."""
+        for child in select(element, self.inner_regions):
+            names = (child.attribute("id").value(), *lineage)
+            has_text = child.name() in self.region_tags
+            if has_text:
+                yield self.bare_region(child, names[0], parent) or self.region(child, parent), names
+            yield from self.regions(child, names, names[0] if has_text else parent)
+
+    def bare_region(self, element: Node, name: str, parent: str) -> Region | None:
+        """The text alone, with all lines as one, if each has a plain text of its own."""
+        if self.layout or self.words:
+            return None
+        own, line_count, more = self.bare_fields.evaluate_string(element).split(_SEPARATOR)
+        texts = [text for node in select(element, self.line_texts) if (text := node.value()).strip()]
+        if more == "true" or len(texts) != int(line_count):
+            return None
+        return Region(name, own, lines=[Line(text="\n".join(texts))], parent=parent)
+
+    def region(self, element: Node, parent: str) -> Region:
+        region = self.fill(Region(parent=parent), element, self.direction.evaluate_string(element) == "right-to-left")
+        custom = _STRUCTURE_TYPE.search(element.attribute("custom").value())  # Transkribus, eScriptorium
+        region.kind = element.attribute("type").value() or (custom[1].strip() if custom else "")
+        region.language = element.attribute("primaryLanguage").value()
+        region.orientation = number(element.attribute("orientation").value())
+        region.lines = [self.line(line, region) for line in select(element, self.children["TextLine"])]
+        if self.upwards.evaluate_boolean(element) and stored_backwards(region, axis=1):
             region.lines.reverse()
         return region
 
-    def line(self, element: Element, region: Region) -> Line:
+    def line(self, element: Node, region: Region) -> Line:
         line = self.fill(Line(), element, region.right_to_left)
+        if element.child(f"{self.prefix}Baseline"):
+            line.baseline = self.outline(element, "Baseline")
         if self.words or not line.text.strip():
-            line.words = [self.word(word, line) for word in element.iterchildren(f"{self.prefix}Word")]
-            if line.right_to_left and _stored_backwards(line, axis=0):
+            line.words = [self.word(word, line) for word in select(element, self.children["Word"])]
+            if line.right_to_left and stored_backwards(line, axis=0):
                 line.words.reverse()
         return line
 
-    def word(self, element: Element, line: Line) -> Word:
+    def word(self, element: Node, line: Line) -> Word:
         word = self.fill(Word(), element, line.right_to_left)
-        glyphs = element.iterchildren(f"{self.prefix}Glyph")
-        word.glyphs = [self.fill(Glyph(), glyph, word.right_to_left) for glyph in glyphs]
-        if word.right_to_left and _stored_backwards(word, axis=0):
+        word.glyphs = [
+            self.fill(Glyph(), glyph, word.right_to_left) for glyph in select(element, self.children["Glyph"])
+        ]
+        if word.right_to_left and stored_backwards(word, axis=0):
             word.glyphs.reverse()
         return word
 
-    def fill(self, segment: _Part, element: Element, right_to_left: bool) -> _Part:
+    def fill(self, segment: _Part, element: Node, right_to_left: bool) -> _Part:
         """Set what segments of all levels have."""
-        segment.id = element.get("id", "")
-        direction = element.get("readingDirection")
+        segment.id, direction, points, confidence, segment.text, more = self.fields.evaluate_string(element).split(
+            _SEPARATOR
+        )
         segment.right_to_left = direction == "right-to-left" if direction else right_to_left
-        equivs = []
-        for child in element.iterchildren(self.coords_tag, self.equiv_tag, self.image_tag, self.baseline_tag):
-            tag = child.tag
-            if tag == self.equiv_tag:
-                equivs.append(child)
-            elif tag == self.coords_tag:
-                segment.points = _points(child)
-            elif tag == self.image_tag:
-                segment.images = [*segment.images, _image(child)]
-            elif isinstance(segment, Line):
-                segment.baseline = _points(child)
-        if len(equivs) > 1:
-            equivs.sort(key=rank)
-            segment.alternatives = [self.reading(equiv) for equiv in equivs[1:]]
-        if equivs:
-            segment.text, segment.confidence = self.reading(equivs[0])
+        segment.points = valid_points(points)
+        segment.confidence = number(confidence)
+        if more == "true":
+            segment.points = self.outline(element)
+            segment.images = self.images(element) or ()
+            if readings := [
+                self.reading(equiv) for equiv in sorted(select(element, self.children["TextEquiv"]), key=_rank)
+            ]:
+                segment.text, segment.confidence = readings[0]
+                segment.alternatives = readings[1:] or ()
         return segment
 
-    def reading(self, equiv: Element) -> Reading:
-        text = ""
-        for child in equiv:
-            if child.tag == self.unicode_tag:
-                text = "".join(child.itertext()) if len(child) else child.text or ""
-        return Reading(text or equiv.findtext(f"{self.prefix}PlainText") or "", number(equiv.get("conf")))
+    def reading(self, equiv: Node) -> Reading:
+        text = self.unicode.evaluate_string(equiv) or self.plain_text.evaluate_string(equiv)
+        return Reading(text, number(equiv.attribute("conf").value()))
+
+    def outline(self, element: Node, tag: str = "Coords") -> str:
+        coords = element.child(self.prefix + tag)
+        # Before 2013, each point was an element.
+        points = (
+            f"{point.attribute('x').value()},{point.attribute('y').value()}" for point in select(coords, self.points)
+        )
+        return valid_points(coords.attribute("points").value() or " ".join(points))
+
+    def images(self, element: Node) -> list[DerivedImage]:
+        return [_image(image) for image in select(element, self.children["AlternativeImage"])]
 
 
-def rank(equiv: Element) -> tuple[float, float]:
-    """Sorts TextEquiv elements, the preferred one first."""
-    confidence = number(equiv.get("conf"))
+_reader = lru_cache(maxsize=16)(_Reader)
+
+
+def _concatenated(*fields: str) -> str:
+    return "concat({})".format(f", '{_SEPARATOR}', ".join(fields))
+
+
+def _rank(equiv: Node) -> tuple[float, float]:
+    confidence = number(equiv.attribute("conf").value())
     return _index(equiv), inf if confidence is None else -confidence
 
 
-def _index(element: Element) -> float:
-    index = number(element.get("index"))
+def _index(element: Node) -> float:
+    index = number(element.attribute("index").value())
     return inf if index is None else index
 
 
-def _references(group: Element) -> Iterator[str]:
-    """The region ids below a group of the ReadingOrder. Members of unordered groups have no index."""
-    for member in sorted((member for member in group if local_name(member)), key=_index):
-        if name := member.get("regionRef"):
-            yield name
-        if len(member):
-            yield from _references(member)
-
-
-def _points(coords: Element) -> str:
-    points = coords.get("points")
-    if points is None:  # before 2013, each point was an element
-        points = " ".join(f"{point.get('x')},{point.get('y')}" for point in coords.iterchildren("{*}Point"))
-    return points.strip() if _POINTS.fullmatch(points) else ""  # such as NaN,NaN; the text is still good
-
-
-def _image(element: Element) -> DerivedImage:
-    features = (feature.strip() for feature in element.get("comments", "").split(","))
-    return DerivedImage(element.get("filename", ""), tuple(filter(None, features)))
-
-
-def _custom_type(element: Element) -> str:
-    """Transkribus and eScriptorium keep a region's type in `custom`."""
-    match = _STRUCTURE_TYPE.search(element.get("custom", ""))
-    return match[1].strip() if match else ""
-
-
-def _inherited(element: Element | None, attribute: str) -> str | None:
-    while element is not None:
-        if value := element.get(attribute):
-            return value
-        element = element.getparent()
-    return None
-
-
-def _stored_backwards(segment: Segment, axis: int) -> bool:
-    """Whether parts that are read against the axis are stored along it.
-
-    OCR-D stores right-to-left words from left to right, and most other tools in reading order. The segment's own
-    text tells which, or else the positions do.
-    """
-    parts = segment.parts
-    if len(parts) < 2:
-        return False
-    own = "".join(segment.text.split())
-    texts = ["".join(part.text.split()) for part in parts]
-    forwards, backwards = "".join(texts) == own, "".join(reversed(texts)) == own
-    if forwards != backwards:
-        return backwards
-    first, last = parts[0].box, parts[-1].box
-    return first is not None and last is not None and first[axis] < last[axis]
+def _image(element: Node) -> DerivedImage:
+    features = (feature.strip() for feature in element.attribute("comments").value().split(","))
+    return DerivedImage(element.attribute("filename").value(), tuple(filter(None, features)))

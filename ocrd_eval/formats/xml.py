@@ -44,12 +44,3 @@ def local_name(element: Element) -> str:
 def namespace(element: Element) -> str:
     """What precedes the local name in the element's tag: "{uri}" or nothing."""
     return element.tag.removesuffix(local_name(element))
-
-
-def number(value: str | None) -> float | None:
-    """An optional attribute's value; one that is no finite number counts as absent."""
-    try:
-        result = float(value) if value else None
-    except ValueError:
-        return None
-    return result if result is not None and abs(result) < 1e15 else None

@@ -1,15 +1,15 @@
-"""The shortcut gives what the full reader gives, or nothing."""
+"""Reading without lxml, and reading the text alone, give what the long way gives."""
 
 import re
 
 import pytest
-from formats.markup_samples import element, equiv, one_line, page
+from formats.markup_samples import PAGE_NAMESPACE, element, equiv, one_line, page
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import markup, page_text, read_text
-from ocrd_eval.formats.skim import skim
+from ocrd_eval.formats.page import read_ordinary
 
 LEVELS = ["auto", "region", "line"]
 
@@ -45,24 +45,35 @@ members = st.recursive(
 )
 
 
+def quick(content, level):
+    return page_text(read_ordinary(content, words=False, layout=False), level)
+
+
 def full(content, level):
     return page_text(markup.to_document(content, "a.xml", None, words=False), level)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(joined(members, 3), regions, st.booleans())
-def test_both_readers_agree(order, body, prefixed):
+def test_both_ways_agree(order, body, prefixed):
     content = page(f"<ReadingOrder><OrderedGroup>{order}</OrderedGroup></ReadingOrder>{body}")
     if prefixed:
         content = re.sub(r"<(/?)(?=\w\w)", r"<\1pc:", content).replace("xmlns=", "xmlns:pc=")
     for level in LEVELS:
-        assert skim(content.encode(), level) in (None, full(content.encode(), level))
+        assert quick(content.encode(), level) == full(content.encode(), level)
 
 
 def test_real_pages_take_the_shortcut(book):
     for path in (book("aepidisp") / "OCR-D-GT-PAGE").iterdir():
         for level in LEVELS:
-            assert skim(path.read_bytes(), level) == full(path.read_bytes(), level)
+            assert quick(path.read_bytes(), level) == full(path.read_bytes(), level)
+
+
+@pytest.mark.parametrize("tag", ["TextRegion", "TextLine", "TextEquiv"])
+def test_two_prefixes_for_one_namespace(tmp_path, tag):
+    content = one_line("text").replace(f"<{tag}", f'<b:{tag} xmlns:b="{PAGE_NAMESPACE.format("2019-07-15")}"')
+    (tmp_path / "a.xml").write_text(content.replace(f"</{tag}", f"</b:{tag}") + " " * 9000)
+    assert read_text(tmp_path / "a.xml") == "text"
 
 
 GOOD = one_line("Mühle & Rad").replace("</Page>", " " * 9000 + "</Page>").encode()
@@ -88,7 +99,7 @@ GOOD = one_line("Mühle & Rad").replace("</Page>", " " * 9000 + "</Page>").encod
     ids=range(13),
 )
 def test_broken_xml_is_still_refused(tmp_path, content):
-    assert skim(GOOD, "auto") == "Mühle & Rad"
+    assert quick(GOOD, "auto") == "Mühle & Rad"
     (tmp_path / "a.xml").write_bytes(content)
     with pytest.raises(InputError, match="a.xml is not well-formed"):
         read_text(tmp_path / "a.xml")
