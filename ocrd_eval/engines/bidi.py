@@ -9,7 +9,7 @@ from ocrd_eval.document import Reading
 from ocrd_eval.engines.base import Symbol
 
 RIGHT_TO_LEFT = {"R", "AL"}
-VISIBLE = {"L", "R", "AL", "EN", "AN", "ES", "ET", "CS", "NSM", "WS"}
+VISIBLE = {"L", "R", "AL", "EN", "AN", "ES", "ET", "CS", "WS"}
 
 
 def is_right_to_left(text: str) -> bool:
@@ -30,7 +30,7 @@ def reorder(texts: Sequence[str]) -> list[tuple[int, bool]]:
     storage = algorithm.get_empty_storage()
     storage["base_level"] = int(is_right_to_left(line))
     storage["base_dir"] = "LR"[storage["base_level"]]
-    stand_ins = "".join(text[0] if text and bidirectional(text[0]) in VISIBLE else "!" for text in texts)
+    stand_ins = "".join(_stand_in(text[:1]) for text in texts)
     algorithm.get_embedding_levels(stand_ins, storage)
     for index, character in enumerate(storage["chars"]):
         character["index"] = index
@@ -40,6 +40,14 @@ def reorder(texts: Sequence[str]) -> list[tuple[int, bool]]:
     algorithm.resolve_implicit_levels(storage, False)
     algorithm.reorder_resolved_levels(storage, False)
     return [(character["index"], character["level"] % 2 == 1) for character in storage["chars"]]
+
+
+def _stand_in(character: str) -> str:
+    """A character that the algorithm accepts. Networks read a mark before its letter where the line runs left."""
+    kind = bidirectional(character) if character else ""
+    if kind == "NSM":
+        return "\u05d0" if "\u0590" <= character <= "\u08ff" else "a"
+    return character if kind in VISIBLE else "!"
 
 
 def to_logical(symbols: Sequence[Symbol], mirror: bool = True) -> list[Symbol]:

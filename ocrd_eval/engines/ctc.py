@@ -31,10 +31,9 @@ def find_runs(path: np.ndarray, blank: int) -> Runs:
 
 def peaks(probabilities: np.ndarray, runs: Runs) -> np.ndarray:
     """For each run, the probabilities of all labels in the frame where its own is highest."""
-    frames = runs.starts.copy()
-    for index in np.flatnonzero(runs.ends - runs.starts > 1):
-        frames[index] += probabilities[runs.starts[index] : runs.ends[index], runs.labels[index]].argmax()
-    return probabilities[frames]
+    longest = (runs.ends - runs.starts).max(initial=1)
+    frames = np.minimum(runs.starts[:, None] + np.arange(longest), runs.ends[:, None] - 1)
+    return probabilities[runs.starts + probabilities[frames, runs.labels[:, None]].argmax(axis=1)]
 
 
 def decode(
@@ -45,14 +44,26 @@ def decode(
     step: float = 1.0,
     offset: float = 0.0,
     floor: float = 0.01,
-    path: np.ndarray | None = None,
 ) -> list[Symbol]:
-    """Read `probabilities[frame, label]` from left to right, along `path` or else the best label of each frame.
+    """Read `probabilities[frame, label]` from left to right, by the best label of each frame.
 
     Frame n begins at pixel `offset + n * step`. Alternatives need a probability of `floor`; the blank is "".
     """
-    runs = find_runs(probabilities.argmax(axis=1) if path is None else path, blank)
-    rows = peaks(probabilities, runs)
+    runs = find_runs(probabilities.argmax(axis=1), blank)
+    return symbols_of(runs, peaks(probabilities, runs), alphabet, blank, step=step, offset=offset, floor=floor)
+
+
+def symbols_of(
+    runs: Runs,
+    rows: np.ndarray,
+    alphabet: Sequence[str],
+    blank: int,
+    *,
+    step: float = 1.0,
+    offset: float = 0.0,
+    floor: float = 0.01,
+) -> list[Symbol]:
+    """A symbol for each run, by its row of probabilities, which is used up."""
     own = np.arange(len(rows)), runs.labels
     confidences = rows[own].tolist()
     rows[own] = 0
@@ -60,7 +71,7 @@ def decode(
     indices, labels = np.nonzero(rows >= floor)
     rivals = zip(rows[indices, labels].tolist(), indices.tolist(), labels.tolist(), strict=True)
     for probability, index, label in sorted(rivals, reverse=True):
-        if len(alternatives[index]) < MOST_ALTERNATIVES:
+        if len(alternatives[index]) < MOST_ALTERNATIVES and (alphabet[label] or label == blank):
             alternatives[index].append(Reading("" if label == blank else alphabet[label], probability))
     texts = [alphabet[label] for label in runs.labels.tolist()]
     lefts, rights = (offset + runs.starts * step).tolist(), (offset + runs.ends * step).tolist()

@@ -152,8 +152,8 @@ def _framed(view: View, image: Gray, lift: np.ndarray, cut: Cut) -> LineView:
     if not height:
         return _nothing(view)
     pad_x, pad_y = round(cut.pad_x * height), round(cut.pad_y * height)
-    image = image[top : top + height, left : left + width]
     image = cv2.copyMakeBorder(image, pad_y, pad_y, pad_x, pad_x, cv2.BORDER_CONSTANT, value=(WHITE,))
+    image = image[top : top + height + 2 * pad_y, left : left + width + 2 * pad_x]
     shift = np.array([[1, 0, pad_x - left], [0, 1, pad_y + reach - top], [0, 0, 1]])
     lift = lift[np.clip(np.arange(left - pad_x, left + width + pad_x), 0, len(lift) - 1)]
     return LineView(image, shift @ view.transform, view.orientation, lift=lift)

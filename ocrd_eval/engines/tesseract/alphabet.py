@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator, Sequence
+
 from ocrd_eval.engines.tesseract.traineddata import Cursor
 
+# Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese put no spaces between words.
+UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uffef]")
 PLACEHOLDERS = {"NULL": " ", "Joined": "", "|Broken|0|1": ""}
 
 
@@ -20,3 +25,31 @@ def read_recoder(data: bytes | memoryview) -> list[tuple[int, ...]]:
     """The codes of each id."""
     cursor = Cursor(data)
     return [cursor.values(f"{cursor.values('bI')[1]}i") for _ in range(cursor.count())]
+
+
+class Alphabet:
+    """The network's outputs. Most are a character; Chinese, Korean and some Indic models take several for one."""
+
+    def __init__(self, characters: Sequence[str], spellings: Sequence[tuple[int, ...]], outputs: int) -> None:
+        """Empty characters are never written."""
+        self.by_codes: dict[tuple[int, ...], str] = {}
+        self.texts = [""] * outputs
+        self.ids = [-1] * outputs
+        for number, (text, codes) in enumerate(zip(characters, spellings, strict=True)):
+            if text and codes not in self.by_codes:
+                self.by_codes[codes] = text
+                if len(codes) == 1:
+                    self.texts[codes[0]], self.ids[codes[0]] = text, number
+        long = [codes for codes in self.by_codes if len(codes) > 1]
+        self.beginnings = {codes[:length] for codes in long for length in range(1, len(codes) + 1)}
+        self.longest = max(map(len, self.by_codes))
+
+    def spelled(self, codes: Sequence[int]) -> Iterator[tuple[str, int, int]]:
+        """The characters that codes make, each with the index of its first code and the end of its codes."""
+        start = 0
+        while start < len(codes):
+            ends = range(min(len(codes), start + self.longest), start, -1)
+            end = next((end for end in ends if tuple(codes[start:end]) in self.by_codes), None)
+            if end:
+                yield self.by_codes[tuple(codes[start:end])], start, end
+            start = end or start + 1

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ocrd_eval.engines.base import Symbol, text_of
-from ocrd_eval.engines.bidi import is_right_to_left, to_logical
+from ocrd_eval.engines.bidi import is_right_to_left
 from ocrd_eval.engines.tesseract.layers import Unsupported
 from ocrd_eval.engines.tesseract.lookup import find_all
 from ocrd_eval.engines.tesseract.model import Model
@@ -19,7 +19,6 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.lines import Cut
 
-ONNX_VARIABLES = {"tessedit_char_whitelist", "tessedit_char_blacklist", "tessedit_char_unblacklist"}
 LONGEST_PIECE = 80  # line heights; this bounds memory, and libtesseract refuses very long lines
 
 
@@ -32,28 +31,50 @@ class Reader(Protocol):
 class Tesseract:
     cut = Cut()
 
-    def __init__(self, models: Sequence[Model], reader: Reader) -> None:
+    def __init__(self, models: Sequence[Model], reader: Reader, settings: dict[str, str]) -> None:
         self._reader = reader
+        self._attached = _attached_punctuation(models[0])
         self.provenance = {
             "engine": "tesseract",
             "runtime": reader.runtime,
             "model": "+".join(model.path.stem for model in models),
             "model-hash": digest(*(model.hash() for model in models)),
+            **settings,
         }
 
     def read(self, image: np.ndarray) -> list[Symbol]:
         if not image.size:
             return []
         if image.shape[1] <= LONGEST_PIECE * len(image):
-            return self._reader.read(image)
+            return _without_spaces_before(self._attached, self._reader.read(image))
         pieces = [self._read_piece(image, left, right) for left, right in pairwise(_breaks(image))]
         if is_right_to_left("".join(map(text_of, pieces))):
             pieces.reverse()
         return [symbol for piece in pieces for symbol in (*piece, Symbol(" ", 0, 0, 1.0))]
 
     def _read_piece(self, image: np.ndarray, left: int, right: int) -> list[Symbol]:
-        symbols = self._reader.read(image[:, left:right])
+        symbols = self.read(image[:, left:right])
         return [symbol._replace(left=symbol.left + left, right=symbol.right + left) for symbol in symbols]
+
+
+def _attached_punctuation(model: Model) -> set[str]:
+    """Old prints set a thin space before all punctuation, which transcriptions leave out. Later French keeps some."""
+    if model.trained_by_us:  # it has learned its book's way
+        return set()
+    return set(",.:;?!/" if "ſ" in model.characters else ",.")
+
+
+def _without_spaces_before(punctuation: set[str], symbols: list[Symbol]) -> list[Symbol]:
+    """Join a mark that stands alone to the word before it. Rows of dots stay as they are."""
+    texts = ["", *(symbol.text for symbol in symbols), " ", " ", " "]
+    return [
+        symbol
+        for index, symbol in enumerate(symbols, 1)
+        if symbol.text != " "
+        or texts[index + 1] not in punctuation
+        or texts[index + 2] != " "
+        or texts[index + 1] in (texts[index - 1], texts[index + 3])
+    ]
 
 
 def _breaks(image: np.ndarray) -> list[int]:
@@ -67,34 +88,24 @@ def _breaks(image: np.ndarray) -> list[int]:
     return [*breaks, width]
 
 
-class OnnxReader:
-    def __init__(self, models: Sequence[Model], variables: dict[str, str], dictionaries: bool, cache: bool) -> None:
-        from ocrd_eval.engines.tesseract.onnx import OnnxModel
-
-        if others := sorted(variables.keys() - ONNX_VARIABLES):
-            raise Unsupported(f"the variable {others[0]} needs libtesseract")
-        self._models = [OnnxModel(model, variables, dictionaries, cache) for model in models]
-        self.runtime = self._models[0].network.runtime
-
-    def read(self, image: np.ndarray) -> list[Symbol]:
-        return to_logical(self._models[0].read(image))
-
-
 def load(
     model: str, runtime: str = "auto", variables: str = "", dictionaries: bool = True, cache: bool = True
 ) -> Tesseract:
     """Without `cache`, the converted network is not kept: for models that are tried once."""
     models = [Model(path) for path in find_all(model)]
     settings = _parse_variables(variables)
+    noted = {"dictionaries": str(dictionaries).lower()} | ({"variables": variables} if settings else {})
     if runtime != "native":
+        from ocrd_eval.engines.tesseract.onnx import OnnxReader
+
         try:
-            return Tesseract(models, OnnxReader(models, settings, dictionaries, cache))
+            return Tesseract(models, OnnxReader(models, settings, dictionaries, cache), noted)
         except Unsupported as reason:
             if runtime == "onnx":
                 raise InputError(f"{model} cannot run on ONNX Runtime: {reason}. Use the runtime native.") from None
     from ocrd_eval.engines.tesseract.native import NativeReader
 
-    return Tesseract(models, NativeReader([model.path for model in models], settings, dictionaries))
+    return Tesseract(models, NativeReader([model.path for model in models], settings, dictionaries), noted)
 
 
 def _parse_variables(text: str) -> dict[str, str]:

@@ -19,6 +19,7 @@ class Model:
         self.path = path
         self.components = read_components(path)
         self._recognizer: Recognizer | Unsupported = Unsupported("it has no LSTM network")
+        self.characters: list[str] = []
         try:
             self.variables = _config(self._text(Slot.CONFIG))
             self.trained_by_us = "ocrd-eval" in self._text(Slot.VERSION)

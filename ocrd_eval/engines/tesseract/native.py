@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ocrd_eval.engines.base import Symbol
+from ocrd_eval.engines.tesseract.alphabet import UNSPACED
 from ocrd_eval.errors import InputError
 
 DIRECTION_MARKS = "\u200e\u200f"
@@ -51,17 +52,18 @@ class NativeReader:
 
     def _symbols(self, results: Any) -> Iterator[Symbol]:
         level = self._tesserocr.RIL
-        started = False
+        last = ""
         for result in self._tesserocr.iterate_level(results, level.SYMBOL):
             box = None if result.Empty(level.SYMBOL) else result.BoundingBox(level.SYMBOL)
             text = result.GetUTF8Text(level.SYMBOL).strip().strip(DIRECTION_MARKS) if box else ""
             if box and text:
-                if started and result.IsAtBeginningOf(level.WORD):
+                begins = last and result.IsAtBeginningOf(level.WORD)
+                if begins and (result.BlanksBeforeWord() or not UNSPACED.search(last + text)):
                     yield Symbol(" ", box[0], box[0], 1.0)
-                started = True
+                last = text
                 yield Symbol(text, box[0], box[2], _probability(result.Confidence(level.SYMBOL)))
 
 
 def _probability(confidence: float) -> float:
-    """Tesseract's confidence is 100 + 35 times the logarithm of a probability."""
-    return min(1.0, exp((confidence - 100) / 35))
+    """Tesseract's confidence is 100 + 5 (ln p - 0.085) for a symbol."""
+    return min(1.0, exp((confidence - 100) / 5 + 0.085))
