@@ -11,6 +11,7 @@ MAX_LENGTH_TIMES_ERRORS = 40_000_000_000
 _ALWAYS_WITHIN_LIMIT = 200_000
 # rapidfuzz searches a band around the diagonal that it widens as needed. That pays only for long texts.
 _BANDED_FROM = 500
+_EXPECTED_SHARE = 6  # the first band allows for an error in this many units
 
 Difference = tuple[int, int, int, int]  # start and end in the ground truth, start and end in the OCR
 
@@ -20,7 +21,7 @@ def distance(gt: Sequence[Hashable], ocr: Sequence[Hashable]) -> int:
     if longer < _BANDED_FROM:
         return Levenshtein.distance(gt, ocr)
     if min(len(gt), len(ocr)) * longer <= MAX_LENGTH_TIMES_ERRORS:
-        return Levenshtein.distance(gt, ocr, score_hint=longer // 8)
+        return Levenshtein.distance(gt, ocr, score_hint=longer // _EXPECTED_SHARE)
     most = MAX_LENGTH_TIMES_ERRORS // longer
     errors = Levenshtein.distance(gt, ocr, score_cutoff=most, score_hint=most // 8)
     if errors > most:
@@ -37,7 +38,8 @@ def edit_path(gt: Sequence[Hashable], ocr: Sequence[Hashable]) -> Editops:
     longer = max(len(gt), len(ocr))
     if longer < _BANDED_FROM:
         return Levenshtein.editops(gt, ocr)
-    return Levenshtein.editops(gt, ocr, score_hint=longer // 8 if longer <= _ALWAYS_WITHIN_LIMIT else distance(gt, ocr))
+    expected = longer // _EXPECTED_SHARE if longer <= _ALWAYS_WITHIN_LIMIT else distance(gt, ocr)
+    return Levenshtein.editops(gt, ocr, score_hint=expected)
 
 
 def differences(path: Editops) -> list[Difference]:

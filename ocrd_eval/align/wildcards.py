@@ -4,7 +4,7 @@ rapidfuzz has no such thing, so this is Myers's bit-vector algorithm on Python's
 matrix is its first value and two sets of bits, for the columns where the value rises and where it falls.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Editops
 
@@ -40,7 +40,7 @@ def resolve_wildcards(gt: str, ocr: str, wildcards: str) -> Resolved:
     steps = _trace_back(_rows(gt, ocr, wildcards), gt, ocr, wildcards)
     kept_gt: list[str] = []
     kept_ocr: list[str] = []
-    edits = []
+    edits: list[Any] = []
     for truth, read in reversed(steps):
         if truth != read:
             edits.append(

@@ -1,5 +1,6 @@
 """`ocrd-eval compare`."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,7 @@ def command(gt: str, ocr: tuple[str, ...], **options: Any) -> None:
     GT and OCR are files, folders or, with --mets, file groups. They may be PAGE, ALTO, hOCR, plain text, or .tsv
     with a page in each row. Several OCR results are ranked and tested against each other.
     """
+    gc.set_threshold(200_000)  # results are many small objects without cycles, not worth searching often
     outputs = take_outputs(options, [gt, *ocr])
     with progress_bar("Comparing") as progress:
         result = compare(gt, *ocr, progress=progress, **options)

@@ -14,6 +14,7 @@ from ocrd_eval.workspace.merging import merge
 @click.command("merge")
 @click.argument("results", nargs=-1, required=True, type=INPUT_FILE)
 @click.option("--books", is_flag=True, help="Take each result as a book of its own, to group and resample by.")
+@click.option("--system", metavar="NAME", help="Take the results as parts of one system of this name.")
 @result_options
 def command(results: tuple[Path, ...], **options: Any) -> None:
     """Join saved results, as if their pages and systems had been compared in one run.

@@ -15,9 +15,9 @@ OUTPUTS = {"json_path": "--json", "csv_path": "--csv", "ocrd_json_path": "--ocrd
 
 
 def _page_count(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
-    if value is None or value == "all":
-        return None if value is None else sys.maxsize
-    return int(click.IntRange(min=0).convert(value, option, context))
+    if value is not None and value != "all" and not value.isdecimal():
+        raise click.BadParameter("give a number of pages, or all.")
+    return None if value is None else sys.maxsize if value == "all" else int(value)
 
 
 _OPTIONS = [
@@ -29,7 +29,7 @@ _OPTIONS = [
         "--images",
         metavar="N|all",
         callback=_page_count,
-        help="Pages that get line images, worst first.  [default: all, but 10 of more than 100]",
+        help="Pages that get line images, worst first.  [default: all of up to 100 pages, else the worst few]",
     ),
     click.option("--page-table", type=INPUT_FILE, help="CSV with page ids, and a column for each way to group them."),
     click.option(

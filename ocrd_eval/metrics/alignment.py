@@ -8,9 +8,9 @@ from ocrd_eval.normalize import Profile
 SEPARATOR = "\0"  # no reader lets it into a text
 
 
-def character_encoder(profile: Profile) -> Callable[[str], str]:
-    """Gives a normalized text one code point for each of the profile's characters."""
-    return encode if profile.unit == "grapheme" else str
+def character_encoder(unit: str) -> Callable[[str], str]:
+    """Gives a normalized text one code point for each character in a profile's unit."""
+    return encode if unit == "grapheme" else str
 
 
 def word_splitter(profile: Profile) -> Callable[[str], list[str]]:
@@ -24,7 +24,7 @@ class Text:
 
     def __init__(self, normalized: str, profile: Profile, characters: str | None = None) -> None:
         self.normalized = normalized
-        self.characters = character_encoder(profile)(normalized) if characters is None else characters
+        self.characters = character_encoder(profile.unit)(normalized) if characters is None else characters
         self.words = word_splitter(profile)(normalized)
 
 

@@ -16,7 +16,7 @@ THIRDS = ("best", "middle", "worst")
 
 def answer(result: Result, group_by: str | None) -> None:
     """Fill in the comparisons and answers. Groups named by `group_by`, or else books, are resampled whole."""
-    pages = result.systems[0].pages
+    pages = result.pages
     groupings = {name: _members(pages, name) for name in sorted({name for page in pages for name in page.labels})}
     if group_by and group_by not in groupings:
         raise InputError(
@@ -29,14 +29,18 @@ def answer(result: Result, group_by: str | None) -> None:
     errors = [_sums([page.characters.errors for page in system.pages], units) for system in result.systems]
     result.answers["resampled"] = {"unit": unit, "units": len(units)}
     _rank(result, errors, sizes)
-    groups = {name: _breakdown(result, name, members, units) for name, members in groupings.items() if len(members) > 1}
+    groups = {
+        name: _breakdown(result, name, members, units)
+        for name, members in groupings.items()
+        if sum(map(bool, _sums([page.characters.reference for page in pages], members.values()))) > 1
+    }
     result.answers["groups"] = groups | _by_region_type(result)
     result.answers["thirds"] = [_group(result, name, members) for name, members in thirds(result).items()]
 
 
 def thirds(result: Result) -> dict[str, list[int]]:
     """The indexes of the pages by their median accuracy over the systems, with equally many characters in each."""
-    sizes = [page.characters.reference for page in result.systems[0].pages]
+    sizes = [page.characters.reference for page in result.pages]
     errors = zip(*([page.characters.errors for page in system.pages] for system in result.systems), strict=True)
     rates = [median(each) / max(size, 1) for each, size in zip(errors, sizes, strict=True)]
     members: dict[str, list[int]] = {}
@@ -99,10 +103,10 @@ def _group_entry(result: Result, name: str, pages: int, reference: int, errors: 
 
 def _breakdown(result: Result, label: str, groups: dict[str, list[int]], units: list[list[int]]) -> dict[str, Any]:
     """Books are permuted whole if groups are made of whole books. Otherwise pages are."""
-    names = [page.labels.get(label, NO_LABEL) for page in result.systems[0].pages]
+    names = [page.labels.get(label, NO_LABEL) for page in result.pages]
     if len(units) <= len(groups) or any(names[index] != names[unit[0]] for unit in units for index in unit):
         units = [[index] for index in range(len(names))]
-    sizes = _sums([page.characters.reference for page in result.systems[0].pages], units)
+    sizes = _sums([page.characters.reference for page in result.pages], units)
     return {
         "groups": [_group(result, name, members) for name, members in groups.items()],
         "p": {
@@ -116,16 +120,14 @@ def _breakdown(result: Result, label: str, groups: dict[str, list[int]], units: 
     }
 
 
+def _region_unit(key: str) -> tuple[str, int, int]:
+    errors, size, kind = key.split(" ", 2)
+    return kind or NO_LABEL, int(errors), int(size)
+
+
 def _by_region_type(result: Result) -> dict[str, Any]:
-    units = [
-        [(kind or NO_LABEL, int(errors), int(size)) for errors, size, kind in (key.split(" ", 2) for key in keys)]
-        for keys in (
-            sorted(system.tallies.get("regions", {}).elements())
-            for system in result.systems
-            if "regions" in system.tallies
-        )
-    ]
-    kinds = sorted({kind for kind, _, _ in units[0]}) if units else []
+    units = [sorted(map(_region_unit, system.tallies["regions"].elements())) for system in result.systems]
+    kinds = sorted({kind for kind, _, _ in units[0]})
     if len(kinds) < 2:
         return {}
     groups = []

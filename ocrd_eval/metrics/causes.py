@@ -26,17 +26,17 @@ def count_causes(
 ) -> Tallies:
     """The causes add up to the page's errors."""
     errors = len(aligned.path)
-    gt, ocr = _boxed(gt_lines, gt_page, gt_page), _boxed(ocr_lines, ocr_page, gt_page)
-    if (
-        bool(gt_lines) != bool(gt)
-        or bool(ocr_lines) != bool(ocr)
-        or not (gt_page.width or gt)
-        or not (ocr_page.width or ocr)
-    ):
+    if not _has_geometry(gt_page, gt_lines) or not _has_geometry(ocr_page, ocr_lines):
         return {"causes": {"unknown": errors}}
-    recognition = 0
-    matches: Counter[str] = Counter()
-    position_of: dict[int, int] = {}
+    # OCR often runs on the truth's own lines, and their outlines need not even be parsed.
+    by_outline = {line.points: line for line in gt_lines if line.points}
+    twins = [(twin, line) for line in ocr_lines if (twin := by_outline.pop(line.points, None))]
+    recognition = sum([distance(truth.characters, read.characters) for truth, read in twins])
+    matches = Counter(matched=len(twins))
+    position_of = {read.start: truth.start for truth, read in twins}
+    taken = set(position_of.values())
+    gt = _boxed([line for line in gt_lines if line.start not in taken], gt_page, gt_page)
+    ocr = _boxed([line for line in ocr_lines if line.start not in position_of], ocr_page, gt_page)
     for true_lines, read_lines in _linked_groups(gt, ocr):
         matches[_kind_of_match(len(true_lines), len(read_lines))] += len(true_lines) or len(read_lines)
         if true_lines and read_lines:
@@ -62,10 +62,14 @@ def scaled(box: Box, page: Page, target: Page) -> Box:
     return Box(round(box.left * across), round(box.top * down), round(box.right * across), round(box.bottom * down))
 
 
+def _has_geometry(page: Page, lines: Sequence[PlacedLine]) -> bool:
+    """Whether nearly all lines have outlines. An empty page has its size, unless it is plain text or missing."""
+    return sum([bool(line.points) for line in lines]) >= 0.9 * len(lines) if lines else bool(page.width)
+
+
 def _boxed(lines: Sequence[PlacedLine], page: Page, target: Page) -> list[_Boxed]:
-    """Nothing unless nearly all of the text has boxes."""
-    boxed = [_Boxed(scaled(box, page, target), line) for line in lines if (box := line.box)]
-    return boxed if len(boxed) >= 0.9 * len(lines) else []
+    boxes = (line.source.line.box if line.source.line else None for line in lines)
+    return [_Boxed(scaled(box, page, target), line) for box, line in zip(boxes, lines, strict=True) if box]
 
 
 def _kind_of_match(true_lines: int, read_lines: int) -> str:

@@ -27,7 +27,7 @@ def count_confidences(aligned: Alignment, lines: Sequence[PlacedLine], profile: 
     for level, parts, shape in (("word", words, TOKENS), ("glyph", glyphs, CHARACTERS)):
         if any(part.confidence is not None for part in parts):
             placed[level] = parts, locate([part.text for part in parts], aligned.ocr.characters, shape, profile)
-    positions = [position for _, _, position in aligned.path.as_list()] if placed else []
+    positions = [edit[2] for edit in aligned.path.as_list()] if placed else []
     tallies: dict[str, Any] = {"confidence_errors": dict.fromkeys(placed, len(positions))}
     for level, (segments, spans) in placed.items():
         reach = level != "glyph"  # a word or line also answers for the blank after it

@@ -1,43 +1,69 @@
 """Misreading or convention? The errors that are left when more is folded than the chosen profile does."""
 
+from collections.abc import Callable, Mapping
+from functools import cache
+
 from ocrd_eval.align import distance
-from ocrd_eval.metrics.alignment import Alignment, character_encoder
+from ocrd_eval.metrics.alignment import SEPARATOR, Alignment, character_encoder
 from ocrd_eval.metrics.result import Tallies
 from ocrd_eval.normalize import Profile, load_profile
 
 LADDER = ("ocrd-level2", "ocrd-level1", "search")
-RULES = (
-    "long-s",
-    "r-rotunda",
-    "umlauts",
-    "ligatures",
-    "quotes",
-    "dashes",
-    "i-j",
-    "u-v",
-    "case",
-    "diacritics",
-    "punctuation",
-    "dehyphenate",
-    "one-line",
-    "no-blanks",
+# What these do depends on the text around an error, so they are tried on whole pages.
+RULES_WITH_CONTEXT = ("punctuation", "dehyphenate")
+# These are tried once on the confusions, which are a twentieth of the text.
+RULES_FOR_LETTERS = (
+    *("private-use", "ligatures", "long-s", "r-rotunda", "umlauts", "i-j", "u-v", "case", "diacritics"),
+    *("quotes", "dashes", "one-line", "no-blanks"),
 )
 
 
+@cache
+def _rungs() -> dict[str, Profile]:
+    """Each with only the rules that the one before lacks."""
+    rungs = {}
+    done: set[str] = set()
+    for name in LADDER:
+        profile = load_profile(name)
+        rungs[name] = profile.with_rules(rule for rule in profile.rules if rule.definition not in done)
+        done = {rule.definition for rule in profile.rules}
+    return rungs
+
+
+@cache
+def _rules_with_context() -> dict[str, Profile]:
+    return {name: load_profile(name) for name in RULES_WITH_CONTEXT}
+
+
 def count_conventions(aligned: Alignment, profile: Profile) -> Tallies:
-    """Each rung of the ladder stands on the one before. Each rule is tried alone."""
-    encode = character_encoder(profile)
+    encode = character_encoder(profile.unit)
     texts = aligned.gt.normalized, aligned.ocr.normalized
     errors = len(aligned.path)
     removed = {}
-    for name in RULES if errors else ():
-        gt, ocr = map(load_profile(name).apply, texts)
+    for name, rule in _rules_with_context().items() if errors else ():
+        gt, ocr = map(rule.apply, texts)
         if (gt, ocr) != texts:
             removed[name] = errors - distance(encode(gt), encode(ocr))
     ladder_errors, ladder_characters = {}, {}
     gt, ocr = texts
-    for name in LADDER:
-        gt, ocr = map(load_profile(name).apply, (gt, ocr))
+    for name, rung in _rungs().items():
+        gt, ocr = rung.apply(gt), rung.apply(ocr)
         truth = encode(gt)
         ladder_characters[name], ladder_errors[name] = len(truth), distance(truth, encode(ocr))
     return {"removed_by_rule": removed, "ladder_errors": ladder_errors, "ladder_characters": ladder_characters}
+
+
+def removed_by_letter_rules(confusions: Mapping[str, int], encode: Callable[[str], str]) -> dict[str, int]:
+    """Scoring again with a rule may remove a few errors more, where the alignment shifts."""
+    joined = SEPARATOR.join(["", *confusions, ""])
+    before = encode(joined).split(SEPARATOR)
+    removed = {}
+    for name in RULES_FOR_LETTERS:
+        after = encode(load_profile(name).apply(joined)).split(SEPARATOR)
+        pairs = zip(before[1::2], before[2::2], after[1::2], after[2::2], confusions.values(), strict=False)
+        removed[name] = sum(
+            times * (max(len(gt), len(ocr)) - distance(new_gt, new_ocr))
+            for gt, ocr, new_gt, new_ocr, times in pairs
+            if gt != new_gt or ocr != new_ocr
+        )
+    return removed

@@ -36,7 +36,7 @@ class PageCase(NamedTuple):
 
 def errors_by_line(aligned: Alignment, lines: Sequence[PlacedLine]) -> list[int]:
     """An error between two lines counts for the first, so that the lines' errors add up to the page's."""
-    positions = [position for _, position, _ in aligned.path.as_list()]
+    positions = [edit[1] for edit in aligned.path.as_list()]
     bounds = [0, *(line.start for line in lines[1:]), aligned.path.src_len + 1]
     return [count_within(positions, bounds[index], bounds[index + 1]) for index in range(len(lines))]
 

@@ -42,6 +42,7 @@ class Joiner:
         result = self.result
         if not self._first:
             self._first, result.signature, result.details = source, part.signature, part.details
+            result.about = part.about
         for theirs, ours in ((part.signature, result.signature), (part.details, result.details)):
             if theirs and ours and theirs != ours:
                 raise InputError(
@@ -49,6 +50,7 @@ class Joiner:
                     "Their figures are not comparable. Score both with the same settings."
                 )
         result.details = part.details and result.details
+        result.about = {name: value for name, value in result.about.items() if part.about.get(name) == value}
 
     def _check_pages(self, name: str, pages: list[PageResult], source: str) -> None:
         known = self._pages.get(name, {})
@@ -79,7 +81,7 @@ class Joiner:
         if odd := pages.keys() ^ self._pages[first.name].keys():
             raise InputError(
                 f"Only one of {first.name} and {other.name} has page {min(odd)}. Systems are compared on the same "
-                "pages. If these are parts of one system, give their folders or groups one name."
+                "pages. If these are parts of one system, name it with --system."
             )
         for page in first.pages:
             if _size(page) != _size(pages[page.id]):

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from ocrd_eval.metrics.alignment import character_encoder
 from ocrd_eval.metrics.characters import character_measures
 from ocrd_eval.metrics.confidence import LEVELS, confidence_measures
-from ocrd_eval.metrics.conventions import LADDER
+from ocrd_eval.metrics.conventions import LADDER, removed_by_letter_rules
 from ocrd_eval.metrics.counts import error_rate, share
 from ocrd_eval.metrics.result import SystemResult, Total, most_frequent
 from ocrd_eval.stats.moments import Moments
@@ -17,7 +18,7 @@ LISTED_WORDS = 100
 
 
 def measures_of(
-    system: SystemResult, classes: Mapping[str, str], alphabets: Mapping[str, Collection[str]]
+    system: SystemResult, unit: str, classes: Mapping[str, str], alphabets: Mapping[str, Collection[str]]
 ) -> dict[str, Any]:
     total, tallies = system.total, system.tallies
     exact, in_any_order = tallies["lines"]["exact"], tallies["any_order"]["errors"]
@@ -30,7 +31,7 @@ def measures_of(
         "any_order": _rates(in_any_order, total.characters.reference),
         "characters": character_measures(system, classes, alphabets),
         "words": _word_measures(system, total),
-        "conventions": _conventions(system, total),
+        "conventions": _conventions(system, total, unit),
         "causes": {cause: tallies["causes"][cause] for cause in CAUSES},
         "line_matches": {kind: tallies["line_matches"][kind] for kind in LINE_MATCHES},
         "confidence": {
@@ -85,10 +86,10 @@ def _word_measures(system: SystemResult, total: Total) -> dict[str, Any]:
     }
 
 
-def _conventions(system: SystemResult, total: Total) -> dict[str, Any]:
-    errors, characters, removed = (
-        system.tallies[name] for name in ("ladder_errors", "ladder_characters", "removed_by_rule")
-    )
+def _conventions(system: SystemResult, total: Total, unit: str) -> dict[str, Any]:
+    errors, characters = system.tallies["ladder_errors"], system.tallies["ladder_characters"]
+    removed = removed_by_letter_rules(system.tallies["confusions"], character_encoder(unit))
+    removed |= system.tallies["removed_by_rule"]
     return {
         "ladder": [{"profile": name, **_rates(errors[name], characters[name])} for name in LADDER],
         "rules": [

@@ -9,7 +9,7 @@ from ocrd_eval.align import distance
 from ocrd_eval.metrics.alignment import Alignment
 from ocrd_eval.metrics.placing import PlacedLine
 
-WHOLE_MATCH, PARTIAL_MATCH = 70, 75  # similarity in percent
+SURE_MATCH, WHOLE_MATCH, PARTIAL_MATCH = 85, 70, 75  # similarity in percent
 SHORTEST_PART = 6  # shorter pieces would match anywhere by chance
 MAX_LINE_PAIRS = 25_000_000
 MAX_PARTIAL_WORK = 200_000_000  # characters times characters
@@ -60,8 +60,21 @@ def _joined(pieces: list[Piece], truth: str) -> str:
 
 
 def _match_whole_lines(texts: list[str], free: dict[int, str]) -> dict[int, int]:
+    """Most lines simply follow the one before. The others are searched for, longest first."""
     positions = {}
-    for index in sorted(range(len(texts)), key=lambda index: -len(texts[index])):
+    successor = dict(zip([-1, *free], free, strict=False))
+    exact = set(free.values())
+    last = -1
+    for index, text in enumerate(texts):
+        expected = successor.get(last, -1)
+        following = free.get(expected, "")
+        if text == following or text not in exact and fuzz.ratio(text, following, score_cutoff=SURE_MATCH):
+            positions[index] = last = expected
+            del free[last]
+        elif found := process.extractOne(text, free, scorer=fuzz.ratio, score_cutoff=SURE_MATCH):
+            positions[index] = last = found[2]
+            del free[last]
+    for index in sorted(set(range(len(texts))) - positions.keys(), key=lambda index: (-len(texts[index]), index)):
         if found := process.extractOne(texts[index], free, scorer=fuzz.ratio, score_cutoff=WHOLE_MATCH):
             match, _, position = found
             if abs(len(match) - len(texts[index])) < max(SHORTEST_PART, len(match) // 4):

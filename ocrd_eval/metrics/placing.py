@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ocrd_eval.align import differences, edit_path
-from ocrd_eval.document import Box
 from ocrd_eval.formats import TextLine
 from ocrd_eval.metrics.alignment import SEPARATOR, character_encoder
 from ocrd_eval.normalize import Profile
@@ -26,8 +25,8 @@ class PlacedLine(NamedTuple):
     source: TextLine
 
     @property
-    def box(self) -> Box | None:
-        return self.source.line.box if self.source.line else None
+    def points(self) -> str:
+        return self.source.line.points if self.source.line else ""
 
 
 def place_lines(lines: Sequence[TextLine], characters: str, profile: Profile) -> list[PlacedLine]:
@@ -46,7 +45,7 @@ def locate(pieces: Sequence[str], characters: str, shape: re.Pattern[str], profi
     if len(spans) == len(pieces) or not pieces:
         return spans[: len(pieces)]
     normalized = {piece: profile.apply(piece) for piece in set(pieces)}
-    encoded = character_encoder(profile)(SEPARATOR.join([normalized[piece] for piece in pieces])).split(SEPARATOR)
+    encoded = character_encoder(profile.unit)(SEPARATOR.join([normalized[piece] for piece in pieces])).split(SEPARATOR)
     bounds = [0, *accumulate(map(len, encoded))]
     # Blanks are left out on both sides, as pieces such as glyphs do not say where they are.
     solid = [match.start() for match in CHARACTERS.finditer(characters)]

@@ -28,7 +28,7 @@ def as_profile(profile: str | Path | Profile) -> Profile:
 
 def count_errors(gt: Texts, ocr: Texts, profile: Profile, in_words: bool = False) -> tuple[int, int]:
     """The errors, and the length of the reference."""
-    units = word_splitter(profile) if in_words else character_encoder(profile)
+    units = word_splitter(profile) if in_words else character_encoder(profile.unit)
     errors = reference = 0
     for truth, read in _normalized_pairs(gt, ocr, profile):
         if profile.wildcards:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from heapq import nsmallest
+from itertools import compress, cycle
 from typing import Any, NamedTuple
 
 from ocrd_eval.metrics.alignment import SEPARATOR
@@ -15,7 +16,7 @@ from ocrd_eval.stats.moments import Moments
 Labels = Mapping[str, str]  # the groups of a page: its folder, book, language ...
 Tallies = Mapping[str, Iterable[str] | Mapping[str, int]]  # named counters, or the keys to count
 
-CONTEXT = 20  # code points on either side of an example
+CONTEXT = 12  # code points on either side of an example
 EXAMPLES = 3
 CONFUSIONS_WITH_EARLY_EXAMPLES = 2000  # later ones get examples once they recur, which keeps memory flat
 
@@ -102,7 +103,7 @@ class SystemResult:
         return [
             Confusion(gt, ocr, times, self.examples.get(key, []))
             for key, times in most_frequent(self.tallies["confusions"], limit)
-            for gt, ocr in [key.split(SEPARATOR)]
+            for gt, _, ocr in [key.partition(SEPARATOR)]
         ]
 
     def count(self, tallies: Tallies, lines: Moments) -> None:
@@ -117,15 +118,19 @@ class SystemResult:
 
     def note_examples(self, page_id: str, pieces: list[str]) -> None:
         confusions = self.tallies["confusions"]
-        for index in range(1, len(pieces), 3):
-            key = f"{pieces[index]}{SEPARATOR}{pieces[index + 1]}"
+        truth = "".join(compress(pieces, cycle((True, True, False))))
+        end = 0
+        for match, gt, ocr in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
+            start = end + len(match)
+            end = start + len(gt)
+            key = f"{gt}{SEPARATOR}{ocr}"
             examples = self.examples.get(key)
-            if examples is None and confusions[key] > 2 * (len(self.examples) >= CONFUSIONS_WITH_EARLY_EXAMPLES):
+            if examples is None:
+                if confusions[key] < (1 if len(self.examples) < CONFUSIONS_WITH_EARLY_EXAMPLES else EXAMPLES):
+                    continue
                 examples = self.examples[key] = []
-            if examples is not None and len(examples) < EXAMPLES:
-                before = "".join(pieces[at] for at in range(max(0, index - 13), index) if at % 3 != 2)
-                after = "".join(pieces[at] for at in range(index + 2, min(len(pieces), index + 15)) if at % 3 != 2)
-                examples.append(Example(page_id, before[-CONTEXT:], after[:CONTEXT]))
+            if len(examples) < EXAMPLES:
+                examples.append(Example(page_id, truth[max(0, start - CONTEXT) : start], truth[end : end + CONTEXT]))
 
 
 @dataclass
@@ -136,8 +141,18 @@ class Result:
     systems: list[SystemResult]
     details: str = ""  # the settings of the costly measures; empty if these were not taken
     failed: dict[str, str] = field(default_factory=dict)  # why a page is in no total
+    about: dict[str, str] = field(default_factory=dict)  # how the OCR was made
     comparisons: list[Comparison] = field(default_factory=list)
     answers: dict[str, Any] = field(default_factory=dict, repr=False)  # leaderboard, groups, thirds
+
+    @property
+    def pages(self) -> list[PageResult]:
+        """As the first system has them."""
+        return self.systems[0].pages if self.systems else []
+
+    @property
+    def unit(self) -> str:
+        return "codepoint" if "|unit:codepoint" in self.signature else "grapheme"
 
     def add(self, page: ScoredPage) -> None:
         for system, score in zip(self.systems, page.scores, strict=True):

@@ -1,5 +1,7 @@
 """Why a system errs: tables of causes, conventions and confusions."""
 
+from typing import Any
+
 from ocrd_eval.metrics.counts import share
 from ocrd_eval.metrics.result import SystemResult
 from ocrd_eval.report.blocks import Bar, Cell, Link, Sample, Table
@@ -32,7 +34,7 @@ def causes(system: SystemResult) -> Table:
 
 def ladder(system: SystemResult) -> Table:
     total = system.total.characters
-    rungs = [{"profile": "as scored", "errors": total.errors, "rate": total.rate}]
+    rungs: list[dict[str, Any]] = [{"profile": "as scored", "errors": total.errors, "rate": total.rate}]
     rungs += system.measures["conventions"]["ladder"]
     highest = max(rung["rate"] or 0 for rung in rungs) or 1
     rows = [
@@ -48,9 +50,7 @@ def rules(system: SystemResult) -> Table:
         [rule["profile"], rule["errors_removed"], part_of(rule["errors_removed"], errors)]
         for rule in system.measures["conventions"]["rules"]
     ]
-    note = "Each is tried alone. Add one to your profile with +, as in --profile default+" + (
-        rows[0][0] if rows else ""
-    )
+    note = "Each is tried alone, and the counts are close estimates. Add one to your profile with +."
     return Table(
         f"Rules that would remove most errors of {system.name}", ["Rule", "Errors", "Share"], rows[:8], note=note
     )

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import chain, starmap
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote
@@ -19,6 +20,7 @@ from ocrd_eval.report.sections import sections_of
 from ocrd_eval.report.wording import character_name, counted
 
 TEMPLATES = Path(__file__).with_name("templates")
+_FILES = ("report.html", "report.css", "diff.js", "report.js")
 MAX_PAGES_IN_ONE_FILE = 1000
 PART_SIZE = 500_000  # characters of JSON
 # Decoding a scan takes many times as long as scoring its page.
@@ -56,12 +58,17 @@ class HtmlReport:
 
     def finish(self, result: Result, title: str, sections: Sequence[Section] = ()) -> None:
         parts = self._parts(self._illustrated(result))
-        in_folder = bool(result.systems) and len(result.systems[0].pages) > MAX_PAGES_IN_ONE_FILE
+        in_folder = len(result.pages) > MAX_PAGES_IN_ONE_FILE
         written = set()
         for name, content in parts if in_folder else ():
             write_chunks(self.folder / f"{name}.js", [f'receivePart("{name}",', content, ")\n"])
             written.add(f"{name}.js")
-        write_chunks(self.path, self._index(result, title, [*sections_of(result), *sections], parts, in_folder))
+        folder = quote(self.folder.name, errors="surrogateescape") if in_folder else ""
+        index = [("index", _encode(self._contents(result, folder)))]
+        subtitle = (
+            " · ".join([counted(len(result.pages), "page"), *result.signature.split("|")]) if result.pages else ""
+        )
+        write_sections(self.path, title, subtitle, [*sections_of(result), *sections], chain(index, parts))
         for stale in self.folder.glob("*.js"):
             if stale.name not in written and re.fullmatch(r"(pages|images-\d+)-\d+\.js", stale.name):
                 stale.unlink()
@@ -97,26 +104,6 @@ class HtmlReport:
                 pages.append(f"{texts[:-1]},{_encode(status)}]")
             yield f"pages-{part}", f"[{','.join(pages)}]"
 
-    def _index(
-        self, result: Result, title: str, sections: list[Section], parts: Iterator[tuple[str, str]], in_folder: bool
-    ) -> Iterator[str]:
-        pages = len(result.systems[0].pages) if result.systems else 0
-        before, after = (TEMPLATES / "report.html").read_text(encoding="utf-8").split("<!-- content -->")
-        yield before.format(
-            title=escape(title or "OCR quality"),
-            subtitle=escape(f"{counted(pages, 'page')} · {result.signature.replace('|', ' · ')}"),
-            style=(TEMPLATES / "report.css").read_text(encoding="utf-8"),
-            links="".join(f'<a href="#{escape(section.id)}">{escape(section.title)}</a>' for section in sections),
-        )
-        yield from map(section_html, sections)
-        yield _data(
-            "index",
-            _encode(self._contents(result, quote(self.folder.name, errors="surrogateescape") if in_folder else "")),
-        )
-        yield from (_data(name, content) for name, content in parts)
-        scripts = [(TEMPLATES / name).read_text(encoding="utf-8") for name in ("diff.js", "report.js")]
-        yield after.format(script="".join(scripts))
-
     def _contents(self, result: Result, folder: str) -> dict[str, Any]:
         systems = result.systems
         signs = {
@@ -141,6 +128,19 @@ class HtmlReport:
                 sign: spelled(sign) for sign in sorted(signs) if "\ue000" <= sign <= "\uf8ff" and spelled(sign) != sign
             },
         }
+
+
+def write_sections(
+    path: Path, title: str, subtitle: str, sections: Sequence[Section], parts: Iterable[tuple[str, str]] = ()
+) -> None:
+    """A report of these sections. `parts` are named JSON texts for its script."""
+    shown = [section for section in sections if section.blocks]
+    template, style, *scripts = ((TEMPLATES / name).read_text(encoding="utf-8") for name in _FILES)
+    before, after = template.split("<!-- content -->")
+    links = "".join(f'<a href="#{escape(section.id)}">{escape(section.title)}</a>' for section in shown)
+    head = before.format(title=escape(title or "OCR quality"), subtitle=escape(subtitle), style=style, links=links)
+    body = chain(map(section_html, shown), starmap(_data, parts))
+    write_chunks(path, chain([head], body, [after.format(script="".join(scripts))]))
 
 
 def _images_or_reason(view: PageView) -> tuple[dict[str, str], bool | str]:

@@ -26,6 +26,7 @@ def json_chunks(result: Result, view: PageView | None = None) -> Iterator[str]:
         "format": FORMAT,
         "signature": result.signature,
         "details": result.details,
+        "about": result.about,
         "failed": [{"id": page, "error": message} for page, message in result.failed.items()],
         "comparisons": [comparison._asdict() for comparison in result.comparisons],
         **result.answers,
@@ -80,7 +81,9 @@ def read_result(path: Path) -> tuple[Result, PageView | None]:
         failed = {str(page["id"]): str(page["error"]) for page in saved.get("failed", [])}
         systems = [_read_system(system) for system in saved["systems"]]
         view = PageView(**saved["view"]) if "view" in saved else None
-        return Result(str(saved["signature"]), systems, str(saved.get("details", "")), failed), view
+        return Result(
+            str(saved["signature"]), systems, str(saved.get("details", "")), failed, dict(saved.get("about", {}))
+        ), view
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -105,6 +108,8 @@ def _read_system(saved: dict[str, Any]) -> SystemResult:
         system.pages.append(
             PageResult(str(page["id"]), page["characters"], page["words"], dict(page.get("labels", {})))
         )
+    if any(set(map(type, tally.values())) - {int} for tally in saved.get("counts", {}).values()):
+        raise ValueError("a count is not a whole number")
     system.count(saved.get("counts", {}), Moments(**saved.get("line_moments", {})))
     for confusion in saved.get("confusions", []):
         if examples := [Example(**example) for example in confusion["examples"]]:

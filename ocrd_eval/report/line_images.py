@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from math import ceil
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from ocrd_eval.metrics.result import PageView
 if TYPE_CHECKING:
     from ocrd_eval.imaging.view import View
 
-HEIGHT = 48  # lines are reduced towards this by a whole factor
+MAX_HEIGHT = 60  # lines are reduced to fit this, by a whole factor
 MARGIN = 3
 QUALITY = 50
 LINE_IMAGE_SUFFIXES = (".png", ".nrm.png", ".bin.png", ".tif", ".tiff", ".jpg")
@@ -80,6 +81,6 @@ def _image_beside(text_file: Path, line_id: str) -> dict[str, str]:
 def _data_url(line: View) -> str:
     import cv2
 
-    small = line.reduced(round(min(line.image.shape) / HEIGHT))
+    small = line.reduced(ceil(min(line.image.shape) / MAX_HEIGHT))
     _, encoded = cv2.imencode(".jpg", small.image, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
     return "data:image/jpeg;base64," + b64encode(encoded.tobytes()).decode()

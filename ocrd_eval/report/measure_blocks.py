@@ -20,7 +20,7 @@ def characters(system: SystemResult) -> list[Block]:
     rows = [
         [
             Sample(entry["character"]),
-            ", ".join(map(character_name, entry["character"])).lower().replace("u+", "U+"),
+            ", ".join(map(character_name, entry["character"])),
             *_accuracy_cells(entry),
         ]
         for entry in entries
@@ -105,7 +105,7 @@ def confidence(system: SystemResult) -> list[Block]:
         ]
 
     steps = zip(*(each["proofreading"] for each in levels.values()), strict=True)
-    proofreading = [
+    proofreading: list[list[Cell]] = [
         [
             percent(step[0]["proofread"], 0),
             *(Bar(percent(at["errors_caught"], 0), at["errors_caught"] or 0) for at in step),

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from ocrd_eval.errors import name_some
 from ocrd_eval.metrics.result import Comparison, Result, SystemResult
 from ocrd_eval.report.blocks import Bar, Cell, Note, Table
-from ocrd_eval.report.wording import NOT_DEFINED, counted, listed, p_value, percent, points
+from ocrd_eval.report.wording import NOT_DEFINED, counted, p_value, percent, points
 
 SIGNIFICANCE = 0.05
 FEWEST_UNITS = 6  # with fewer, no outcome of the paired test is below SIGNIFICANCE
@@ -67,11 +68,15 @@ def group_table(title: str, groups: list[dict[str, Any]], tests: dict[str, float
     return Table(title, ["Group", "Pages", "Characters", *(f"CER {name}" for name in systems)], rows, note=note)
 
 
+def about(result: Result) -> str:
+    return ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in result.about.items())
+
+
 def warnings(result: Result, limit: int = 10) -> list[Note]:
     texts = [text for system in result.systems for text in _system_warnings(system, limit)]
     if result.failed:
         texts.append(
-            f"Failed, and in no total ({counted(len(result.failed), 'page')}): {listed(list(result.failed), limit)}"
+            f"Failed, and in no total ({counted(len(result.failed), 'page')}): {name_some(list(result.failed), limit)}"
         )
     return [Note(text, warning=True) for text in texts]
 
@@ -79,7 +84,7 @@ def warnings(result: Result, limit: int = 10) -> list[Note]:
 def _system_warnings(system: SystemResult, limit: int) -> list[str]:
     kinds = {"No OCR, counted as wholly deleted": system.missing, "No ground truth, not scored": system.unpaired}
     return [
-        f"{what} ({counted(len(pages), 'page')} of {system.name}): {listed(pages, limit)}"
+        f"{what} ({counted(len(pages), 'page')} of {system.name}): {name_some(pages, limit)}"
         for what, pages in kinds.items()
         if pages
     ]

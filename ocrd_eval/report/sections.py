@@ -8,13 +8,17 @@ from ocrd_eval.report.blocks import Block, Card, Cards, Note, PerSystem, Plot, S
 from ocrd_eval.report.wording import counted, percent
 
 PLOTTED_PAGES = 200
+LISTED_PAGES = 100
 
 
 def sections_of(result: Result) -> list[Section]:
+    """Some may have no blocks."""
     failures = Table("", ["Page", "Why"], [[page, why] for page, why in result.failed.items()], text_columns=2)
     failed = [Section("failed", "Failed pages", [failures])] if result.failed else []
-    if not result.systems:
-        return failed
+    about = [Note(overview.about(result))] if result.about else []
+    notes = [*about, *overview.warnings(result, LISTED_PAGES)]
+    if not result.pages:
+        return [Section("overview", "Overview", notes), *failed]
 
     def each_system(blocks: Callable[[SystemResult], Sequence[Block]]) -> list[Block]:
         return [PerSystem(system.name, blocks(system)) for system in result.systems]
@@ -22,8 +26,8 @@ def sections_of(result: Result) -> list[Section]:
     def detailed(blocks: Callable[[SystemResult], Sequence[Block]]) -> list[Block]:
         return each_system(blocks) if result.details else []
 
-    sections = [
-        Section("overview", "Overview", [*overview.warnings(result, 100), *each_system(_cards), *_standings(result)]),
+    return [
+        Section("overview", "Overview", [*notes, *each_system(_cards), *_standings(result)]),
         *failed,
         Section(
             "why", "Why", detailed(lambda each: [findings.causes(each), findings.ladder(each), findings.rules(each)])
@@ -37,7 +41,6 @@ def sections_of(result: Result) -> list[Section]:
         Section("words", "Words and lines", detailed(measure_blocks.words_and_lines)),
         Section("confidence", "Confidence", detailed(measure_blocks.confidence)),
     ]
-    return [section for section in sections if section.blocks]
 
 
 def _cards(system: SystemResult) -> list[Block]:
@@ -98,7 +101,7 @@ def _standings(result: Result) -> list[Block]:
 
 
 def _breakdowns(result: Result) -> list[Block]:
-    if len(result.systems[0].pages) < 2 and not result.answers.get("groups"):
+    if len(result.pages) < 2 and not result.answers.get("groups"):
         return []
     blocks: list[Block] = [
         Plot(

@@ -12,16 +12,15 @@ WIDEST_SAMPLE = 30
 
 
 def summary(result: Result) -> str:
-    parts = []
-    if result.systems:
-        pages = result.systems[0].pages
-        parts += [f"{counted(len(pages), 'page')}  {result.signature}", _text(overview.leaderboard(result))]
+    parts = [_harmless(overview.about(result))]
+    if pages := result.pages:
+        parts += [f"{counted(len(pages), 'page')}  {result.signature}", table_text(overview.leaderboard(result))]
         tables = [overview.comparisons(result)] if result.comparisons else []
         for label, found in result.answers.get("groups", {}).items():
             tables.append(overview.group_table(f"By {label}", found["groups"], found["p"]))
         tables += [_worst_pages(result)] if len(pages) > 1 else []
         tables += [table for system in result.systems for table in (_confusions(system), *_findings(system))]
-        parts += [_text(table) for table in tables if table.rows]
+        parts += [table_text(table) for table in tables if table.rows]
     parts.append("\n".join(_harmless(note.text) for note in overview.warnings(result)))
     return "\n\n".join(filter(None, parts))
 
@@ -56,7 +55,7 @@ def _findings(system: SystemResult) -> list[Table]:
     return [findings.causes(system), findings.ladder(system), findings.rules(system)]
 
 
-def _text(table: Table) -> str:
+def table_text(table: Table) -> str:
     shown = 3 * LISTED
     rows = [[_cell(cell) for cell in row] for row in (table.columns, *table.rows[:shown])]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]

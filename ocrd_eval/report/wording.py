@@ -1,7 +1,6 @@
 """Figures and characters as people read them."""
 
 import unicodedata
-from collections.abc import Sequence
 
 NOT_DEFINED = "–"
 SIGNS = {" ": "␣", "\n": "⏎", "\t": "⇥"}
@@ -28,10 +27,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + "s" * (number != 1)
 
 
-def listed(names: Sequence[str], limit: int = 10) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
-
-
 def is_unseen(character: str) -> bool:
     """Private use, controls and unusual blanks, which fonts show as a box or not at all."""
     return unicodedata.category(character)[0] in "CZ" and character not in SIGNS
@@ -44,4 +39,5 @@ def visible(text: str) -> str:
 
 def character_name(character: str) -> str:
     fallback = {"Co": "PRIVATE USE", "Cc": "LINE END" if character == "\n" else "CONTROL"}
-    return f"U+{ord(character):04X} {unicodedata.name(character, fallback.get(unicodedata.category(character), ''))}"
+    name = unicodedata.name(character, fallback.get(unicodedata.category(character), ""))
+    return f"U+{ord(character):04X} {name.lower()}"

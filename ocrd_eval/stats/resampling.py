@@ -52,9 +52,8 @@ def _studentized_interval(values: Floats, sizes: Floats, weights: Floats) -> tup
     shift = deviation / size
     spread = np.sqrt(np.maximum(squares - 2 * shift * products + shift**2 * size_squares, _TIE))
     margin = np.quantile(np.abs(deviation) / spread, CONFIDENCE) * np.sqrt((residuals**2).sum()) / sizes.sum()
-    # With a handful of units many resamples have no spread, and the margin no bound. Their own range then serves.
-    own = np.append(values[sizes > 0] / sizes[sizes > 0], ratio)
-    return float(max(ratio - margin, own.min())), float(min(ratio + margin, own.max()))
+    # With a handful of units many resamples have no spread, and the margin no bound. Their range then serves.
+    return float(ratio + max(-margin, shift.min())), float(ratio + min(margin, shift.max()))
 
 
 def sign_flip_tests(differences: Floats) -> list[float]:
@@ -82,10 +81,10 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def group_test(groups: Sequence[str], errors: Sequence[int], sizes: Sequence[int]) -> float | None:
     """The p of error rates that differ this much between groups, if units fell into groups by chance."""
     chance = _chance()
-    sample = chance.permutation(len(groups))[:MAX_PERMUTED]
+    sample = chance.permutation(np.flatnonzero(sizes))[:MAX_PERMUTED]
     names, members = np.unique([groups[index] for index in sample], return_inverse=True)
     counts, lengths = np.asarray(errors, dtype=float)[sample], np.asarray(sizes, dtype=float)[sample]
-    if not 1 < len(names) < len(sample) or not lengths.any():
+    if not 1 < len(names) < len(sample):
         return None
     excess = counts - lengths * counts.sum() / lengths.sum()
 

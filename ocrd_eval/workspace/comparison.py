@@ -108,7 +108,7 @@ def _in_parallel(pairs: list[PagePair], settings: Settings, jobs: int) -> Iterat
 
 
 def _refuse_if_empty(result: Result, pairing: Pairing, settings: Settings) -> None:
-    pages = result.systems[0].pages
+    pages = result.pages
     if not pages:
         named = [f"page {page}: {message}" for page, message in list(result.failed.items())[:FAILURES_NAMED]]
         raise InputError(named[0] if len(named) == 1 else "\n".join(["No page could be scored.", *named]))

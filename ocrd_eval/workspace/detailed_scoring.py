@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ocrd_eval.align import decode
 from ocrd_eval.document import Page
-from ocrd_eval.formats import TextLine, text_lines
+from ocrd_eval.formats import MARKUP_SUFFIXES, TextLine, text_lines
 from ocrd_eval.metrics.alignment import SEPARATOR, Alignment, Text
 from ocrd_eval.metrics.details import PageCase, Side, count_details, errors_by_line, line_moments
 from ocrd_eval.metrics.placing import place_lines
@@ -25,7 +25,8 @@ def score_with_layout(pair: PagePair, settings: Settings) -> ScoredPage:
     scores: list[Score] = []
     cases: list[PageCase] = []
     for source in pair.ocr:
-        page = source.page(settings.ocr_level, settings.encoding, words=True) if source else Page()
+        has_words = source is not None and source.path.lower().endswith(MARKUP_SUFFIXES)
+        page = source.page(settings.ocr_level, settings.encoding, words=has_words) if source else Page()
         lines = text_lines(page, settings.ocr_level)
         if settings.regions:
             lines = ocr_within(settings.regions, gt_page, all_lines, page, lines)

@@ -39,20 +39,23 @@ def join_pages(
     *,
     books: Sequence[str] = (),
     failed: Mapping[str, str] = {},
-    unpaired: Mapping[str, Sequence[str]] = {},
+    about: Mapping[str, str] = {},
+    answers: Mapping[str, object] = {},
     title: str = "",
     images: int | None = None,
-    questions: Questions | None = None,
     sections: Sequence[Section] = (),
     progress: Progress = lambda done, total: None,
 ) -> Result:
-    """Write the reports over the files of single pages. `books` names each file's book, if there are several."""
+    """Write the reports over the files of single pages.
+
+    `books` names each file's book, if there are several. `answers` and `sections` are added to the two reports.
+    """
     with html_report(html_path, images) as report:
         result = _joined(files, books, report.add, progress)
         result.failed |= failed
-        for system in result.systems:
-            system.unpaired += unpaired.get(system.name, ())
-        conclude(result, questions or Questions())
+        result.about |= about
+        conclude(result, Questions())
+        result.answers |= answers
         write_chunks(json_path, json_chunks(result))
         report.finish(result, title, sections)
     return result
@@ -61,6 +64,7 @@ def join_pages(
 def merge(
     *files: Location,
     books: bool = False,
+    system: str | None = None,
     classes: Location | None = None,
     coverage_by: Sequence[str] = (),
     page_table: Location | None = None,
@@ -74,10 +78,10 @@ def merge(
     paths = [Path(file) for file in files]
     with html_report(Path(html) if html else None, images) as report:
         try:
-            result = _joined(paths, _book_names(paths) if books else (), report.add, progress)
+            result = _joined(paths, _book_names(paths) if books else (), report.add, progress, system)
         except SharedPageIds:
-            result = _joined(paths, _book_names(paths), report.add, progress)
-        if not result.systems:
+            result = _joined(paths, _book_names(paths), report.add, progress, system)
+        if not result.pages:
             raise InputError("None of the results has a page that was scored.")
         if questions.need_details and not result.details:
             raise InputError("Classes and coverage need results that were all made with --details or --html.")
@@ -97,11 +101,19 @@ def _book_names(paths: list[Path]) -> list[str]:
 
 
 def _joined(
-    files: Sequence[Path], books: Sequence[str], show: Callable[[str, PageView | None], None], progress: Progress
+    files: Sequence[Path],
+    books: Sequence[str],
+    show: Callable[[str, PageView | None], None],
+    progress: Progress,
+    name: str | None = None,
 ) -> Result:
     joiner = Joiner()
     for index, path in enumerate(files):
         part, view = read_result(path)
+        if name and len(part.systems) != 1:
+            raise InputError(f"{path} has {len(part.systems)} systems, but --system renames results that have one.")
+        if name:
+            part.systems[0].name = name
         joiner.add(part, str(path), books[index] if books else "")
         systems = joiner.result.systems
         if view and [system.name for system in part.systems] == [system.name for system in systems]:

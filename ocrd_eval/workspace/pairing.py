@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from ocrd_eval.document import Level, Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain, read_page, read_text
+from ocrd_eval.formats.tsv import is_table, read_rows
 from ocrd_eval.workspace.folders import Folder, suffixes_beside, without_suffixes
 
 
@@ -65,7 +67,11 @@ def pair_pages(
         return _pair_folders(paths[0], paths[1:], gt_suffix, ocr_suffixes, encoding)
     truth = _file_pages(paths[0], encoding)
     systems = [_file_pages(path, encoding, expected=len(truth)).values() for path in paths[1:]]
-    return _paired(paths[0], truth, distinct_names(paths[1:]), [dict(zip(truth, s, strict=True)) for s in systems])
+    # A file that is named like the truth says nothing of its system, but its folder may.
+    stem = without_suffixes(os.path.basename(paths[0]))
+    alike = all(os.path.basename(path).rpartition(".")[0] == stem for path in paths[1:])
+    names = distinct_names([os.path.dirname(path) if alike else path for path in paths[1:]])
+    return _paired(paths[0], truth, names, [dict(zip(truth, s, strict=True)) for s in systems])
 
 
 def _paired(
@@ -87,21 +93,21 @@ def _pair_groups(mets: Path, gt: str, groups: list[str]) -> Pairing:
     from ocrd_eval.workspace.mets import read_groups
 
     index = read_groups(mets)
-    truth, *systems = (
-        {page: Source(str(file.path), workspace=str(mets.parent)) for page, file in index.files(group).items()}
-        for group in (gt, *groups)
-    )
+
+    def sources(group: str) -> dict[str, Source]:
+        files = index.files(group)
+        if files and all(file.is_image for file in files.values()):
+            raise InputError(f"{group} holds images. Name file groups with text.")
+        if remote := [file.url for file in files.values() if file.url and not file.path.exists()]:
+            raise InputError(f"{remote[0]} is not on this machine. Run: ocrd workspace find -G {group} --download")
+        return {page: Source(str(file.path), workspace=str(mets.parent)) for page, file in files.items()}
+
+    truth, *systems = map(sources, (gt, *groups))
     return _paired(gt, truth, _numbered_if_equal(groups), systems)
 
 
-def _is_table(path: str) -> bool:
-    return path[-4:].lower() == ".tsv"
-
-
 def _file_pages(path: str, encoding: str | None, expected: int | None = None) -> dict[str, Source]:
-    if _is_table(path):
-        from ocrd_eval.formats.tsv import read_rows
-
+    if is_table(path):
         return {str(number): Source(path, row) for number, row in enumerate(read_rows(path, encoding, expected), 1)}
     if expected not in (None, 1):
         raise InputError(f"{path} is one page, but the ground truth has {expected} rows. Give a .tsv file.")
@@ -116,6 +122,7 @@ def _pair_folders(
     gt_files = folders[gt].ground_truth(gt_suffix, ocr_suffixes if shared else (), bool(shared))
     page_of = {stem: folders[gt].without_prefix(stem) for stem in gt_files}
     truth = _folder_pages(((page_of[stem], path) for stem, path in gt_files.items()), encoding)
+    rows = Counter(page.rpartition(":")[0] for page, source in truth.items() if source.row is not None)
     names: list[str] = []
     systems = []
     for path, name in zip(ocr, distinct_names(ocr), strict=True):
@@ -126,18 +133,21 @@ def _pair_folders(
             names.append(name if len(suffixes) < 2 else model or suffix if len(ocr) == 1 else f"{name}/{model}")
             files = folder.pages(suffix).items()
             claims = ((page_of.get(stem) or folder.without_prefix(stem), file) for stem, file in files)
-            systems.append(_folder_pages(claims, encoding))
+            systems.append(_folder_pages(claims, encoding, rows))
     hint = " If the file names end in more than .txt or .xml, give the endings with --gt-suffix and --ocr-suffix."
     return _paired(gt, truth, _numbered_if_equal(names), systems, hint)
 
 
-def _folder_pages(claims: Iterable[tuple[str, str]], encoding: str | None) -> dict[str, Source]:
+def _folder_pages(
+    claims: Iterable[tuple[str, str]], encoding: str | None, rows: Mapping[str, int] = {}
+) -> dict[str, Source]:
+    """`rows` says how many rows the ground truth's tables have."""
     pages: dict[str, Source] = {}
     for page, path in claims:
-        if page in pages:
-            raise InputError(f"{pages[page].path} and {path} both claim page {page}. Rename or move one.")
-        if _is_table(path):
-            pages |= {f"{page}:{number}": row for number, row in _file_pages(path, encoding).items()}
+        if rival := pages.get(page) or (is_table(path) and pages.get(f"{page}:1")):
+            raise InputError(f"{rival.path} and {path} both claim page {page}. Rename or move one.")
+        if is_table(path):
+            pages |= {f"{page}:{number}": row for number, row in _file_pages(path, encoding, rows.get(page)).items()}
         else:
             pages[page] = Source(path)
     return pages

@@ -48,11 +48,11 @@ class Questions(NamedTuple):
 
 def conclude(result: Result, questions: Questions) -> None:
     """Derive all that follows from the counts. One system without questions needs nothing, and so no numpy."""
-    if not result.systems or not result.systems[0].pages:
+    if not result.pages:
         return
     if questions.page_table:
         _label_pages(result, questions.page_table, questions.rows)
-    in_books = "book" in result.systems[0].pages[0].labels
+    in_books = "book" in result.pages[0].labels
     if result.details or len(result.systems) > 1 or questions.group_by or questions.page_table or in_books:
         from ocrd_eval.metrics.answers import answer
 
@@ -61,7 +61,7 @@ def conclude(result: Result, questions: Questions) -> None:
         from ocrd_eval.metrics.measures import measures_of
 
         for system in result.systems:
-            system.measures = measures_of(system, questions.classes, questions.alphabets)
+            system.measures = measures_of(system, result.unit, questions.classes, questions.alphabets)
 
 
 def _read_text(path: str | Path) -> str:
@@ -91,7 +91,7 @@ def _read_rows(path: str | Path) -> list[list[str]]:
 
 
 def _label_pages(result: Result, path: Path, rows: list[list[str]]) -> None:
-    known = {page.id for page in result.systems[0].pages}
+    known = {page.id for page in result.pages}
     header, *body = rows
     ids = [_page_meant(row[0], known) for row in rows]
     if ids[0] in known:

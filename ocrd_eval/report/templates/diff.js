@@ -1,7 +1,7 @@
 "use strict";
 // Texts and their differences as elements. Text is only ever added as text nodes.
 
-const contents = JSON.parse(document.getElementById("part-index").textContent);
+const contents = { pages: [], names: {}, spellings: {}, ...JSON.parse(document.getElementById("part-index")?.textContent ?? "{}") };
 const SIGNS = { " ": "␣", "\n": "⏎", "\t": "⇥" };
 const UNSEEN = /([\p{C}\p{Zl}\p{Zp}\u034f\ufe00-\ufe0d]|[^\S ])/u;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/gu;
@@ -36,7 +36,7 @@ function identifySample(mark) {
   const alone = !mark.closest(".example");
   const base = /^\p{M}/u.test(text) ? ["◌"] : [];
   mark.title = namesOf(text);
-  mark.replaceChildren(...base, ...(text ? identified(text, { blanks: true, codes: alone }) : ["∅"]));
+  mark.replaceChildren(...base, ...(text ? identified(text, { blanks: true, codes: alone && text.length < 3 }) : ["∅"]));
 }
 
 // An alignment is a list of threes: matching text, true text, text read instead. This cuts it at the truth's lines.

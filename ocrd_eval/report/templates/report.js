@@ -61,7 +61,7 @@ function pageRow(page, highest) {
 
 function listPages() {
   const sorted = sortedPages();
-  const highest = Math.min(1, pages.reduce((most, page) => Math.max(most, COLUMNS.CER(page)), 0)) || 1;
+  const highest = Math.min(1, pages.reduce((most, page) => Math.max(most, page.characters && COLUMNS.CER(page)), 0)) || 1;
   const heads = Object.keys(COLUMNS).map((column) => element("th", {
     className: column === "Page" ? "" : "figure",
     ariaSort: column !== state.column ? null : state.descending ? "descending" : "ascending",
@@ -85,7 +85,7 @@ function pageKey(view) {
   const onchange = (event) => view.classList.toggle("errors-only", event.target.checked);
   return element(
     "p", { className: "key" },
-    element("span", {}, element("del", {}, "Truth"), " above ", element("ins", {}, contents.systems[state.system])),
+    element("span", {}, element("b", { className: "true" }, "Truth"), " above ", element("b", { className: "read" }, contents.systems[state.system])),
     element("span", {}, element("span", { className: "spelled" }, "Dotted"), " is a private-use character"),
     element("label", {}, element("input", { type: "checkbox", checked: view.classList.contains("errors-only"), onchange }), " only lines with errors"),
   );
@@ -157,7 +157,7 @@ function chooseSystem(index) {
   state.system = index;
   for (const part of document.querySelectorAll("[data-system]")) part.hidden = part.dataset.system !== contents.systems[index];
   [...byId("systems").children].forEach((button, at) => (button.ariaPressed = at === index));
-  showPage(state.page ?? sortedPages()[0]);
+  showPage(state.page ?? sortedPages().find((page) => page.characters) ?? pages[0]);
   byId("instances").replaceChildren(note("Click a confusion to see where it occurs."));
   state.search = null;
 }

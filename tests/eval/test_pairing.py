@@ -1,0 +1,102 @@
+import os
+
+import pytest
+
+from ocrd_eval import InputError
+from ocrd_eval.workspace.pairing import pair_pages
+
+
+def paired(*arguments, **options):
+    pairs = pair_pages(*arguments, **options).pairs
+    return {pair.id: [source and os.path.relpath(source.path) for source in (pair.gt, *pair.ocr)] for pair in pairs}
+
+
+def touch(write, names):
+    write(dict.fromkeys(names.split(), "text"))
+
+
+def test_suffixes_and_the_folders_name_do_not_count(write):
+    touch(write, "GT/GT_10.xml GT/GT_2.gt.txt GT/b/3.page.xml OCR/OCR_10.TXT OCR/2.hocr OCR/b/3.alto.xml")
+    touch(write, "GT/2.png GT/.hidden.txt GT/mets.xml OCR/.git/2.txt")
+    assert list(paired("GT", ["OCR/"]).items()) == [
+        ("2", ["GT/GT_2.gt.txt", "OCR/2.hocr"]),
+        ("10", ["GT/GT_10.xml", "OCR/OCR_10.TXT"]),
+        ("b/3", ["GT/b/3.page.xml", "OCR/b/3.alto.xml"]),
+    ]
+
+
+@pytest.mark.parametrize(("gt", "ocr"), [("page", "out"), ("out", "page")])
+def test_equal_names_pair_although_one_folder_is_named_like_them(write, gt, ocr):
+    touch(write, "page/page_1.txt out/page_1.txt")
+    assert list(paired(gt, [ocr]).values()) == [[f"{gt}/page_1.txt", f"{ocr}/page_1.txt"]]
+
+
+def test_names_pair_however_they_are_composed(write):
+    touch(write, "gt/für.txt ocr/fu\u0308r.txt")
+    assert list(paired("gt", ["ocr"])) == ["für"]
+
+
+def test_line_files_side_by_side(write):
+    touch(write, "a/x.1.gt.txt a/x.1.frk.txt a/x.1.lat.txt a/x.1.png a/b/y.gt.txt a/b/y.frk.txt")
+    both = {"x.1": ["a/x.1.gt.txt", "a/x.1.frk.txt", "a/x.1.lat.txt"], "b/y": ["a/b/y.gt.txt", "a/b/y.frk.txt", None]}
+    assert paired("a", ["a"]) == paired("a", ["a"], gt_suffix=".gt.txt", ocr_suffixes=[".frk.txt", ".lat.txt"]) == both
+    assert pair_pages("a", ["./a"]).systems == ["frk", "lat"]
+    assert paired("a", ["a"], ocr_suffixes=[".frk.txt"]) == {page: files[:2] for page, files in both.items()}
+
+
+def test_the_truth_is_never_taken_for_the_ocr_beside_it(write):
+    touch(write, "a/x.gt.txt a/x.txt b/x.txt b/x.frk.txt c/x.gt.txt")
+    assert paired("a", ["a"], gt_suffix=".gt.txt", ocr_suffixes=[".txt"]) == {"x": ["a/x.gt.txt", "a/x.txt"]}
+    assert paired("b", ["b"], gt_suffix=".txt", ocr_suffixes=[".frk.txt"]) == {"x": ["b/x.txt", "b/x.frk.txt"]}
+    with pytest.raises(InputError, match="No page of c"):
+        pair_pages("c", ["c"], gt_suffix=".gt.txt", ocr_suffixes=[".txt"])
+    assert paired("c", ["c"]) == {"x": ["c/x.gt.txt", "c/x.gt.txt"]}
+
+
+def test_ocr_inside_the_truths_folder_and_a_loop_of_links(write):
+    touch(write, "book/1.txt book/ocr/1.txt")
+    os.symlink("..", "book/ocr/up")
+    assert paired("book", ["book/ocr"]) == {"1": ["book/1.txt", "book/ocr/1.txt"]}
+
+
+def test_systems_get_distinct_names(write):
+    touch(write, "gt/1.txt a/ocr/1.txt b/ocr/1.txt frk.txt")
+    assert pair_pages("gt", ["a/ocr", "b/ocr"]).systems == ["a/ocr", "b/ocr"]
+    assert pair_pages("gt", ["a/ocr", "a/ocr"]).systems == ["ocr", "ocr (2)"]
+    assert pair_pages("gt/1.txt", ["a/ocr/1.txt"]).systems == ["ocr"]
+    assert pair_pages("gt/1.txt", ["frk.txt"]).systems == ["frk"]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("gt/1.txt gt/1.xml ocr/1.txt", "both claim page 1"),
+        ("gt/1.txt ocr/1.txt ocr/ocr_1.txt", "both claim page 1"),
+        ("gt/1.txt ocr/2.txt", r"No page of ocr \(such as 2\)"),
+        ("gt/1.png ocr/1.txt", "gt has no pages"),
+        ("gt/1.txt ocr", "only one is a folder"),
+        ("gt/1.txt", "ocr does not exist"),
+    ],
+)
+def test_refusals(write, names, message):
+    touch(write, names)
+    with pytest.raises(InputError, match=message):
+        pair_pages("gt", ["ocr"])
+
+
+def test_rows_pair_by_number_and_none_may_be_lost(write):
+    write({"gt.tsv": "a\\nb\nc\n", "ocr.tsv": "1\ta\n2\td\n", "short.tsv": "c\n"})
+    pairs = pair_pages("gt.tsv", ["ocr.tsv"]).pairs
+    assert [(pair.id, pair.gt.text(), pair.ocr[0].text()) for pair in pairs] == [("1", "a\nb", "a"), ("2", "c", "d")]
+    with pytest.raises(InputError, match="short.tsv has 1 rows"):
+        pair_pages("gt.tsv", ["short.tsv"])
+    write({"gt/x.tsv": "a\nb\n", "ocr/x.tsv": "b\n"})
+    with pytest.raises(InputError, match="x.tsv has 1 rows"):
+        pair_pages("gt", ["ocr"])
+
+
+def test_file_groups(assets):
+    mets = assets / "book" / "mets.xml"
+    assert list(paired("OCR-D-GT-PAGE", ["OCR-D-GT-PAGE"], mets)) == ["PHYS_0001", "PHYS_0002", "PHYS_0003"]
+    with pytest.raises(InputError, match="OCR-D-IMG holds images"):
+        pair_pages("OCR-D-GT-PAGE", ["OCR-D-IMG"], mets)
