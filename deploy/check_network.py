@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import requests
@@ -102,22 +103,27 @@ class Network:
         wait_for(name, lambda: any("Starting consuming" in log.read_text() for log in logs.rglob(f"*{worker.pid}*")))
         return worker
 
-    def submit(self, mets: Path, steps: list[str], page_wise: bool) -> str:
-        query = {"mets_path": str(mets), "page_wise": page_wise}
-        reply = requests.post(
-            f"{self.url}/workflow/run", params=query, files={"workflow": "\n".join(steps)}, timeout=600
-        )
-        if not reply.ok:
-            sys.exit(f"The server refused the workflow: {reply.text}")
-        return reply.json()["job_id"]
+    def run(self, mets: Path, steps: list[str], page_wise: bool) -> None:
+        """Core waits only two seconds for a workspace's METS server, so that one fault is tried again."""
+        for _ in range(4):
+            late_servers = self._late_servers()
+            query, workflow = {"mets_path": str(mets), "page_wise": page_wise}, {"workflow": "\n".join(steps)}
+            reply = requests.post(f"{self.url}/workflow/run", params=query, files=workflow, timeout=600)
+            reply.raise_for_status()
+            states = partial(self._states, reply.json()["job_id"])
+            wait_for("a workflow", lambda states=states: states() <= {"SUCCESS", "FAILED", "CANCELLED"})
+            if states() == {"SUCCESS"}:
+                return
+            if self._late_servers() == late_servers:
+                break
+        sys.exit(f"A workflow failed; the logs are in {self.folder}")
 
-    def finish(self, job: str) -> None:
-        def state() -> str:
-            return requests.get(f"{self.url}/workflow/job-simple/{job}", timeout=600).json()["state"]
+    def _states(self, job: str) -> set[str]:
+        by_tool = requests.get(f"{self.url}/workflow/job/{job}", timeout=600).json()
+        return {state for tool, counts in by_tool.items() if tool.startswith("ocrd-") for state in counts}
 
-        wait_for("a workflow", lambda: state() in ("SUCCESS", "FAILED"))
-        if state() == "FAILED":
-            sys.exit(f"A workflow failed; the logs are in {self.folder}")
+    def _late_servers(self) -> int:
+        return sum(log.read_text().count("mets server is not running") for log in self.folder.rglob("*.log"))
 
 
 def kill(process: subprocess.Popen[bytes]) -> None:
@@ -145,14 +151,13 @@ def check(books: list[Path], folder: Path, stack: ExitStack) -> None:
     victim, *_ = map(network.start_worker, ["recognize", "recognize", "normalize", "evaluate", "report"])
     copies = [shutil.copytree(book, folder / f"book{number}") for number, book in enumerate(books, 1)]
 
-    with ThreadPoolExecutor(1) as client:
-        jobs = client.map(lambda copy: network.submit(copy / "mets.xml", WORKFLOW, page_wise=True), copies)
+    with ThreadPoolExecutor(len(copies)) as clients:
+        runs = clients.map(lambda copy: network.run(copy / "mets.xml", WORKFLOW, page_wise=True), copies)
         wait_for("a page in work", lambda: at_work(victim), pause=0.005)
         kill(victim)
-        for job in jobs:
-            network.finish(job)
+        list(runs)
     for book, copy in zip(books, copies, strict=True):
-        network.finish(network.submit(copy / "mets.xml", ["eval-report -I EVAL -O REPORT"], page_wise=False))
+        network.run(copy / "mets.xml", ["eval-report -I EVAL -O REPORT"], page_wise=False)
         local = shutil.copytree(book, copy.with_suffix(".local"))
         for step in WORKFLOW:
             subprocess.run(shlex.split(f"ocrd-{step} --log-level ERROR"), cwd=local, check=True)

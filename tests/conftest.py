@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -61,3 +62,9 @@ def call():
         return done
 
     return run
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A copy of the made-up workspace."""
+    return shutil.copytree(ASSETS / "book", tmp_path / "book")

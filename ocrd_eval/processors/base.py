@@ -69,13 +69,12 @@ class WorkspaceProcessor(Processor):
         try:
             self.process_pages()
             self._judge_failures()
-        except BaseException:  # core records and saves only after a success
-            notes = {"input-file-grp": self.input_file_grp, "output-file-grp": group}
-            notes |= {"parameter": json.dumps(dict(self.parameter)), "page-id": self.page_id or ""}
-            mets.add_agent(**agent(self.executable, self.version, self.ocrd_tool["steps"][0], notes))
+        except BaseException:
+            if self.ledger.touched:  # core records and saves only after a success
+                self._record_agent()
+                self.ledger.close()
             raise
-        finally:
-            self.ledger.close()
+        self.ledger.close()
         if isinstance(mets, LocalMets):
             mets.guard_next_save()
 
@@ -92,6 +91,11 @@ class WorkspaceProcessor(Processor):
             if config.OCRD_MISSING_INPUT == "ABORT":
                 raise InputError(message)
             self.logger.warning("%s", message)
+
+    def _record_agent(self) -> None:
+        notes = {"input-file-grp": self.input_file_grp, "output-file-grp": self.output_file_grp}
+        notes |= {"parameter": json.dumps(dict(self.parameter)), "page-id": self.page_id or ""}
+        self.ledger.mets.add_agent(**agent(self.executable, self.version, self.ocrd_tool["steps"][0], notes))
 
     def _judge_failures(self) -> None:
         tolerant = config.is_set("OCRD_MISSING_OUTPUT") or config.is_set("OCRD_MAX_MISSING_OUTPUTS")

@@ -30,6 +30,7 @@ class Ledger:
 
     def __init__(self, mets: WritableMets, groups: Iterable[str]) -> None:
         self.mets = mets
+        self.touched = False
         self.page_ids = set(mets.index.page_ids)
         self._listed: dict[str, dict[str, list[MetsFile]]] = {group: {} for group in groups}
         for file in mets.index.by_id.values():
@@ -48,6 +49,7 @@ class Ledger:
 
     def replace(self, group: str, page_id: str, files: list[MetsFile]) -> None:
         """Make these the page's files in the group. With none, an earlier result cannot pass for a new one."""
+        self.touched = True
         ids, paths = {file.id for file in files}, {file.path for file in files}
         earlier = self.listed(group, page_id)
         self.mets.remove(file.id for file in earlier if file.id not in ids)

@@ -50,8 +50,8 @@ class MetsFile(NamedTuple):
 
 
 def safe_id(name: str) -> str:
-    """An XML id that is also a harmless file name. Different names stay different."""
-    escaped = re.sub(r"[^\w.-]", lambda found: f"_{ord(found[0]):x}_", name)
+    """An XML id that is also a harmless file name."""
+    escaped = re.sub(r"[^A-Za-z0-9À-ÖØ-öø-ÿА-я_.-]", lambda found: f"_{ord(found[0]):x}_", name)
     return escaped if re.match(r"[A-Za-z_]", escaped) else f"_{escaped}"
 
 

@@ -1,0 +1,180 @@
+import json
+import re
+import subprocess
+import time
+
+import pytest
+from ocrd import Resolver, run_processor
+from ocrd_utils import initLogging
+from ocrd_validators import OcrdToolValidator
+from workspaces import GT, assert_valid, cer, files_of, replace_in, report, rewritten, snapshot, texts, versions
+
+from ocrd_eval.processors.normalize import NormalizeProcessor
+from ocrd_eval.tool import description
+from ocrd_eval.workspace.mets import parse_mets, read_groups
+from ocrd_eval.workspace.mets_file import MetsDocument, revision_of
+
+RECOGNIZE = ["ocrd-eval-recognize", "-I", GT, "-O", "OCR", "-P", "model", "eng"]
+NORMALIZE = ["ocrd-eval-normalize", "-I", GT, "-O", "NORM", "-P", "profile", "case"]
+PAGES = ["PHYS_0001", "PHYS_0002", "PHYS_0003"]
+
+
+def unlist(folder, *file_ids):
+    mets = MetsDocument(folder / "mets.xml", parse_mets(folder / "mets.xml"), revision_of(folder / "mets.xml"))
+    mets.remove(file_ids)
+    mets.save()
+
+
+def test_the_tool_description_is_valid():
+    assert OcrdToolValidator.validate(json.loads(json.dumps(description()))).is_valid
+
+
+@pytest.mark.parametrize("executable", description()["tools"])
+def test_each_processor_is_installed_and_describes_itself(executable, call):
+    assert json.loads(call(executable, "--dump-json").stdout)["executable"] == executable
+
+
+def test_the_main_workflow(sample, call):
+    before = snapshot(sample / GT)
+    call(
+        *("ocrd", "process", f"eval-recognize -I {GT} -O OCR -P model Fraktur -P textequiv_level glyph"),
+        "eval-normalize -I OCR -O OCR-NORM -P profile ocrd-level2",
+        f"eval-evaluate -I {GT},OCR-NORM -O EVAL -P profile ocrd-level2",
+        cwd=sample,
+    )
+    assert_valid(sample)
+    assert cer(sample / "EVAL" / "report.json") < 0.03
+    assert list(files_of(sample, "EVAL")) == PAGES
+    assert snapshot(sample / GT) == before
+    assert "ocrd-eval-recognize v" in (sample / "mets.xml").read_text()
+    assert 'value="onnx" type="runtime"' in files_of(sample, "OCR-NORM")["PHYS_0001"].read_text()
+    compared = call(
+        "ocrd-eval", "compare", GT, "OCR-NORM", "--mets", "mets.xml", "--profile=ocrd-level2", "--json=-", cwd=sample
+    )
+    assert (
+        json.loads(compared.stdout)["systems"][0]["total"]
+        == report(sample / "EVAL" / "report.json")["systems"][0]["total"]
+    )
+
+
+def test_from_bare_images(sample, call):
+    call("ocrd-eval-preprocess", "-I", "OCR-D-IMG", "-O", "PRE", "-P", "binarize", "true", cwd=sample)
+    call("ocrd-eval-recognize", "-I", "PRE", "-O", "OCR", "-P", "model", "eng", cwd=sample)
+    assert_valid(sample)
+    assert "the keeper climbed the tower" in texts(sample, "OCR")["PHYS_0001"]
+
+
+def test_the_text_of_the_input_makes_no_difference(sample, call):
+    def outputs():
+        return [re.sub(r"<LastChange>.*<", "", path.read_text()) for path in files_of(sample, "OCR").values()]
+
+    call(*RECOGNIZE, cwd=sample)
+    first = outputs()
+    for path, text in zip(files_of(sample, GT).values(), ["SECRET", "", "x y z"], strict=True):
+        path.write_text(re.sub(r"(?s)<Unicode>.*?</Unicode>", f"<Unicode>{text}</Unicode>", path.read_text()))
+    call(*RECOGNIZE, "--overwrite", cwd=sample)
+    assert outputs() == first
+
+
+def test_a_fallback_copy_has_no_text(sample, call):
+    files_of(sample, "OCR-D-IMG")["PHYS_0002"].unlink()
+    done = call(*RECOGNIZE, cwd=sample, env={"OCRD_MISSING_OUTPUT": "COPY", "OCRD_MAX_MISSING_OUTPUTS": "0.5"})
+    assert "Page PHYS_0002 failed" in done.stderr
+    content = files_of(sample, "OCR")["PHYS_0002"].read_text()
+    assert "<TextLine" in content
+    assert "Unicode" not in content
+
+
+def test_overwrite_does_only_what_has_changed(sample, call):
+    profile = sample / "mine.toml"
+    profile.write_text('extends = ["case"]\n')
+    command = ["ocrd-eval-normalize", "-I", GT, "-O", "NORM", "-P", "profile", "mine.toml"]
+    call(*command, cwd=sample)
+    first = versions(sample, "NORM")
+    assert "already" in call(*command, cwd=sample, ok=False).stderr
+    replace_in(files_of(sample, GT)["PHYS_0002"], "Quiet", "Stormy")
+    files_of(sample, "NORM")["PHYS_0003"].write_text("<PcGts")
+    call(*command, "--overwrite", cwd=sample)
+    assert rewritten(first, versions(sample, "NORM")) == ["PHYS_0002", "PHYS_0003"]
+    assert texts(sample, "NORM")["PHYS_0002"].startswith("a stormy week")
+    profile.write_text('extends = ["punctuation"]\n')
+    call(*command, "--overwrite", cwd=sample)
+    assert texts(sample, "NORM")["PHYS_0001"].startswith("The Lighthouse")
+
+
+def test_page_ranges_and_parallel_pages(sample, call):
+    call(*NORMALIZE, "--page-id", "PHYS_0002..PHYS_0003", cwd=sample, env={"OCRD_MAX_PARALLEL_PAGES": "2"})
+    assert list(texts(sample, "NORM")) == PAGES[1:]
+
+
+def test_pages_that_one_side_lacks_are_listed(sample, call):
+    call(*NORMALIZE, cwd=sample)
+    unlist(sample, "NORM_0001", f"{GT}_0003")
+    done = call("ocrd-eval-evaluate", "-I", f"{GT},NORM", "-O", "EVAL", "-P", "profile", "case", cwd=sample)
+    assert "NORM has no file for PHYS_0001" in done.stderr
+    [system] = report(sample / "EVAL" / "report.json")["systems"]
+    assert (system["missing"], system["unpaired"]) == (["PHYS_0001"], ["PHYS_0003"])
+    assert [page["characters"]["rate"] for page in system["pages"]] == [1, 0]
+    strict = {"OCRD_MISSING_INPUT": "ABORT"}
+    assert "PHYS_0003" in call("ocrd-eval-normalize", "-I", GT, "-O", "X", cwd=sample, env=strict, ok=False).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-I", GT, "-O", "OCR", "-P", "model", "klingon"], "klingon"),
+        (["-I", GT, "-O", "../OCR", "-P", "model", "eng"], "cannot be the output group"),
+        (["-I", "NONE", "-O", "OCR", "-P", "model", "eng"], "NONE"),
+    ],
+)
+def test_bad_calls_get_a_message_and_change_nothing(sample, call, arguments, message):
+    before = (sample / "mets.xml").read_bytes()
+    assert message in call("ocrd-eval-recognize", *arguments, cwd=sample, ok=False).stderr
+    assert (sample / "mets.xml").read_bytes() == before
+
+
+def test_page_by_page_through_a_mets_server(sample, call):
+    socket = sample / "socket"
+    server = subprocess.Popen(["ocrd", "workspace", "-U", socket, "server", "start"], cwd=sample)
+    try:
+        while not socket.exists() and server.poll() is None:
+            time.sleep(0.1)
+        call(*RECOGNIZE, "-U", socket, cwd=sample, env={"OCRD_MAX_PARALLEL_PAGES": "2"})
+        for page in PAGES[:2]:
+            call("ocrd-eval-evaluate", "-I", f"{GT},OCR", "-O", "EVAL", "-g", page, "-U", socket, cwd=sample)
+        assert not (sample / "EVAL" / "report.json").exists()
+        done = call("ocrd-eval-report", "-I", "EVAL", "-O", "REPORT", "-U", socket, cwd=sample, ok=False)
+        assert "Page PHYS_0003 failed" in done.stderr
+        call("ocrd-eval-evaluate", "-I", f"{GT},OCR", "-O", "EVAL", "-U", socket, "--overwrite", cwd=sample)
+        call("ocrd-eval-report", "-I", "EVAL", "-O", "REPORT", "-U", socket, "--overwrite", cwd=sample)
+    finally:
+        server.terminate()
+        server.wait()
+    assert report(sample / "REPORT" / "report.json") == report(sample / "EVAL" / "report.json")
+    assert_valid(sample)
+
+
+def test_in_process_the_workspace_shows_the_result_and_a_second_writer_loses_nothing(sample, call):
+    initLogging()
+    workspace = Resolver().workspace_from_url(str(sample / "mets.xml"))
+    call(*NORMALIZE, cwd=sample)
+    options = {"input_file_grp": GT, "output_file_grp": "MINE", "parameter": {"profile": "case"}}
+    run_processor(NormalizeProcessor, workspace=workspace, **options)
+    assert [file.pageId for file in workspace.mets.find_files(fileGrp="MINE")] == PAGES
+    assert texts(sample, "MINE") == texts(sample, "NORM")
+    assert (sample / "mets.xml").read_text().count("ocrd-eval-normalize v") == 2
+
+
+def test_a_file_id_cannot_lead_out_of_the_workspace(sample, call):
+    replace_in(sample / "mets.xml", f'ID="{GT}_0001"', f'ID="../../{GT}_0001"')
+    call(*NORMALIZE, cwd=sample)
+    assert {path.parent for path in files_of(sample, "NORM").values()} == {sample / "NORM"}
+    assert [path.name for path in sample.parent.iterdir()] == ["book"]
+
+
+@pytest.mark.parametrize("name", ["OCR-D-IMG_0001.png", r"C:\Scans\OCR-D-IMG_0001.png"])
+def test_editors_name_the_image_their_own_way(sample, call, name):
+    replace_in(files_of(sample, GT)["PHYS_0001"], "OCR-D-IMG/OCR-D-IMG_0001.png", name)
+    call(*RECOGNIZE, "-g", "PHYS_0001", cwd=sample)
+    [file] = read_groups(sample / "mets.xml").files("OCR").values()
+    assert 'imageFilename="OCR-D-IMG/OCR-D-IMG_0001.png"' in file.path.read_text()

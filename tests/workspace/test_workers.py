@@ -1,0 +1,43 @@
+import os
+import signal
+import time
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import replacing, sweep
+from ocrd_eval.workspace.workers import Failure, run_all
+
+
+def troubled(item):
+    if item == "crash":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if item == "hang":
+        os.kill(os.getpid(), signal.SIGSTOP)
+    if item == "refuse":
+        raise InputError("page.xml is broken")
+    return item.upper()
+
+
+def test_a_fault_costs_only_its_item():
+    results = dict(run_all(troubled, ["a", "crash", "b", "hang", "refuse", "c"], jobs=2, timeout=2))
+    assert [results[item] for item in "abc"] == ["A", "B", "C"]
+    assert results["crash"] == Failure("the worker crashed (Segmentation fault)")
+    assert results["hang"] == Failure("gave up after 2 seconds")
+    assert results["refuse"].message == "page.xml is broken"
+
+
+def test_results_keep_their_order_and_workers_are_reused():
+    def work(number):
+        time.sleep(0.2 * (number == 0))
+        return os.getpid()
+
+    numbers, workers = zip(*run_all(work, range(20), jobs=2), strict=True)
+    assert numbers == tuple(range(20))
+    assert len(set(workers)) == 2
+
+
+def test_sweeping_spares_a_file_that_is_being_written(tmp_path):
+    (tmp_path / ".0a1b2c3d.partial.old.xml").write_text("<half")
+    with replacing(tmp_path / "new.xml") as temporary:
+        temporary.write_text("<whole/>")
+        sweep(tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("new.xml", "<whole/>")]
