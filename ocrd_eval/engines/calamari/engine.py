@@ -1,0 +1,95 @@
+"""The Calamari engine, and the choice of its runtime."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ocrd_eval.engines.base import Symbol
+from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint, reading
+from ocrd_eval.engines.calamari.convert import build, obstacle
+from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
+from ocrd_eval.engines.calamari.native import NativeNetwork, require_calamari
+from ocrd_eval.engines.calamari.prepare import Prepared
+from ocrd_eval.engines.calamari.voting import vote
+from ocrd_eval.engines.ctc import decode
+from ocrd_eval.engines.session import Network
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import digest
+from ocrd_eval.imaging.lines import BOUNDING_BOX, LEAST_CONTRAST, LEAST_SIDE
+
+CONVERTER_VERSION = 1
+FEW_WEIGHTS = 500_000  # with fewer, integers save no time, and each weight's rounding matters more
+
+
+class Fold:
+    """One checkpoint, ready to read."""
+
+    def __init__(self, checkpoint: Checkpoint, runtime: str) -> None:
+        self.description, self.hash = checkpoint.description, checkpoint.hash
+        with reading(checkpoint.path):
+            self.network = _network(checkpoint, runtime)
+        self._alphabet = [*self.description.charset[1:], ""]
+
+    def read(self, line: Prepared) -> list[Symbol]:
+        """Symbols from left to right."""
+        probabilities = self.network(line.image[None, None].repeat(self.description.channels, axis=1))[:, 0]
+        width = line.image.shape[1]
+        step = width / len(probabilities)
+        if self.description.preparation.legacy:  # 1.x never learned to read the last, incomplete frame
+            probabilities = probabilities[: width // round(step)]
+        blank = len(self._alphabet) - 1
+        return decode(probabilities, self._alphabet, blank, step=step / line.scale, offset=-line.pad / line.scale)
+
+
+class Calamari:
+    cut = BOUNDING_BOX
+
+    def __init__(self, name: str, folds: list[Fold]) -> None:
+        self._folds = folds
+        self.provenance = {
+            "engine": "calamari",
+            "runtime": "+".join(sorted({fold.network.runtime for fold in folds})),
+            "model": name,
+            "model-hash": digest(*(fold.hash for fold in folds)),
+        }
+
+    def read(self, image: np.ndarray) -> list[Symbol]:
+        return self._read(image)
+
+    def _read(self, image: np.ndarray) -> list[Symbol]:
+        if min(image.shape) < LEAST_SIDE or np.ptp(image) < LEAST_CONTRAST:
+            return []
+        prepared = {how: how(image) for how in {fold.description.preparation for fold in self._folds}}
+        readings = [fold.read(prepared[fold.description.preparation]) for fold in self._folds]
+        return self._folds[0].description.text(vote(readings) if len(readings) > 1 else readings[0])
+
+
+def load(model: str, runtime: str = "auto") -> Calamari:
+    paths = find_checkpoints(model)
+    return Calamari(_name(paths), [Fold(read_checkpoint(path), runtime) for path in paths])
+
+
+def _name(paths: list[Path]) -> str:
+    """Checkpoints are called best or 0, so their folder says more."""
+    folders: dict[str, list[str]] = {}
+    for path in paths:
+        folders.setdefault(path.absolute().parent.name, []).append(path.name.removesuffix(SUFFIX))
+    return "+".join(f"{folder}/{','.join(names)}" for folder, names in folders.items())
+
+
+def _network(checkpoint: Checkpoint, runtime: str) -> Network | NativeNetwork:
+    reason = obstacle(checkpoint.description)
+    if not reason and runtime != "native":
+        return Network(
+            f"calamari {CONVERTER_VERSION} {checkpoint.hash}",
+            partial(build, checkpoint.description, checkpoint.weights),
+            quantize=sum(array.size for array in checkpoint.weights) > FEW_WEIGHTS,
+        )
+    if runtime == "onnx":
+        raise InputError(f"{checkpoint.path} cannot run on ONNX Runtime because of {reason}. Use the runtime native.")
+    network = NativeNetwork(checkpoint)
+    require_calamari(f"{checkpoint.path}, because of {reason}," if reason else "The runtime native")
+    return network

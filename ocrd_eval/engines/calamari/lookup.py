@@ -1,0 +1,45 @@
+"""Finding Calamari checkpoints by name, path or pattern."""
+
+from __future__ import annotations
+
+from glob import glob
+from pathlib import Path
+
+from ocrd_eval.engines.models import resource_folders
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import natural_key
+
+SUFFIX = ".ckpt.json"
+PEER = "ocrd-calamari-recognize"
+
+
+def find_checkpoints(model: str) -> list[Path]:
+    """The JSON files of one checkpoint, of a folder of folds, of a pattern, or of several such joined by `+`."""
+    groups = [_found(model)]
+    if not groups[0]:
+        groups = [_found(name) for name in model.split("+")]
+    if not all(groups):
+        folders = resource_folders(PEER)
+        present = sorted({path.parent.name for folder in folders for path in folder.glob(f"*/*{SUFFIX}")})
+        raise InputError(
+            f"There is no Calamari model {model!r}. Models present: {', '.join(present) or 'none'}. "
+            f"Give the path of a *{SUFFIX} file, or of a folder of them."
+        )
+    return list(dict.fromkeys(path for group in groups for path in group))
+
+
+def _found(name: str) -> list[Path]:
+    if not name:
+        return []
+    for folder in resource_folders(PEER):
+        if paths := _checkpoints(folder / name):
+            return paths
+    return sorted({path for match in glob(name) for path in _checkpoints(Path(match))}, key=natural_key)
+
+
+def _checkpoints(path: Path) -> list[Path]:
+    stem = str(path).removesuffix(".json").removesuffix(".h5")
+    for candidate in Path(f"{stem}.json"), Path(stem + SUFFIX), path / f"best{SUFFIX}":  # best: a training's folder
+        if candidate.name.endswith(SUFFIX) and candidate.is_file():
+            return [candidate]
+    return sorted(path.glob(f"[!.]*{SUFFIX}"), key=natural_key)
