@@ -1,12 +1,17 @@
 """PAGE, ALTO, hOCR, plain text and TSV, to and from `document`."""
 
 import re
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ocrd_eval.document import Level, Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain
 from ocrd_eval.formats.levels import TextLine, levels_with_text, page_text, text_lines
+
+if TYPE_CHECKING:
+    from ocrd_eval.formats.quick_xml import Reader
 
 __all__ = ["MARKUP_SUFFIXES", "TextLine", "is_markup", "page_text", "read_page", "read_text", "text_lines"]
 
@@ -47,11 +52,18 @@ def _markup_page(
 
 
 def _parsed(content: bytes, path: Path | str, encoding: str | None, words: bool, layout: bool) -> Page:
-    if len(content) in _WITHOUT_LXML and b"PcGts" in content[:200]:
-        from ocrd_eval.formats.page import read_ordinary
-
-        if page := read_ordinary(content, words, layout):
-            return page
+    if len(content) in _WITHOUT_LXML:
+        for reader in _quick_readers():
+            if page := reader.from_bytes(content, words, layout):
+                return page
     from ocrd_eval.formats.markup import to_document
 
     return to_document(content, path, encoding, words)
+
+
+@cache
+def _quick_readers() -> tuple[type["Reader"], ...]:
+    from ocrd_eval.formats.alto import AltoReader
+    from ocrd_eval.formats.page import PageReader
+
+    return PageReader, AltoReader

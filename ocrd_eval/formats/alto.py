@@ -4,83 +4,94 @@ import re
 
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
 from ocrd_eval.formats.order import in_reading_order
+from ocrd_eval.formats.quick_xml import Node, Reader
 from ocrd_eval.formats.values import number
-from ocrd_eval.formats.xml import Element, local_name, namespace
 
-_NUMBER = re.compile(r"-?\d{1,9}(?:\.\d+)?")
 EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
-
-def to_document(root: Element, words: bool = True) -> Page:
-    prefix = namespace(root)
-    references = root.iterfind(f"{prefix}ReadingOrder//{prefix}ElementRef")
-    listed = (name for reference in references for name in reference.get("REF", "").split())
-    labels = {tag.get("ID"): tag.get("LABEL", "") for tag in root.iterfind(f"{prefix}Tags/*")}
-    blocks = in_reading_order(root.iter(f"{prefix}TextBlock"), listed, _lineage)
-    page = Page([_region(block, prefix, labels, words) for block in blocks])
-    page.image_filename = root.findtext(f"{prefix}Description/{prefix}sourceImageInformation/{prefix}fileName", "")
-    sheet = root.find(f"{prefix}Layout/{prefix}Page")
-    if root.findtext(f"{prefix}Description/{prefix}MeasurementUnit", "pixel").strip() != "pixel":
-        _forget_positions(page)
-    elif sheet is not None:
-        page.width, page.height = int(number(sheet.get("WIDTH")) or 0), int(number(sheet.get("HEIGHT")) or 0)
-    return page
+_NUMBER = re.compile(r"-?\d{1,9}(?:\.\d+)?")
 
 
-def _lineage(block: Element) -> list[str]:
-    return [element.get("ID") for element in (block, *block.iterancestors())]
+class AltoReader(Reader):
+    ROOT = "alto"
+    PREFIXED = ("*", "p:Layout//*")
 
-
-def _region(block: Element, prefix: str, labels: dict[str, str], words: bool) -> Region:
-    region = Region(block.get("ID", ""), points=_outline(block, prefix), language=block.get("LANG", ""))
-    region.kind = next((labels[name] for name in block.get("TAGREFS", "").split() if name in labels), "")
-    region.right_to_left = block.get("BASEDIRECTION") == "rtl"
-    region.lines = [_line(line, region, prefix, words) for line in block.iterchildren(f"{prefix}TextLine")]
-    region.text = region.joined_parts()
-    return region
-
-
-def _line(element: Element, region: Region, prefix: str, words: bool) -> Line:
-    line = Line(element.get("ID", ""), points=_outline(element, prefix))
-    line.right_to_left = element.get("BASEDIRECTION", "rtl" if region.right_to_left else "") == "rtl"
-    line.baseline = _pairs(element.get("BASELINE", ""))
-    for child in element.iterchildren(f"{prefix}String", f"{prefix}HYP"):
-        text = child.get("CONTENT", "")
-        if child.tag.endswith("HYP") and line.words:
-            word = line.words[-1]
-            word.text += text
-            word.glyphs += [Glyph(text=text, points=_outline(child, prefix))] if word.glyphs else []
+    def read(self, root: Node) -> Page:
+        listed = (name for node in self.all(root, "p:ReadingOrder//p:ElementRef") for name in _get(node, "REF").split())
+        blocks = in_reading_order(self.all(root, "p:Layout//p:TextBlock"), listed, _lineage)
+        labels = {_get(tag, "ID"): _get(tag, "LABEL") for tag in self.all(root, "p:Tags/*")}
+        page = Page([self.region(block, labels) for block in blocks])
+        page.image_filename = self.text(root, "p:Description/p:sourceImageInformation/p:fileName").strip()
+        if self.text(root, "p:Description/p:MeasurementUnit").strip() in ("", "pixel"):
+            sizes = (number(self.text(root, f"p:Layout/p:Page/@{name}")) for name in ("WIDTH", "HEIGHT"))
+            page.width, page.height = (int(size or 0) for size in sizes)
         else:
-            line.words.append(_word(child, prefix) if words else Word(text=text))
-    line.text = line.joined_parts()
-    if not words:
-        line.words = []
-    return line
+            _forget_positions(page)
+        return page
+
+    def region(self, block: Node, labels: dict[str, str]) -> Region:
+        region = Region(_get(block, "ID"), points=self.outline(block), language=_get(block, "LANG"))
+        region.kind = next((labels[name] for name in _get(block, "TAGREFS").split() if name in labels), "")
+        region.right_to_left = _get(block, "BASEDIRECTION") == "rtl"
+        region.lines = [self.line(line, region) for line in self.all(block, "p:TextLine")]
+        region.text = region.joined_parts()
+        return region
+
+    def line(self, element: Node, region: Region) -> Line:
+        line = Line(_get(element, "ID"), points=self.outline(element))
+        if self.layout:
+            direction = _get(element, "BASEDIRECTION")
+            line.right_to_left = direction == "rtl" if direction else region.right_to_left
+            line.baseline = _pairs(_get(element, "BASELINE"))
+        hyphen = element.child(f"{self.prefix}HYP")
+        if self.words:
+            line.words = [self.word(word) for word in self.all(element, "p:String")]
+            if hyphen:
+                self.append_hyphen(hyphen, line.words)
+            line.text = line.joined_parts()
+        else:
+            line.text = (" ".join(self.attributes(element, "p:String/@CONTENT")) + _get(hyphen, "CONTENT")).strip()
+        return line
+
+    def append_hyphen(self, hyphen: Node, words: list[Word]) -> None:
+        if not words:
+            words.append(Word())
+        words[-1].text += _get(hyphen, "CONTENT")
+        if words[-1].glyphs:
+            words[-1].glyphs.append(Glyph(text=_get(hyphen, "CONTENT"), points=self.outline(hyphen)))
+
+    def word(self, element: Node) -> Word:
+        word = Word(_get(element, "ID"), _get(element, "CONTENT"), self.outline(element), number(_get(element, "WC")))
+        if element.first_child():
+            word.alternatives = [Reading(other.child_value()) for other in self.all(element, "p:ALTERNATIVE")]
+            word.glyphs = [self.glyph(glyph) for glyph in self.all(element, "p:Glyph")]
+        return word
+
+    def glyph(self, element: Node) -> Glyph:
+        others = [
+            Reading(_get(other, "CONTENT"), number(_get(other, "VC"))) for other in self.all(element, "p:Variant")
+        ]
+        confidence = number(_get(element, "GC"))
+        return Glyph(_get(element, "ID"), _get(element, "CONTENT"), self.outline(element), confidence, others)
+
+    def outline(self, element: Node) -> str:
+        if not self.layout:
+            return ""
+        if polygon := self.text(element, "p:Shape/p:Polygon/@POINTS"):
+            return _pairs(polygon)
+        extent = [round(value) for name in EXTENT if (value := number(_get(element, name))) is not None]
+        if len(extent) < len(EXTENT):
+            return ""
+        left, top, width, height = extent
+        return format_points(Box(left, top, left + width, top + height).polygon)
 
 
-def _word(element: Element, prefix: str) -> Word:
-    word = Word(element.get("ID", ""), element.get("CONTENT", ""), _outline(element, prefix), number(element.get("WC")))
-    word.alternatives = [Reading(child.text or "") for child in element if local_name(child) == "ALTERNATIVE"]
-    word.glyphs = [_glyph(child, prefix) for child in element.iterchildren(f"{prefix}Glyph")]
-    return word
+def _get(element: Node, name: str) -> str:
+    return element.attribute(name).value()
 
 
-def _glyph(element: Element, prefix: str) -> Glyph:
-    variants = element.iterchildren(f"{prefix}Variant")
-    others = [Reading(variant.get("CONTENT", ""), number(variant.get("VC"))) for variant in variants]
-    text = element.get("CONTENT", "")
-    return Glyph(element.get("ID", ""), text, _outline(element, prefix), number(element.get("GC")), others)
-
-
-def _outline(element: Element, prefix: str) -> str:
-    for shape in element.iterchildren(f"{prefix}Shape"):
-        for polygon in shape.iterchildren(f"{prefix}Polygon"):
-            return _pairs(polygon.get("POINTS", ""))
-    extent = [round(value) for name in EXTENT if (value := number(element.get(name))) is not None]
-    if len(extent) < len(EXTENT):
-        return ""
-    left, top, width, height = extent
-    return format_points(Box(left, top, left + width, top + height).polygon)
+def _lineage(element: Node) -> list[str]:
+    return [_get(element, "ID"), *_lineage(element.parent())] if element else []
 
 
 def _pairs(points: str) -> str:

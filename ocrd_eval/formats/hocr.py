@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from html.entities import name2codepoint
 from pathlib import Path
 
 from lxml import etree
@@ -40,6 +39,8 @@ def parse(content: bytes, path: Path | str, encoding: str | None = None) -> Elem
 
 def _numbered_entity(match: re.Match[bytes]) -> bytes:
     """XHTML's named entities come from a DTD, which is never loaded."""
+    from html.entities import name2codepoint
+
     code = name2codepoint.get(match[1].decode())
     return b"&#%d;" % code if code else match[0]
 

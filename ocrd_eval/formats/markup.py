@@ -5,7 +5,9 @@ from pathlib import Path
 
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.formats import page, xml
+from ocrd_eval.formats import hocr, xml
+from ocrd_eval.formats.alto import AltoReader
+from ocrd_eval.formats.page import PageReader
 
 _HTML = re.compile(rb"<(!doctype\s+html|html[\s>])|class=.?ocr_", re.I)
 
@@ -13,8 +15,6 @@ _HTML = re.compile(rb"<(!doctype\s+html|html[\s>])|class=.?ocr_", re.I)
 def parse(content: bytes, path: Path | str, encoding: str | None = None) -> xml.Element:
     """The root of a file in one of the three formats."""
     if _HTML.search(content[:600].replace(b"\0", b"")):  # without null bytes, UTF-16 reads as ASCII
-        from ocrd_eval.formats import hocr
-
         return hocr.parse(content, path, encoding)
     root = xml.parse_bytes(content, path)
     name = xml.local_name(root)
@@ -34,9 +34,5 @@ def to_document(content: bytes, path: Path | str, encoding: str | None, words: b
 
 
 def read_root(root: xml.Element, words: bool = True) -> Page:
-    name = xml.local_name(root)
-    if name == "PcGts":
-        return page.to_document(root, words)
-    from ocrd_eval.formats import alto, hocr
-
-    return alto.to_document(root, words) if name == "alto" else hocr.to_document(root, words)
+    reader = {"PcGts": PageReader, "alto": AltoReader}.get(xml.local_name(root))
+    return reader.from_tree(root, words) if reader else hocr.to_document(root, words)

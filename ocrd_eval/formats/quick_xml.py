@@ -1,9 +1,12 @@
-"""Parsing with pugixml, which is over ten times as fast as lxml but checks less and knows no namespaces."""
+"""Reading with pugixml, which is over ten times as fast as lxml but checks less and knows no namespaces."""
 
 import re
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, ClassVar, TypeAlias
 
 from pugixml import pugi
+
+from ocrd_eval.document import Page
 
 Node: TypeAlias = Any
 
@@ -11,36 +14,95 @@ _OPTIONS = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA_SINGLE | pugi.PARSE_FRAGMEN
 _START = re.compile(
     rb"""(?:\xef\xbb\xbf)?
     (?: <\?xml \s+ version=["']1\.0["'] (?: \s+ encoding=["'](?i:utf-8)["'] )? (?: \s+ standalone=\S+? )? \s* \?> )?
-    \s* <[A-Za-z]""",
+    \s* < (?P<prefix> (?:[A-Za-z]\w*:)? ) (?P<root> \w+ ) [\s>]""",
     re.VERBOSE,
 )
 _REFERENCE = re.compile(rb"&(?:amp|lt|gt|quot|apos|#0*[1-9]\d{0,6}|#x0*[1-9a-fA-F][0-9a-fA-F]{0,5});")
+_TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
+_CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 
 # Once glibc has freed a block this large, it stops handing each file's memory back to the system. That saves 40%.
 bytes(16_000_000)
 
 
-def parse_ordinary(content: bytes) -> Node | None:
-    """A document that is UTF-8, has no DTD and shows no fault. Any other is for lxml to read or to refuse."""
-    if not _START.match(content) or b"\0" in content or _has_unknown_reference(content):
-        return None
+class Reader:
+    """Builds a page from one format. In its XPath, p: stands for the file's prefix."""
+
+    ROOT: ClassVar[str]
+    PREFIXED: ClassVar[tuple[str, ...]]  # the elements that must have the root's prefix
+
+    def __init__(self, prefix: str, words: bool, layout: bool) -> None:
+        """Without `layout`, only the text must be right."""
+        self.prefix, self.words, self.layout = prefix, words, layout
+        self.queries = _queries(prefix)
+
+    def read(self, root: Node) -> Page:
+        raise NotImplementedError
+
+    @classmethod
+    def from_bytes(cls, content: bytes, words: bool, layout: bool) -> Page | None:
+        """Only for UTF-8 without a DTD that shows no fault. Any other file is for lxml to read or to refuse."""
+        start = _START.match(content)
+        if not start or start["root"].decode() != cls.ROOT or b"\0" in content or _has_unknown_reference(content):
+            return None
+        reader, document = cls(start["prefix"].decode(), words, layout), _parse(content)
+        if not document or reader.is_irregular(document.document_element()):
+            return None
+        try:
+            page = reader.read(document.document_element())
+        except (ValueError, RecursionError):  # such as bytes that are not UTF-8
+            return None
+        text = "".join([segment.text for segment in (page.walk() if words else page.lines + page.regions)]).encode()
+        return page if len(text.translate(None, _CONTROLS)) == len(text) else None
+
+    @classmethod
+    def from_tree(cls, root: Any, words: bool) -> Page:
+        """From an element of lxml."""
+        from lxml import etree
+
+        content = etree.tostring(root, encoding="utf-8", with_tail=False)
+        if page := cls.from_bytes(content, words, layout=True):
+            return page
+        document = _parse(_TAG_PREFIX.sub(rb"<\1", content))
+        return cls("", words, layout=True).read(document.document_element())
+
+    def is_irregular(self, root: Node) -> bool:
+        foreign = f"[not(starts-with(name(), '{self.prefix}'))]" if self.prefix else "[contains(name(), ':')]"
+        return bool(root.next_sibling()) or self.holds(root, " or ".join([path + foreign for path in self.PREFIXED]))
+
+    def all(self, node: Node, xpath: str) -> list[Node]:
+        # By index, because pugixml's iterators end with a C++ exception, which costs as much as the query.
+        found = node.select_nodes(self.queries[xpath])
+        return [found[index].node() for index in range(len(found))]
+
+    def attributes(self, node: Node, xpath: str) -> list[str]:
+        found = node.select_nodes(self.queries[xpath])
+        return [found[index].attribute().value() for index in range(len(found))]
+
+    def text(self, node: Node, xpath: str) -> str:
+        return self.queries[xpath].evaluate_string(node)
+
+    def holds(self, node: Node, xpath: str) -> bool:
+        return self.queries[xpath].evaluate_boolean(node)
+
+
+class _Queries(dict[str, Any]):
+    """Compiles each XPath on first use."""
+
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+
+    def __missing__(self, xpath: str) -> Any:
+        self[xpath] = pugi.XPathQuery(re.sub(r"(?<![\w'])p:", self.prefix, xpath))
+        return self[xpath]
+
+
+_queries = lru_cache(maxsize=8)(_Queries)
+
+
+def _parse(content: bytes) -> Node:
     document = pugi.XMLDocument()
-    if not document.load_buffer(content, len(content), _OPTIONS, pugi.ENCODING_UTF8):
-        return None
-    return None if document.document_element().next_sibling() else document
-
-
-def parse_checked(content: bytes) -> Node:
-    """A document that lxml has written."""
-    document = pugi.XMLDocument()
-    document.load_buffer(content, len(content), _OPTIONS, pugi.ENCODING_UTF8)
-    return document
-
-
-def select(node: Node, compiled: Any) -> list[Node]:
-    """By index, because pugixml's iterators end with a C++ exception, which costs as much as the query."""
-    found = node.select_nodes(compiled)
-    return [found[index].node() for index in range(len(found))]
+    return document if document.load_buffer(content, len(content), _OPTIONS, pugi.ENCODING_UTF8) else None
 
 
 def _has_unknown_reference(content: bytes) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 _POINTS = re.compile(r"(?:\s*-?\d{1,9}(?:\.\d*)?,-?\d{1,9}(?:\.\d*)?(?!\S))*\s*", re.ASCII)
-_USUAL_POINTS = re.compile(r"[0-9, ]*")
+_USUAL_POINTS = re.compile(r"[0-9]{1,9},[0-9]{1,9}(?: [0-9]{1,9},[0-9]{1,9})*")
 
 
 def number(value: str | None) -> float | None:
@@ -15,6 +15,6 @@ def number(value: str | None) -> float | None:
 
 
 def valid_points(points: str) -> str:
-    if _USUAL_POINTS.fullmatch(points) and points.count(",") == points.count(" ") + 1:  # five times as fast
+    if _USUAL_POINTS.fullmatch(points):  # twice as fast
         return points
     return points.strip() if _POINTS.fullmatch(points) else ""

@@ -32,7 +32,7 @@ class Profile:
         for rule in self.rules:
             changed = rule.apply(text)
             if changed != text:
-                text = self._tidy(changed)
+                text = self._in_form(changed) if rule.only_prints else self._tidy(changed)
         return text
 
     def with_rules(self, rules: Iterable[Rule]) -> "Profile":
@@ -44,13 +44,15 @@ class Profile:
         settings = (self.form, self.blanks, self.unit, self.words, self.wildcards)
         return digest(*settings, *(rule.definition for rule in self.rules))
 
+    def _in_form(self, text: str) -> str:
+        return text if self.form == "none" else unicodedata.normalize(self.form, text)
+
     def _tidy(self, text: str) -> str:
         """Every rule sees, and every result is, text in this state."""
         unusual = _UNUSUAL.search(text)
         if unusual:
             text = text.replace("\r\n", "\n").translate(_PLAIN)
-        if self.form != "none":
-            text = unicodedata.normalize(self.form, text)
+        text = self._in_form(text)
         if self.blanks == "keep":
             return text
         text = text.strip(" \n")

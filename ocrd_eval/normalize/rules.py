@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import partial
 from math import prod
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -32,6 +33,7 @@ class Rule(NamedTuple):
     source: str  # its file and place, for messages
     definition: str  # equal for rules that do the same
     rewrite: Rewrite
+    only_prints: bool  # it puts printing characters in, and nothing else, so blanks stay tidy
 
     def apply(self, text: str) -> str:
         try:
@@ -55,7 +57,13 @@ def build_rule(table: dict[str, Any], name: str, source: str, profile_form: str)
         rewrite = _in_form(rewrite, table["form"])
     if table.get("repeat"):
         rewrite = _repeated(rewrite)
-    return Rule(name, source, _definition(table), rewrite)
+    only_prints = "replace" in table and "form" not in table and all(map(_prints, table["replace"].values()))
+    return Rule(name, source, _definition(table), rewrite, only_prints)
+
+
+def _prints(text: str) -> bool:
+    """Also in NFKC, which turns some accents into a space and a mark."""
+    return text != "" and text.isprintable() and " " not in unicodedata.normalize("NFKC", text)
 
 
 def _definition(table: dict[str, Any]) -> str:
@@ -80,11 +88,18 @@ def _replacing(table: dict[str, Any], form: Any) -> Rewrite:
         choices.append(f"[{re.escape(singles)}]")
     keys = "|".join(choices)
     if "after" not in table and "before" not in table:
-        plain = re.compile(keys)
-        return lambda text: plain.sub(lambda match: pairs[match[0]], text)
+        return partial(_replace_keys, re.compile(f"({keys})"), pairs)
     after, before = (_compile(table.get(side, "")).pattern for side in ("after", "before"))
     pattern = _compile(f"(?<={after})(?:{keys})(?={before})")
     return lambda text: pattern.sub(lambda match: pairs.get(match[0], match[0]), text, timeout=MAX_SECONDS)
+
+
+def _replace_keys(keys: re.Pattern[str], pairs: dict[str, str], text: str) -> str:
+    parts = keys.split(text)  # twice as fast as sub with a function
+    if len(parts) == 1:
+        return text
+    parts[1::2] = map(pairs.__getitem__, parts[1::2])
+    return "".join(parts)
 
 
 def _matching(table: dict[str, Any]) -> Rewrite:

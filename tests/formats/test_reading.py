@@ -106,7 +106,7 @@ def test_right_to_left_words_come_in_reading_order(saved, line_text, step):
     assert read_text(path, "word") == "אב גד"
 
 
-@pytest.mark.parametrize("content", [ALTO, XHTML, HTML], ids=["alto", "xhtml", "html"])
+@pytest.mark.parametrize("content", [ALTO, ALTO + " " * 9000, XHTML, HTML], ids=["alto", "long alto", "xhtml", "html"])
 def test_alto_and_hocr(saved, content):
     path = saved(content, "no-suffix")
     assert {read_text(path, level) for level in ("auto", "region", "line", "word")} == {TEXT}

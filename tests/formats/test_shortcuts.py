@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import markup, page_text, read_text
-from ocrd_eval.formats.page import read_ordinary
+from ocrd_eval.formats.page import PageReader
 
 LEVELS = ["auto", "region", "line"]
 
@@ -46,7 +46,7 @@ members = st.recursive(
 
 
 def quick(content, level):
-    return page_text(read_ordinary(content, words=False, layout=False), level)
+    return page_text(PageReader.from_bytes(content, words=False, layout=False), level)
 
 
 def full(content, level):
