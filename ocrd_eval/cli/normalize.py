@@ -6,11 +6,9 @@ import click
 
 from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.errors import InputError
-from ocrd_eval.files import natural_key
 from ocrd_eval.normalize import load_profile, shipped_profiles
 from ocrd_eval.normalize.files import normalize_file
-from ocrd_eval.workspace.folders import SUFFIXES, Folder
+from ocrd_eval.workspace.targets import file_targets
 from ocrd_eval.workspace.workers import Failure, attempt, run_all
 
 
@@ -28,7 +26,7 @@ def command(source: Path, profile: str, output: Path, encoding: str | None, jobs
     INPUT is a file, or a folder that is searched recursively. PAGE, ALTO, hOCR, plain text and TSV keep their format.
     """
     rules = load_profile(profile)
-    targets = _targets(source, output)
+    targets = file_targets(source, output)
 
     def work(path: Path) -> None:
         normalize_file(path, targets[path], rules, encoding)
@@ -43,16 +41,3 @@ def command(source: Path, profile: str, output: Path, encoding: str | None, jobs
             progress(done, len(targets))
     if failures:
         raise SystemExit(1)
-
-
-def _targets(source: Path, output: Path) -> dict[Path, Path]:
-    if source.is_dir():
-        names = [name for name in Folder(str(source), [str(output)]).files if name.lower().endswith(SUFFIXES)]
-        targets = {source / name: output / name for name in sorted(names, key=natural_key)}
-    else:
-        targets = {source: output / source.name if output.is_dir() else output}
-    if not targets:
-        raise InputError(f"{source} holds no file that ends in {', '.join(SUFFIXES)}")
-    if not {path.resolve() for path in targets}.isdisjoint(path.resolve() for path in targets.values()):
-        raise InputError(f"{output} would overwrite the input, and normalizing cannot be undone; choose another -o")
-    return targets

@@ -1,8 +1,8 @@
-"""Applying a profile to a page, so that all its levels agree afterwards."""
+"""Changing a page's text so that all its levels agree afterwards."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import count, islice
@@ -21,11 +21,23 @@ _WORD = re.compile(r"\S+(?:(?:[^\S\n]{2,}|[^\S \n])\S+)*")
 
 
 def normalize_page(page: Page, profile: Profile) -> Page:
-    """A copy whose text is the profile applied to the whole page's text, so that rules may span lines.
+    """A copy whose text is the profile applied to the whole page's text, so that rules may span lines."""
+    apply = cache(profile.apply)
+    old = [line.text for line in text_lines(page)]
+    text = apply("\n".join(old))
+    bounds = starts([_guess(apply, line, text) for line in old], "\n", text)
+    new = [""] * len(old)
+    for line in _LINE.finditer(text) if old else ():
+        new[bisect_right(bounds, line.start()) - 1] += f"{line[0]}\n"  # a line belongs where it begins
+    return rewrite_page(page, new, apply)
 
-    That text is handed down to the lines, words and glyphs that it came from. Regions and lines all remain.
+
+def rewrite_page(page: Page, texts: Sequence[str], respell: Callable[[str], str] = str) -> Page:
+    """A copy with a new text for each of `text_lines(page)`, handed down to the words and glyphs that it came from.
+
+    Regions and lines all remain. `respell` says what becomes of a word, glyph or alternative reading on its own.
     """
-    rewriter = _Rewriter(page, profile)
+    rewriter = _Rewriter(page, texts, respell)
     result = replace(page, regions=[rewriter.region(region) for region in page.regions])
     copies = {id(old): new for old, new in zip(page.regions, result.regions, strict=True)}
     for outer, inner in reversed(repeating_regions(page)):
@@ -55,31 +67,17 @@ class _Shares(Generic[_Part]):
 
 
 class _Rewriter:
-    def __init__(self, page: Page, profile: Profile) -> None:
-        self.apply = cache(profile.apply)
+    def __init__(self, page: Page, texts: Sequence[str], respell: Callable[[str], str]) -> None:
+        self.respell = respell
         self.names = {segment.id for segment in page.walk()}
         self.used: set[int] = set()
-        self.texts = self.new_lines(page)
-
-    def new_lines(self, page: Page) -> dict[int, list[str]]:
-        """By the identity of each line, or region without lines, the lines of new text that begin in it."""
-        sources = text_lines(page)
-        owners = [id(source.line or source.region) for source in sources]
-        text = self.apply("\n".join(source.text for source in sources))
-        bounds = starts([self.guess(source.text, text) for source in sources], "\n", text)
-        texts: dict[int, list[str]] = {owner: [] for owner in owners}
-        for line in _LINE.finditer(text) if sources else ():
-            texts[owners[bisect_right(bounds, line.start()) - 1]].append(line[0])
-        return texts
-
-    def guess(self, piece: str, text: str) -> str:
-        """What to look for in the new text: the piece's own normal form, unless its context made another."""
-        alone = self.apply(piece)
-        return alone if alone and alone in text else piece
+        self.texts: dict[int, list[str]] = {}  # by the identity of a line, or of a region that has none
+        for source, text in zip(text_lines(page), texts, strict=True):
+            self.texts.setdefault(id(source.line or source.region), []).extend(_LINE.findall(text))
 
     def shares(self, whole: Segment, text: str) -> _Shares[Any] | None:
         parts = [part for part in whole.parts if best_text(part).strip()]
-        guesses = [self.guess(best_text(part), text) for part in parts]
+        guesses = [_guess(self.respell, best_text(part), text) for part in parts]
         return _Shares(parts, guesses, whole.separator, text) if parts else None
 
     def region(self, region: Region) -> Region:
@@ -127,9 +125,17 @@ class _Rewriter:
             name = next(new for number in count(2) if (new := f"{segment.id}_{number}") not in self.names)
             self.names.add(name)
         self.used.add(id(segment))
-        others = {self.apply(other.text): other.confidence for other in reversed(segment.alternatives)} if text else {}
+        others = (
+            {self.respell(other.text): other.confidence for other in reversed(segment.alternatives)} if text else {}
+        )
         alternatives = [Reading(*other) for other in reversed(others.items()) if other[0] != text]
         return replace(segment, id=name, text=text, alternatives=alternatives or (), **parts)
+
+
+def _guess(respell: Callable[[str], str], piece: str, text: str) -> str:
+    """What to look for in the new text: the piece's own new spelling, unless its context made another."""
+    alone = respell(piece)
+    return alone if alone and alone in text else piece
 
 
 def _spelling(text: str, glyphs: Iterable[Glyph]) -> list[Glyph]:
