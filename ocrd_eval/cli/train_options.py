@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import Cut
     from ocrd_eval.train.lines import Skipped, TrainingLine
 
+start_option = click.option("--start", metavar="MODEL", help="Name or path. By default the best installed one.")
+rounds_option = click.option(
+    "--rounds", type=click.IntRange(1), help="Rounds of about 100 lines. By default 10, and more for much text."
+)
+
 
 def comma_separated(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str]:
     return [item.strip() for item in (value or "").split(",") if item.strip()]
@@ -29,6 +34,20 @@ def ground_truth_options(command: Callable[..., Any]) -> Callable[..., Any]:
     ]:
         command = option(command)
     return command
+
+
+def start_model(name: str | None, lines: Sequence[TrainingLine], output: Path | None = None) -> Path:
+    """The Tesseract model of that name, or else the installed one that reads the lines best."""
+    from ocrd_eval.engines.tesseract import find_traineddata
+    from ocrd_eval.train.start import try_installed
+
+    if name:
+        return find_traineddata(name)
+    with progress_bar("Trying models", "model") as progress:
+        trials = try_installed(lines, output, progress)
+    leaders = ", ".join(f"{path.stem} {counts.rate:.1%}" for path, counts in trials[:4])
+    click.echo(f"Tried {len(trials)} installed models. The fewest errors: {leaders}")
+    return trials[0].path
 
 
 def load(

@@ -17,8 +17,9 @@ def resized(image: Gray, height: int, stretch: float = 1.0) -> Gray:
 
 
 def degrade(image: Gray, random: np.random.Generator, strength: float = 1.0) -> Gray:
-    """Vary size, slant and baseline, then the spread of the ink, then focus and grain."""
-    image = resized(image, WORKING_HEIGHT, np.exp(random.uniform(-0.12, 0.12) * strength))
+    """Vary margins, size, slant and baseline, then the spread of the ink, then focus and grain."""
+    trim = round(len(image) * 0.09 * random.random() ** 3 * min(1, strength * 2))  # Tesseract itself frames tightly
+    image = resized(image[trim : len(image) - trim], WORKING_HEIGHT, np.exp(random.uniform(-0.12, 0.12) * strength))
     shades = _inked(_warped(image, random, strength).astype(np.float32), random, strength)
     shades = cv2.GaussianBlur(shades, (0, 0), random.uniform(0.1, 0.1 + 0.7 * strength))
     shades += random.standard_normal(shades.shape, np.float32) * random.uniform(0, 6 * strength)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
+from ocrd_eval.files import digest
 from ocrd_eval.formats import read_page, read_text, text_lines
 from ocrd_eval.imaging.lines import DEFAULT, Cut, cut_image, cut_page
 from ocrd_eval.imaging.load import Gray, load_gray
@@ -19,6 +20,7 @@ from ocrd_eval.imaging.view import page_view
 from ocrd_eval.normalize import load_profile
 
 TEXT_SUFFIX = ".gt.txt"
+GENERATED_SUFFIX = f".generated{TEXT_SUFFIX}"
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 200
 
@@ -42,8 +44,12 @@ class TrainingLine:
     image: Gray
 
     @property
+    def is_generated(self) -> bool:
+        return self.id.endswith(GENERATED_SUFFIX)
+
+    @property
     def name(self) -> str:
-        return self.id if self.id.startswith(self.page) else f"{self.page}, {self.id}"
+        return self.id if self.id.endswith(TEXT_SUFFIX) else f"{self.page}, {self.id}"
 
 
 class Skipped(NamedTuple):
@@ -81,12 +87,13 @@ def load_ground_truth(
 
 
 def hold_out(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[TrainingLine]]:
-    """Lines to train on and lines to judge by. If it can be helped, no character is left without a line to teach it."""
+    """Lines to train on, and lines to judge by: real ones if there are any, and not the last with some character."""
     if len(lines) < 2:
         raise InputError(f"Training needs at least two usable lines, as one is held out; there are {len(lines)}.")
-    wanted = min(MOST_HELD_OUT, max(1, round(len(lines) * HELD_OUT_SHARE)))
+    candidates = [line for line in lines if not line.is_generated] or lines
+    wanted = min(MOST_HELD_OUT, max(1, round(len(candidates) * HELD_OUT_SHARE)))
     teachers = Counter(character for line in lines for character in set(line.text))
-    order = Random(0).sample(lines, len(lines))
+    order = Random(0).sample(candidates, len(candidates))
     held_out: list[TrainingLine] = []
     for line in order:
         if len(held_out) < wanted and all(teachers[character] > 1 for character in line.text):
@@ -94,6 +101,10 @@ def hold_out(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[Tr
             held_out.append(line)
     chosen = set(held_out or order[:wanted])
     return [line for line in lines if line not in chosen], [line for line in lines if line in chosen]
+
+
+def fingerprint(lines: Sequence[TrainingLine]) -> str:
+    return digest(*(digest(line.text, line.image.tobytes()) for line in lines))
 
 
 def _pair(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> TrainingLine | Skipped:
