@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
+from unicodedata import normalize
 
 from ocrd_eval.document import Reading
 
@@ -11,6 +13,9 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ocrd_eval.imaging.lines import Cut
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese put no spaces between words.
+UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uffef]")
 
 
 class Symbol(NamedTuple):
@@ -32,6 +37,4 @@ class Engine(Protocol):
 
 
 def text_of(symbols: Iterable[Symbol]) -> str:
-    from unicodedata import normalize
-
     return normalize("NFC", " ".join("".join(symbol.text for symbol in symbols).split()))

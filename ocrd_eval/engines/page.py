@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,10 +17,19 @@ if TYPE_CHECKING:
 
 def recognize_page(page: Page, view: View, engine: Engine, level: str = "word") -> Page:
     """A new page with the given regions and lines, or found ones where there are none, and nothing but our text."""
+
+    def fill(segmented: Page) -> None:
+        for line, line_view in cut_page(segmented, view, engine.cut):
+            fill_line(line, engine.read(line_view.image) if line_view.image.size else [], line_view, level)
+
+    return transcribe(page, view, fill, level)
+
+
+def transcribe(page: Page, view: View, fill: Callable[[Page], None], level: str) -> Page:
+    """All of recognition but the reading: `fill` gives the lines of the segmented page their text."""
     bare = not page.regions
     page = _segmented(without_text(page), view)
-    for line, line_view in cut_page(page, view, engine.cut):
-        fill_line(line, engine.read(line_view.image) if line_view.image.size else [], line_view, level)
+    fill(page)
     if bare:
         from ocrd_eval.engines.layout import reviewed
 

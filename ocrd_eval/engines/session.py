@@ -15,7 +15,7 @@ from ocrd_eval.files import cache_folder, digest, write_atomically
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph
 
-GRAPH_VERSION = "1"  # part of every cache key: raise it when a converter's output changes
+GRAPH_VERSION = "2"  # part of every cache key: raise it when a converter's output changes
 GPU = "CUDAExecutionProvider"
 CPU = "CPUExecutionProvider"
 

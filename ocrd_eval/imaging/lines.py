@@ -151,7 +151,8 @@ def _framed(view: View, image: Gray, lift: np.ndarray, cut: Cut) -> LineView:
     left, top, width, height = cv2.boundingRect((image < INK).view(np.uint8))
     if not height:
         return _nothing(view)
-    pad_x, pad_y = round(cut.pad_x * height), round(cut.pad_y * height)
+    shortness = max(0, 1 - width / height / 10)  # a few letters seldom reach both up and down, so they look too large
+    pad_x, pad_y = round((cut.pad_x + 0.1 * shortness) * height), round((cut.pad_y + 0.3 * shortness) * height)
     image = cv2.copyMakeBorder(image, pad_y, pad_y, pad_x, pad_x, cv2.BORDER_CONSTANT, value=(WHITE,))
     image = image[top : top + height + 2 * pad_y, left : left + width + 2 * pad_x]
     shift = np.array([[1, 0, pad_x - left], [0, 1, pad_y + reach - top], [0, 0, 1]])

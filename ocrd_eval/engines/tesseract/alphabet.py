@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ocrd_eval.engines.tesseract.traineddata import Cursor
 
-# Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese put no spaces between words.
-UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uffef]")
 PLACEHOLDERS = {"NULL": " ", "Joined": "", "|Broken|0|1": ""}
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ocrd_eval.engines import ctc
-from ocrd_eval.engines.base import Symbol
+from ocrd_eval.engines.base import UNSPACED, Symbol
 from ocrd_eval.engines.search import Frame, Hypothesis, search
-from ocrd_eval.engines.tesseract.alphabet import UNSPACED, Alphabet
+from ocrd_eval.engines.tesseract.alphabet import Alphabet
 from ocrd_eval.engines.tesseract.language import WordShapes
 from ocrd_eval.engines.tesseract.model import Model
 

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Protocol
 
-import cv2
 import numpy as np
 
-from ocrd_eval.engines.base import Symbol, text_of
-from ocrd_eval.engines.bidi import is_right_to_left
+from ocrd_eval.engines.base import Symbol
+from ocrd_eval.engines.pieces import read_in_pieces
 from ocrd_eval.engines.tesseract.layers import Unsupported
 from ocrd_eval.engines.tesseract.lookup import find_all
 from ocrd_eval.engines.tesseract.model import Model
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.lines import Cut
-
-LONGEST_PIECE = 80  # line heights; this bounds memory, and libtesseract refuses very long lines
 
 
 class Reader(Protocol):
@@ -43,18 +39,7 @@ class Tesseract:
         }
 
     def read(self, image: np.ndarray) -> list[Symbol]:
-        if not image.size:
-            return []
-        if image.shape[1] <= LONGEST_PIECE * len(image):
-            return _without_spaces_before(self._attached, self._reader.read(image))
-        pieces = [self._read_piece(image, left, right) for left, right in pairwise(_breaks(image))]
-        if is_right_to_left("".join(map(text_of, pieces))):
-            pieces.reverse()
-        return [symbol for piece in pieces for symbol in (*piece, Symbol(" ", 0, 0, 1.0))]
-
-    def _read_piece(self, image: np.ndarray, left: int, right: int) -> list[Symbol]:
-        symbols = self.read(image[:, left:right])
-        return [symbol._replace(left=symbol.left + left, right=symbol.right + left) for symbol in symbols]
+        return _without_spaces_before(self._attached, read_in_pieces(self._reader.read, image)) if image.size else []
 
 
 def _attached_punctuation(model: Model) -> set[str]:
@@ -75,17 +60,6 @@ def _without_spaces_before(punctuation: set[str], symbols: list[Symbol]) -> list
         or texts[index + 2] != " "
         or texts[index + 1] in (texts[index - 1], texts[index + 3])
     ]
-
-
-def _breaks(image: np.ndarray) -> list[int]:
-    """Where to break a very long line: in the widest gaps."""
-    height, width = image.shape
-    light = cv2.GaussianBlur(image.mean(axis=0, keepdims=True), (0, 1), max(1, height / 5))[0]
-    breaks, reach = [0], LONGEST_PIECE * height // 2
-    while width - breaks[-1] > 2 * reach:
-        start = breaks[-1] + reach // 2
-        breaks.append(start + int(light[start : start + reach].argmax()))
-    return [*breaks, width]
 
 
 def load(

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ocrd_eval.engines.base import Symbol
-from ocrd_eval.engines.tesseract.alphabet import UNSPACED
+from ocrd_eval.engines.base import UNSPACED, Symbol
 from ocrd_eval.errors import InputError
 
 DIRECTION_MARKS = "\u200e\u200f"

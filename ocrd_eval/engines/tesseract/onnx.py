@@ -80,8 +80,4 @@ class OnnxModel:
     def _input(self, image: np.ndarray, width: int) -> np.ndarray:
         interpolation = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_CUBIC
         image = cv2.resize(image, (width, self._plan.height), interpolation=interpolation)
-        values = cv2.GaussianBlur(image.astype(np.float32), (3, 3), SOFTNESS) / 127.5 - 1
-        beside, above = self._plan.window
-        values = cv2.copyMakeBorder(values, above, above, 0, 0, cv2.BORDER_REPLICATE)
-        # In training, noise around zero stands beside the image, and the network knows the line's ends by it.
-        return cv2.copyMakeBorder(values, 0, 0, beside, beside, cv2.BORDER_CONSTANT, value=(0,))[None, None]
+        return cv2.GaussianBlur(image * np.float32(1 / 127.5) - 1, (3, 3), SOFTNESS)[None, None]
