@@ -37,3 +37,17 @@ def recognize_page(page: Page, view: View, engine: Engine, level: str = "word") 
     from ocrd_eval.engines import page as whole_pages
 
     return whole_pages.recognize_page(page, view, engine, level)
+
+
+def model_alphabet(model: str) -> set[str]:
+    """The symbols that a Tesseract or Calamari model can write."""
+    from ocrd_eval.engines.calamari.checkpoint import read_checkpoint
+    from ocrd_eval.engines.calamari.lookup import find_checkpoints
+    from ocrd_eval.engines.tesseract.lookup import find_all
+    from ocrd_eval.engines.tesseract.model import Model
+
+    try:
+        checkpoints = find_checkpoints(model)
+    except InputError:
+        return {text for path in find_all(model) for text in Model(path).characters if text}
+    return {text for path in checkpoints for text in read_checkpoint(path).description.charset if text}

@@ -1,0 +1,110 @@
+"""Folders of line images: x.png gets its text beside it, to pair with x.gt.txt."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import natural_key, write_atomically
+from ocrd_eval.workspace.folders import Folder
+from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, run_all
+
+if TYPE_CHECKING:
+    from ocrd_eval.engines.base import Engine
+
+IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".jp2", ".bmp", ".webp", ".pgm", ".pbm")
+IMAGE_MARKERS = (".raw", ".nrm", ".bin")  # as in OCRopus's x.bin.png; the less processed, the better
+RECORD_FORMAT = 1
+
+
+@dataclass
+class Outcome:
+    read: int = 0
+    kept: int = 0  # from an earlier run
+    failed: list[str] = field(default_factory=list)
+
+
+def line_images(names: Iterable[str]) -> dict[str, str]:
+    """Of the file names, the best image of each line, by its name less suffix and marker."""
+    ranked = []
+    for name in names:
+        if name.lower().endswith(IMAGE_SUFFIXES):
+            stem = name.rpartition(".")[0]
+            rank = next((rank for rank, marker in enumerate(IMAGE_MARKERS, 1) if stem.endswith(marker)), 0)
+            ranked.append((rank, stem.rpartition(".")[0] if rank else stem, name))
+    return {stem: name for _, stem, name in sorted(ranked, reverse=True)}
+
+
+def recognize_folder(
+    folder: Path,
+    engine: Engine,
+    suffix: str,
+    jobs: int,
+    progress: Callable[[int, int], None],
+    overwrite: bool = False,
+) -> Outcome:
+    """Read the lines whose text is missing, older than their image, or made by another model."""
+    from ocrd_eval.engines.base import text_of
+    from ocrd_eval.imaging.lines import cut_image
+    from ocrd_eval.imaging.load import load_gray
+
+    def read(image: Path) -> None:
+        texts[image].unlink(missing_ok=True)  # if the image fails, no stale text may stand for it
+        line = cut_image(load_gray(image), engine.cut).image
+        write_atomically(texts[image], (text_of(engine.read(line)) if line.size else "") + "\n")
+
+    texts = _texts_by_image(folder, suffix)
+    _claim(folder, suffix, texts.values(), engine.provenance, overwrite)
+    due = [image for image, text in texts.items() if not _is_current(text, image)]
+    outcome = Outcome(kept=len(texts) - len(due))
+    for done, (image, result) in enumerate(run_all(read, due, jobs, PAGE_SECONDS), 1):
+        if isinstance(result, Failure):
+            outcome.failed.append(result.message if str(image) in result.message else f"{image}: {result.message}")
+        else:
+            outcome.read += 1
+        progress(done, len(due))
+    return outcome
+
+
+def _texts_by_image(folder: Path, suffix: str) -> dict[Path, Path]:
+    if not (suffix.startswith(".") and suffix.endswith(".txt")) or "/" in suffix or suffix.lower().endswith(".gt.txt"):
+        raise InputError(f"The suffix {suffix!r} cannot be used. Give one like .MODEL.txt; .gt.txt is ground truth.")
+    images = line_images(Folder(str(folder)).files)
+    if not images:
+        raise InputError(f"{folder} holds no line images ({', '.join(IMAGE_SUFFIXES)}).")
+    return {folder / images[stem]: folder / (stem + suffix) for stem in sorted(images, key=natural_key)}
+
+
+def _claim(folder: Path, suffix: str, texts: Iterable[Path], provenance: dict[str, str], overwrite: bool) -> None:
+    """Record what the suffix stands for. Texts of another model go first, so that two are never mixed."""
+    path = folder / ".ocrd-eval" / f"recognize{suffix}.json"
+    record, earlier = {"format": RECORD_FORMAT, **provenance}, _read_record(path)
+    if earlier == record and not overwrite:
+        return
+    for text in filter(Path.exists, texts):
+        if not (earlier or overwrite):
+            raise InputError(f"{text} was not written by this command. Choose another --suffix, or add --overwrite.")
+        text.unlink()
+    write_atomically(path, json.dumps(record))
+
+
+def _read_record(path: Path) -> dict[str, object] | None:
+    try:
+        record = json.loads(path.read_bytes())
+        newer = record["format"] > RECORD_FORMAT
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+    if newer:
+        raise InputError(f"{path} was written by a newer ocrd-eval. Update, or choose another --suffix.")
+    return record
+
+
+def _is_current(text: Path, image: Path) -> bool:
+    try:
+        return text.stat().st_mtime >= image.stat().st_mtime
+    except FileNotFoundError:
+        return False
