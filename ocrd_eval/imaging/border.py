@@ -16,7 +16,7 @@ def find_border(ink: Ink) -> Box:
     text = np.unique(ink.pairs)
     middle = np.percentile(ink.centres[text], [10, 90], axis=0) if len(text) > 20 else np.outer([0.3, 0.7], whole[2:])
     columns, rows = (slice(int(low), int(high) + 1) for low, high in middle.T)
-    paper = np.percentile(ink.view.image[rows, columns][::3, ::3], 75)
+    paper = np.percentile(ink.view.image[rows, columns][::3, ::3], 90)
     foreign = _plain_but_not_paper(ink.view.image, paper)
 
     start, end = _between_gutters(ink, rows, paper)
@@ -53,29 +53,35 @@ def _extent(foreign: np.ndarray, dark: np.ndarray, letters: np.ndarray, middle: 
 def _between_gutters(ink: Ink, rows: slice, paper: float) -> tuple[int, int]:
     """A facing page lies behind a shadow without text, and the edge of the scan cuts through its lines."""
     width, size = ink.view.box.right, round(ink.size)
-    text = np.flatnonzero(ink.letters)
     if not len(ink.pairs):
         return 0, width
-    reach = np.ones((1, 3 * size + 1), np.uint8)
-    near_edge = cv2.dilate(ink.surround, reach, borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
-    x, y = ink.centres[text].astype(int).T
-    cut_off = np.sort(x[near_edge[y, x] > 0])
+    lefts, _, rights, _ = ink.boxes[ink.letters].T
+    covering = np.cumsum(np.bincount(lefts, minlength=width + 1) - np.bincount(rights, minlength=width + 1))[:width]
     shade = np.median(cv2.erode(ink.view.image[rows][::4], np.ones((1, size + 1), np.uint8)), axis=0)
-    nearby = np.convolve(np.bincount(x, minlength=width), np.ones(2 * size + 1))[size : size + width]
-    gutters = np.flatnonzero(((shade < 0.85 * paper) | _beside_severed_letters(ink)) & (nearby <= 1))
+    shadow = (shade < 0.85 * paper) & (_sums(covering > 1, size // 2) == 0)
+    # A sliver of a few letters needs no shadow to give it away.
+    cut_off = _letters_at_edge(ink)
+    sliver = _sums(np.bincount(cut_off, minlength=width), 4 * size) >= 8
+    gutters = np.flatnonzero(shadow | (sliver & (_sums(covering > 1, size // 4) == 0)))
+
     before = np.searchsorted(cut_off, gutters)
     at_left, at_right = np.sum(cut_off < FACING_SHARE * width), np.sum(cut_off > (1 - FACING_SHARE) * width)
+    if min(at_left, at_right) > max(at_left, at_right) / 3:  # a clipping, trimmed to its text on both sides
+        return 0, width
     starts = gutters[(before >= max(4, 0.8 * at_left)) & (gutters < FACING_SHARE * width)]
     ends = gutters[(len(cut_off) - before >= max(4, 0.8 * at_right)) & (gutters > (1 - FACING_SHARE) * width)]
     return int(starts[0]) if len(starts) else 0, int(ends[-1]) if len(ends) else width
 
 
-def _beside_severed_letters(ink: Ink) -> np.ndarray:
-    """The columns close to an edge that cuts through many letters. A sliver so thin needs no shadow to give it away."""
-    rim = cv2.dilate(ink.surround, np.ones((1, 3), np.uint8), borderType=cv2.BORDER_CONSTANT, borderValue=(1,))
-    rim[ink.labels == 0] = 0
-    severed = np.unique(ink.labels[rim > 0]) - 1
-    severed = severed[(np.abs(ink.heights[severed] / ink.size - 1) < 0.5) & (ink.widths[severed] > ink.size / 4)]
-    reach, width = round(4 * ink.size), ink.view.box.right
-    counts = np.bincount(ink.centres[severed, 0].astype(int), minlength=width)
-    return np.convolve(counts, np.ones(2 * reach + 1))[reach : reach + width] >= 8
+def _letters_at_edge(ink: Ink) -> np.ndarray:
+    """From left to right, the places of the letters that touch the end of the scan."""
+    marks = np.flatnonzero((np.abs(ink.heights / ink.size - 1) < 0.5) & (ink.widths > ink.size / 4))
+    x, y = ink.centres[marks].astype(int).T
+    beside = ink.boxes[marks][:, [0, 2]] + [-2, 1]
+    outside = (beside < 0) | (beside >= ink.view.box.right)
+    dark = ink.surround[y[:, None], beside.clip(0, ink.view.box.right - 1)] > 0
+    return np.sort(x[(outside | dark).any(axis=1)])
+
+
+def _sums(values: np.ndarray, reach: int) -> np.ndarray:
+    return np.convolve(values, np.ones(2 * reach + 1))[reach : reach + len(values)]

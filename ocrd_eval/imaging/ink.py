@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -14,6 +14,7 @@ from ocrd_eval.imaging.view import View
 PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through from the back
 DARKEST_PAPER = 0.4  # of the paper's usual brightness
 SKETCH_SIDE = 1300
+CELL = 32  # pixels; the squares in which dots are counted
 SMALL_LETTER, GOOD_LETTER = 10, 13  # heights in pixels; smaller letters run into each other, larger ones cost time
 
 
@@ -46,11 +47,12 @@ class Ink:
     def size(self) -> float:
         """The height of a usual letter, or 0 without any. Specks weigh little, and pictures no more than a letter."""
         short, long = np.minimum(self.widths, self.heights), np.maximum(self.widths, self.heights)
-        heights = self.heights[self.clear & (short >= 2) & (self.heights >= 4) & (long < 10 * short)]
+        shaped = self.clear & (short >= 2) & (self.heights >= 4) & (long < 10 * short)
+        heights = self.heights[shaped & ~_is_dot(self.boxes, self.areas)]
         if not len(heights):
             return 0.0
         heights = np.sort(heights)
-        weights = np.cumsum(np.minimum(heights, np.percentile(heights, 90)))
+        weights = np.cumsum(np.minimum(heights, np.percentile(heights, 75)))
         return float(heights[np.searchsorted(weights, weights[-1] / 2)])
 
     @cached_property
@@ -77,15 +79,45 @@ def find_ink(view: View) -> Ink:
     even, surround = _evened(view.image)
     level, core = _ink_levels(even, surround)
     count, labels, stats, _ = cv2.connectedComponentsWithStats((even <= level).view(np.uint8), connectivity=8)
+    labels = np.asarray(labels, np.int32)
     clear = np.zeros(count, bool)
     clear[labels[even <= core]] = True
     clear[labels[surround > 0]] = False
     boxes = np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]])
-    return Ink(view, even, level, labels, boxes, stats[1:, 4], clear[1:], surround)
+    areas = stats[1:, 4]
+    return Ink(view, even, level, labels, boxes, areas, clear[1:] & ~_in_halftone(boxes, areas), surround)
+
+
+def _is_dot(boxes: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    short, long = np.sort(boxes[:, 2:] - boxes[:, :2]).T
+    return (areas >= 4) & (areas >= 0.6 * short * long) & (long <= 1.5 * short) & (long <= 8)
+
+
+def _in_halftone(boxes: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """Marks where there is hardly anything but dots, and many of them: a screened picture."""
+    x, y = ((boxes[:, :2] + boxes[:, 2:]) // (2 * CELL)).T
+    dots, others = np.zeros((2, y.max(initial=0) + 1, x.max(initial=0) + 1), int)
+    is_dot = _is_dot(boxes, areas)
+    np.add.at(dots, (y, x), is_dot)
+    np.add.at(others, (y, x), ~is_dot & (areas >= 4))
+    screened = ((dots >= 8) & (dots > 4 * others)).view(np.uint8)
+    return cv2.morphologyEx(np.pad(screened, 2), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))[y + 2, x + 2] > 0
+
+
+def _dark_on_light(view: View) -> View:
+    """Inverts a negative, as microfilm gives: what stands out from its dark surroundings is light."""
+    step = max(1, max(view.box) // 300)
+    sample = np.ascontiguousarray(view.image[::step, ::step])
+    if np.median(sample) > 127:
+        return view
+    contrast = (sample.astype(np.float32) - cv2.medianBlur(sample, 9)) ** 3
+    negative = contrast[contrast > 0].sum() > -4 * contrast[contrast < 0].sum()
+    return replace(view, image=255 - view.image) if negative else view
 
 
 def sketch(view: View) -> Ink:
     """The ink on a reduced copy that still shows single letters."""
+    view = _dark_on_light(view)
     step = max(1, round(max(view.box) / SKETCH_SIDE))
     ink = find_ink(view.reduced(step))
     if ink.size >= 2 * GOOD_LETTER and len(ink.pairs) > 100:
@@ -96,10 +128,10 @@ def sketch(view: View) -> Ink:
     return ink
 
 
-def binarized(image: Gray) -> Gray:
-    even, surround = _evened(image)
+def binarized(view: View) -> Gray:
+    even, surround = _evened(_dark_on_light(view).image)
     level, _ = _ink_levels(even, surround)
-    return cv2.threshold(even, level, 255, cv2.THRESH_BINARY)[1]  # type: ignore[return-value]
+    return cv2.threshold(even, level, 255, cv2.THRESH_BINARY)[1]
 
 
 def _evened(image: Gray) -> tuple[Gray, Gray]:

@@ -7,15 +7,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import replacing
 
-Gray = NDArray[np.uint8]
+Gray: TypeAlias = np.ndarray  # rows of uint8; OpenCV's own annotations allow nothing narrower
 
 MAX_PIXELS = 600_000_000  # a broadsheet page at 600 dpi has 250 million
 EXIF_TURNS = {3: 180, 6: 90, 8: 270}

@@ -35,7 +35,7 @@ def preprocess(page: Page, view: View, crop: bool = True, deskew: bool = True, b
     polygon = parse_points(border) or Box(0, 0, page.width, page.height).polygon
     view = replace(view.turned(orientation, polygon).inside(polygon), limit=polygon)
     if binarize and "binarized" not in view.features:
-        view = replace(view, image=binarized(view.image), features=(*view.features, "binarized"))
+        view = replace(view, image=binarized(view), features=(*view.features, "binarized"))
     elif "binarized" in view.features:  # turning has blurred it
         view = replace(view, image=cv2.compare(view.image, np.array(127.0), cv2.CMP_GT))
     turn, skew = split_orientation(orientation)

@@ -102,13 +102,14 @@ class View:
         image = cv2.warpAffine(self.image, centres[:2], size, flags=flags, borderValue=(fill,))
         return replace(self, image=image, transform=step @ self.transform, orientation=orientation, owner=None)
 
-    def inside(self, polygon: ArrayLike) -> View:
-        """The box around a polygon of the page, with blank paper outside of the polygon."""
+    def inside(self, polygon: ArrayLike, holes: Sequence[ArrayLike] = ()) -> View:
+        """The box around a polygon of the page, with blank paper outside of the polygon and in the holes."""
         view = self.cropped(box_around(self.from_page(polygon)))
         if not view.image.size:
             return view
         outside = np.ones_like(view.image)
-        cv2.fillPoly(outside, [view.from_page(polygon).round().astype(np.int32)], (0,))
+        for shape, value in [(polygon, 0), *((hole, 1) for hole in holes)]:
+            cv2.fillPoly(outside, [view.from_page(shape).round().astype(np.int32)], (value,))
         if not outside.any():
             return view
         return replace(view, image=np.where(outside, np.uint8(paper_level(view.image)), view.image))

@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 import shapely
+from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, page_of, plain_sheet
 from PIL import Image
 
-from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, page_of, plain_sheet
 from ocrd_eval.document import Box, Region, format_points
 from ocrd_eval.engines import load_engine, recognize_page
 from ocrd_eval.engines.layout import find_lines, find_regions, reviewed
@@ -76,6 +76,26 @@ def test_a_table_of_contents_is_read_row_by_row():
 def test_a_marginal_note_follows_its_paragraph(left):
     sheet = Sheet().column(200, 100, 680, 12).column(left, 190, 160, 4, 18).column(200, 660, 680, 12)
     assert [region.kind for region in assert_found_in_order(sheet)] == ["paragraph", "marginalia", "paragraph"]
+
+
+def test_small_print_on_a_title_page_is_found():
+    sheet = Sheet().line(150, 150, "THE OLD", 170).line(250, 380, "MILL", 220).line(300, 800, "BY A FARMER", 64)
+    assert_found_in_order(sheet.line(380, 1300, "printed in the year 1901", 24))
+
+
+def test_a_screened_picture_gives_no_lines():
+    sheet = Sheet().column(130, 100, 840, 6).column(130, 1100, 840, 6)
+    y, x = np.indices((640, 832))
+    dots = np.sin(0.8 * x) + np.sin(0.8 * y) > 0.9 + 0.3 * np.sin(x / 90)
+    sheet.image.paste(Image.fromarray(np.where(dots, INK, PAPER).astype(np.uint8)), (128, 384))
+    assert_found_in_order(sheet)
+
+
+@pytest.mark.parametrize("tone", [lambda gray: 255 - gray, lambda gray: 170 + gray // 5], ids=["negative", "faint"])
+def test_negative_and_faint_pages_give_the_same_lines(tone):
+    sheet = plain_sheet()
+    sheet.image = sheet.image.point(tone)
+    assert_found_in_order(sheet)
 
 
 def test_a_drop_capital_stands_before_its_lines():
@@ -163,6 +183,13 @@ def test_lines_are_found_in_a_region_and_only_there(turn):
     lines = find_lines(View(turned.image, turned.transform), region)
     assert sheet.order_of(lines) == wanted
     assert lines[0].id == "r_line0001"
+
+
+def test_a_region_leaves_the_text_of_nested_ones_to_them():
+    sheet = Sheet().column(60, 130, 470, 9)
+    outer, inner = (Region("r", points=format_points(Box(50, top, 540, 505).polygon)) for top in (120, 372))
+    assert sheet.order_of(find_lines(sheet.view, outer, [inner])) == sheet.each_once[:6]
+    assert find_lines(sheet.view, outer, [outer]) == []
 
 
 @pytest.mark.parametrize("text", ["7", "river", "12."])

@@ -6,9 +6,9 @@ import zlib
 import numpy as np
 import pypdfium2
 import pytest
+from imaging.typeset import Sheet
 from PIL import Image
 
-from imaging.typeset import Sheet
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.containers import count_pages, extract_page
 from ocrd_eval.imaging.load import image_size, load_gray

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
+from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, page_of, plain_sheet
 from PIL import Image, ImageOps
 
-from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, page_of, plain_sheet
 from ocrd_eval.document import Box, DerivedImage, Region, format_points, parse_points
 from ocrd_eval.imaging.preprocess import preprocess
 
@@ -56,6 +56,15 @@ def test_a_strip_of_the_facing_page_is_cut_off():
     sheet = Sheet(1400).column(-600, 160, 780, 28).column(450, 160, 840, 28)
     sheet.draw.rectangle((300, 0, 315, 1500), 140)
     assert 185 < border_of(sheet.image).left < 440
+
+
+@pytest.mark.parametrize("margin", [0, 8])
+def test_a_tight_clipping_keeps_its_outer_columns(margin):
+    sheet = Sheet(1340 + 2 * margin, 900)
+    for column in range(3):
+        sheet.column(margin + 460 * column, 10, 420, 30, 20)
+        sheet.draw.line((margin + 440 + 460 * column, 0, margin + 440 + 460 * column, 900), INK, 2)
+    assert border_of(sheet.image) == sheet.view.box
 
 
 def test_both_halves_of_a_double_page_stay():

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from imaging.typeset import Sheet, plain_sheet
 from ocrd import Resolver
 from ocrd_models.ocrd_page import AlternativeImageType, parseString, to_xml
 from ocrd_utils import initLogging, transform_coordinates
 from PIL import ExifTags, Image, ImageDraw
 
-from imaging.typeset import Sheet, plain_sheet
 from ocrd_eval.document import Box, Page, Region, format_points
 from ocrd_eval.formats.page import to_document
 from ocrd_eval.formats.xml import parse

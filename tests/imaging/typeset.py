@@ -22,9 +22,9 @@ SCRIPTS = {
     "greek": ("DejaVuSerif.ttf", "ο παλιός μύλος στεκόταν δίπλα στο ήσυχο ποτάμι όπου οι αγρότες έφερναν το σιτάρι"),
     "hebrew": ("NotoSerifHebrew-Regular.ttf", "הטחנה הישנה עמדה ליד נהר שקט ולשם הביאו האיכרים את הדגן ודיברו על מלך"),
     "arabic": ("NotoNaskhArabic-Regular.ttf", "كانت الطاحونة القديمة تقف قرب نهر هادئ حيث يجلب الناس القمح من الحقول"),
-    "devanagari": ("NotoSerifDevanagari-Regular.ttf", "पुरानी चक्की शांत नदी के किनारे थी जहाँ किसान अपना अनाज लाते और बात करते"),
-    "chinese": ("NotoSerifCJK-Regular.ttc", "古老的磨坊坐落在安静的河边 农民们把粮食送到那里 谈论天气和收成 孩子在门前玩耍"),
-}  # fmt: skip
+    "devanagari": ("NotoSerifDevanagari-Regular.ttf", "पुरानी चक्की शांत नदी के किनारे थी जहाँ किसान अपना अनाज लाते"),
+    "chinese": ("NotoSerifCJK-Regular.ttc", "古老的磨坊坐落在安静的河边 农民们把粮食送到那里 谈论天气和收成"),
+}
 
 
 @cache

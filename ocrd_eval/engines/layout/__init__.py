@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from ocrd_eval.document import Box, Line, Region, format_points
+from ocrd_eval.document import Line, Region, format_points
 from ocrd_eval.engines.layout.bend import measure_bend
 from ocrd_eval.engines.layout.finding import rows_of_block, rows_of_page
 from ocrd_eval.engines.layout.order import Placed, arrange
@@ -23,9 +23,7 @@ NOTABLE_SKEW = 0.3  # degrees
 
 def find_regions(view: View) -> list[Region]:
     """The text regions of a page, with their lines, in reading order. Those of a skewed page carry its orientation."""
-    ink = sketch(view)
-    if abs(skew := measure_skew(ink)) >= NOTABLE_SKEW:
-        ink = find_ink(ink.view.turned(view.orientation + skew, view.corners))
+    ink = _level_ink(view)
     orientation = ink.view.orientation
     return _regions(_placed(_lines(ink, rows_of_page, _area(view)), orientation), orientation, view)
 
@@ -40,17 +38,23 @@ def reviewed(regions: list[Region], view: View) -> list[Region]:
     return _regions(without_noise(_placed(found, orientation, mirrored)), orientation, view)
 
 
-def find_lines(view: View, region: Region) -> list[Line]:
-    """The lines of a region from top to bottom. `view` is the page's."""
+def find_lines(view: View, region: Region, nested: Sequence[Region] = ()) -> list[Line]:
+    """The lines of a region from top to bottom, without the text of those nested in it. `view` is the page's."""
     if len(region.polygon) < 3:
         return []
-    view = view.of(region).inside(region.polygon)
+    view = view.of(region).inside(region.polygon, [part.polygon for part in nested if part.points])
     if min(view.image.shape) < 4:
         return []
-    lines = [line for line, _ in _lines(sketch(view), rows_of_block, _valid(region.polygon))]
+    lines = [line for line, _ in _lines(_level_ink(view), rows_of_block, _valid(region.polygon))]
     for number, line in enumerate(lines, 1):
         line.id = f"{region.id}_line{number:04}"
     return lines
+
+
+def _level_ink(view: View) -> Ink:
+    ink = sketch(view)
+    skew = measure_skew(ink)
+    return find_ink(ink.view.turned(view.orientation + skew, view.corners)) if abs(skew) >= NOTABLE_SKEW else ink
 
 
 def _placed(found: list[tuple[Line, bool]], orientation: float, mirrored: bool = False) -> list[Placed]:

@@ -3,15 +3,24 @@
 import cv2
 import numpy as np
 
-from ocrd_eval.engines.layout.rows import Row
+from ocrd_eval.engines.layout.rows import Row, usual_height
 
+LEAST_LETTER = 5  # pixels
 CORE, REACH = 0.25, 1.2  # from a row's middle, in letter heights: what all letters touch, and what none pass
 
 
 def filled(courses: list[Row], marks: np.ndarray, size: float) -> list[Row]:
     """Rows of the marks along the given courses, and further rows of the letters that lie on none."""
     rows, strays = _assigned(courses, marks)
-    return [_without_far_specks(row) for row in rows + chained(strays, size)]
+    further, strays = _chained(strays, size)
+    if len(strays) and (small := usual_height(strays)) >= LEAST_LETTER:  # on a title page, say
+        further += [row for row in chained(strays, small) if is_small_print(row)]
+    return [_without_far_specks(row) for row in rows + further]
+
+
+def is_small_print(row: Row) -> bool:
+    """Whether there are too many letters for dots and accents, however small they are beside the page's others."""
+    return row.size >= LEAST_LETTER and np.sum(row.marks[:, 3] - row.marks[:, 1] >= 0.8 * row.size) >= 6
 
 
 def _without_far_specks(row: Row) -> Row:
@@ -24,11 +33,15 @@ def _without_far_specks(row: Row) -> Row:
 
 def chained(marks: np.ndarray, size: float) -> list[Row]:
     """Rows of the letters that stand side by side, with their dots."""
+    return _chained(marks, size)[0]
+
+
+def _chained(marks: np.ndarray, size: float) -> tuple[list[Row], np.ndarray]:
     heights, widths = marks[:, 3] - marks[:, 1], marks[:, 2] - marks[:, 0]
     tall_enough = heights >= np.where(widths > size, 0.35, 0.55) * size  # a joined Arabic word may be flat
     letters = marks[tall_enough & (heights < 8 * widths)]
     if not len(letters):
-        return []
+        return [], marks
     bands = np.zeros(letters[:, [3, 2]].max(axis=0), np.uint8)
     for left, top, right, bottom in letters.tolist():
         height, middle = bottom - top, (top + bottom) // 2
@@ -36,7 +49,7 @@ def chained(marks: np.ndarray, size: float) -> list[Row]:
         bands[middle - half : middle + half + 1, max(0, left - height) : right + height] = 1
     x, y = ((letters[:, :2] + letters[:, 2:]) // 2).T
     chains = cv2.connectedComponents(bands)[1][y, x]
-    return _assigned([Row(letters[chains == chain]) for chain in np.unique(chains)], marks)[0]
+    return _assigned([Row(letters[chains == chain]) for chain in np.unique(chains)], marks)
 
 
 def _assigned(courses: list[Row], marks: np.ndarray) -> tuple[list[Row], np.ndarray]:

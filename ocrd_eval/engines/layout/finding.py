@@ -3,7 +3,7 @@
 import numpy as np
 
 from ocrd_eval.engines.layout.analysis import analyse
-from ocrd_eval.engines.layout.filling import filled
+from ocrd_eval.engines.layout.filling import filled, is_small_print
 from ocrd_eval.engines.layout.joining import joined
 from ocrd_eval.engines.layout.margins import separated
 from ocrd_eval.engines.layout.rows import Row
@@ -14,13 +14,16 @@ def rows_of_page(ink: Ink) -> list[Row]:
     if not ink.size:
         return []
     initials, taken = _initials(ink)
-    rows = joined(separated(_rows(ink, ink.clear & ~taken, columns=True), ink.size), ink.size)
-    return [row for row in rows if row.size >= 0.4 * ink.size] + initials
+    return _whole(separated(_rows(ink, ink.clear & ~taken, columns=True), ink.size), ink.size) + initials
 
 
 def rows_of_block(ink: Ink) -> list[Row]:
-    rows = joined(_rows(ink, ink.clear, columns=False), ink.size) if ink.size else []
-    return sorted((row for row in rows if row.size >= 0.4 * ink.size), key=lambda row: row.box.top + row.box.bottom)
+    rows = _whole(_rows(ink, ink.clear, columns=False), ink.size) if ink.size else []
+    return sorted(rows, key=lambda row: row.box.top + row.box.bottom)
+
+
+def _whole(pieces: list[Row], size: float) -> list[Row]:
+    return joined([piece for piece in pieces if piece.size >= 0.4 * size or is_small_print(piece)], size)
 
 
 def _rows(ink: Ink, usable: np.ndarray, columns: bool) -> list[Row]:
@@ -29,7 +32,7 @@ def _rows(ink: Ink, usable: np.ndarray, columns: bool) -> list[Row]:
     rule = (ink.heights > np.maximum(3 * ink.size, 8 * ink.widths)) | (
         ink.widths > np.maximum(6 * ink.size, 14 * ink.heights)
     )
-    speck = ink.areas < (0.12 * ink.size) ** 2
+    speck = ink.areas < (0.12 * min(ink.size, 25)) ** 2
     picture = ink.heights > 12 * ink.size
     return filled(courses, ink.boxes[usable & ~rule & ~speck & ~picture], ink.size)
 

@@ -19,14 +19,15 @@ def joined(rows: list[Row], size: float) -> list[Row]:
             if _continues(row, rows[later], boxes):
                 whole[later] = Row(np.vstack([whole.pop(number).marks, whole[later].marks]))
                 break
-    return list(whole.values())
+    # A mended line may show that the gaps in the next are no gutters either.
+    return rows if len(whole) == len(rows) else joined(list(whole.values()), size)
 
 
 def _continues(row: Row, later: Row, boxes: np.ndarray) -> bool:
     """A gap is no gutter if the lines above and below run across it."""
     start, end, size = row.box.right, later.box.left, max(row.size, later.size)
     y = row.middle(start)
-    if abs(y - later.middle(end)) > size / 2 or min(row.size, later.size) < 0.4 * size:
+    if abs(y - later.middle(end)) > 0.6 * size or min(row.size, later.size) < 0.4 * size:
         return False
     if len(row.marks) <= LABEL < len(later.marks) and row.size > 0.85 * size:
         return True
@@ -34,4 +35,5 @@ def _continues(row: Row, later: Row, boxes: np.ndarray) -> bool:
     adjacent = (tops < y + 3 * size) & (bottoms > y - 3 * size) & ((tops > y) | (bottoms < y))
     crossing = (lefts < start) & (rights > end)
     parted = (np.abs(rights - start) < 0.7 * size) | (np.abs(lefts - end) < 0.7 * size)
-    return bool(np.any(adjacent & crossing) and not np.any(adjacent & parted & ~crossing))
+    narrow = end - start < 0.4 * size and min(row.size, later.size) > 0.8 * size
+    return bool(np.any(adjacent & crossing) and (narrow or not np.any(adjacent & parted & ~crossing)))

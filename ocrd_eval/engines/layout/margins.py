@@ -17,7 +17,7 @@ def separated(rows: list[Row], size: float) -> list[Row]:
     pieces = []
     for row in rows:
         around = _around(row, rows, boxes)
-        pieces += row.split(_breaks(row, around) | _central_gutter(row, around))
+        pieces += row.split(_breaks(row, around) | _central_gutter(row, around, size))
     return pieces
 
 
@@ -70,20 +70,16 @@ def _around(row: Row, rows: list[Row], boxes: np.ndarray) -> list[Row]:
     return [rows[number] for number in np.flatnonzero(near) if rows[number] is not row]
 
 
-def _central_gutter(row: Row, around: list[Row]) -> np.ndarray:
-    """Tesseract misses two columns of only a few lines, as footnotes often are. Their rows share a gap in the middle."""
-    middle, half = (row.box.left + row.box.right) / 2, (row.box.right - row.box.left) / 2
-    gutter = (row.gaps[:, 0] < middle - 0.4 * row.size) & (row.gaps[:, 1] > middle + 0.4 * row.size)
-    if half < 1.5 * LONG_ROW * row.size or not gutter.any():
-        return gutter & False
-    end = row.gaps[gutter.argmax(), 1]
-    adjacent = (other for other in around if abs(other.middle(middle) - row.middle(middle)) < 3 * row.size)
-    gaps = np.vstack([np.empty((0, 2)), *(other.gaps for other in adjacent)])
-    return gutter & np.any(
-        (gaps[:, 0] < middle - 0.4 * row.size)
-        & (np.abs(gaps[:, 1] - end) < 2.5 * row.size)
-        & (gaps[:, 1] > middle + 0.4 * row.size)
-    )
+def _central_gutter(row: Row, around: list[Row], size: float) -> np.ndarray:
+    """Tesseract misses two columns of only a few lines, as footnotes often are. Their rows share a gap mid-way."""
+    middle = (row.box.left + row.box.right) / 2
+
+    def central(other: Row) -> np.ndarray:
+        return (other.gaps[:, 0] < middle - 0.4 * row.size) & (other.gaps[:, 1] > middle + 0.4 * row.size)
+
+    gutter = central(row) & (row.size < 0.9 * size) & (row.box.right - row.box.left > 3 * LONG_ROW * row.size)
+    adjacent = (other for other in around if abs(other.box.top - row.box.top) < 3 * row.size)
+    return gutter & (gutter.any() and any(central(other).any() for other in adjacent))
 
 
 def _breaks(row: Row, around: list[Row]) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from ocrd_eval.document import Box
 
 RUN = 11  # letters whose median gives the middle of a row
-REACH = 1.5
+OVERLAP = 1.5  # steps to either side from which an outline takes its height, so that it clips no mark
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ class Row:
     def outline(self) -> np.ndarray:
         """A polygon close around the marks, so that it leaves out those of the lines above and below."""
         xs = np.linspace(self.box.left, self.box.right, max(2, round((self.box.right - self.box.left) / self.size)))
-        reach = (xs[1] - xs[0]) * REACH
+        reach = (xs[1] - xs[0]) * OVERLAP
         near = (self.marks[:, 0] <= xs[:, None] + reach) & (self.marks[:, 2] >= xs[:, None] - reach)
         middle = self.middle(xs)
         tops = np.minimum(np.where(near, self.marks[:, 1], np.inf).min(axis=1), middle - self.size / 2)
