@@ -11,6 +11,7 @@ from ocrd_eval.formats import plain
 MAX_BYTES = 1_000_000_000
 
 _ESCAPE = re.compile(r"\\(.?)")
+_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _MEANINGS = {"n": "\n", "\\": "\\"}
 
 
@@ -25,14 +26,14 @@ def read_rows(path: Path | str, encoding: str | None = None, expected: int | Non
 
 def read_table(path: Path | str, encoding: str | None = None, expected: int | None = None) -> list[list[str]]:
     """All columns of each row, the last one unescaped. Any number of rows but the `expected` one is refused."""
-    rows = parse_table(plain.decode(plain.read_bytes(path, MAX_BYTES), path, encoding), path)
+    rows = _parse(plain.decode(plain.read_bytes(path, MAX_BYTES), path, encoding), path)
     if expected is not None and len(rows) != expected:
         fault = "is missing" if len(rows) < expected else "has no partner"
         raise InputError(f"{path} has {len(rows)} rows, not {expected}: row {min(len(rows), expected) + 1} {fault}")
     return rows
 
 
-def parse_table(text: str, path: Path | str) -> list[list[str]]:
+def _parse(text: str, path: Path | str) -> list[list[str]]:
     lines = plain.split_lines(text)
     if not lines[-1]:
         lines.pop()
@@ -50,7 +51,21 @@ def parse_table(text: str, path: Path | str) -> list[list[str]]:
             raise InputError(
                 f"{path}, row {number} has the unknown escape \\{error.args[0]}; write \\\\ for a backslash"
             ) from None
+    _refuse_spreadsheet_habits(rows, path)
     return rows
+
+
+def _refuse_spreadsheet_habits(rows: list[list[str]], path: Path | str) -> None:
+    """Either would be scored as errors that are not there."""
+    with_quotes = [(number, row) for number, row in enumerate(rows, 1) if '"' in row[-1]]
+    if all(_QUOTED.fullmatch(row[-1]) for _, row in with_quotes):
+        for number, row in with_quotes:
+            if '""' in row[-1][1:-1] or (len(row) > 1 and _QUOTED.fullmatch(row[0])):
+                raise InputError(f"{path}, row {number} is quoted as by a spreadsheet; save it without quoting")
+    if not any(row[-1] for row in rows):
+        for number, row in enumerate(rows, 1):
+            if len(row) > 1 and " " in row[-2]:
+                raise InputError(f"{path}, row {number} ends in a tab, as all rows do; the text must come last")
 
 
 def escape(text: str) -> str:

@@ -6,7 +6,7 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.formats import tsv
 
 
-@given(st.lists(st.text('an\\\n "\u2028\x0cż')))
+@given(st.lists(st.text("an\\\n \u2028\x0cż")))
 def test_rows_survive_writing(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "rows.tsv"
     tsv.write_rows(path, texts)
@@ -29,6 +29,9 @@ def test_the_last_column_is_the_text(tmp_path, encoding, line_end, final_ends):
         ("1\ta\n\n3\td\n", "row 2 has 1 column"),
         ("a\nb\nc\\d\n", r"row 3 has the unknown escape \\d"),
         ("a\nb\\\nc\n", "row 2 has the unknown escape"),
+        ('a\n"b ""c"""\nd\n', "row 2 is quoted"),
+        ('"1"\t"a"\n"2"\t"b"\n"3"\t"c"\n', "row 1 is quoted"),
+        ("1\ta b\t\n2\tc\t\n3\td\t\n", "row 1 ends in a tab"),
         ("a\nb\n", "row 3 is missing"),
         ("a\nb\nc\nd\n", "row 4 has no partner"),
     ],
@@ -37,3 +40,9 @@ def test_refusals_name_the_row(tmp_path, content, message):
     (tmp_path / "a.tsv").write_text(content)
     with pytest.raises(InputError, match=f"a.tsv.*{message}"):
         tsv.read_rows(tmp_path / "a.tsv", expected=3)
+
+
+def test_quotation_marks_are_text(tmp_path):
+    texts = ['"Yes"', '"a""b"', 'he said "no']
+    tsv.write_rows(tmp_path / "a.tsv", texts)
+    assert tsv.read_rows(tmp_path / "a.tsv") == texts

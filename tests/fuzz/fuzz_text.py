@@ -28,9 +28,9 @@ def profile(path):
 
 
 def table(path):
-    rows = tsv.read_rows(path)
-    tsv.write_rows(path, rows)
-    assert tsv.read_rows(path) == rows
+    rows = tsv.read_table(path)
+    tsv.write_table(path, rows)
+    assert tsv.read_table(path) == rows
 
 
 def document(path):
