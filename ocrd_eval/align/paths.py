@@ -7,7 +7,7 @@ from rapidfuzz.distance import Editops, Levenshtein
 from ocrd_eval.errors import InputError
 
 # Aligning takes time in proportion to length times errors, and little memory.
-MAX_LENGTH_TIMES_ERRORS = 40_000_000_000
+MAX_LENGTH_TIMES_ERRORS = 100_000_000_000
 _ALWAYS_WITHIN_LIMIT = 200_000
 # rapidfuzz searches a band around the diagonal that it widens as needed. That pays only for long texts.
 _BANDED_FROM = 500

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import LCSseq, ScoreAlignment
 
 from ocrd_eval.align import distance
 from ocrd_eval.metrics.alignment import Alignment
@@ -12,7 +13,8 @@ from ocrd_eval.metrics.placing import PlacedLine
 SURE_MATCH, WHOLE_MATCH, PARTIAL_MATCH = 85, 70, 75  # similarity in percent
 SHORTEST_PART = 6  # shorter pieces would match anywhere by chance
 MAX_LINE_PAIRS = 25_000_000
-MAX_PARTIAL_WORK = 200_000_000  # characters times characters
+LONGEST_LINE = 1000  # longer ones are only matched whole
+CANDIDATES = 8  # the lines that share most characters with a piece are searched for it
 
 
 class Piece(NamedTuple):
@@ -24,15 +26,13 @@ def errors_in_any_order(
     aligned: Alignment, gt: Sequence[PlacedLine], ocr: Sequence[PlacedLine], line_errors: Sequence[int]
 ) -> int:
     """Matching is greedy, so this is an upper bound. It is a true edit distance, and never above the plain one."""
-    astray = any(errors * 3 > len(line.characters) for errors, line in zip(line_errors, gt, strict=True))
+    astray = any(errors * 2 > len(line.characters) for errors, line in zip(line_errors, gt, strict=True))
     if not astray or len(gt) * len(ocr) > MAX_LINE_PAIRS:
         return len(aligned.path)
     free = {line.start: line.characters for line in gt}
     texts = [line.characters for line in ocr]
     positions = _match_whole_lines(texts, free)
-    unmatched = sum(len(text) for index, text in enumerate(texts) if index not in positions)
-    if unmatched * sum(map(len, free.values())) > MAX_PARTIAL_WORK:
-        free.clear()
+    free = {start: text for start, text in free.items() if SHORTEST_PART <= len(text) <= LONGEST_LINE}
     pieces = [
         piece
         for index, text in enumerate(texts)
@@ -92,9 +92,10 @@ def _match_parts(text: str, free: dict[int, str]) -> list[Piece]:
         if not (found := _best_part(text, free)):
             pieces += [Piece(None, text)] if text else []
             continue
-        position, (_, start, end, true_start, _) = found
+        position, where = found
+        start, end = where.src_start, where.src_end
         if len(text) <= len(free[position]):
-            pieces.append(Piece(position + true_start, text))
+            pieces.append(Piece(position + where.dest_start, text))
         else:
             pieces.append(Piece(position, text[start:end].strip(" ")))
             waiting += text[end:], text[:start]
@@ -102,14 +103,12 @@ def _match_parts(text: str, free: dict[int, str]) -> list[Piece]:
     return pieces
 
 
-def _best_part(text: str, free: dict[int, str]) -> tuple[int, tuple[float, int, int, int, int]] | None:
-    if len(text) < SHORTEST_PART:
+def _best_part(text: str, free: dict[int, str]) -> tuple[int, ScoreAlignment] | None:
+    if not SHORTEST_PART <= len(text) <= LONGEST_LINE:
         return None
-    found = process.extract(text, free, scorer=fuzz.partial_ratio, score_cutoff=PARTIAL_MATCH, limit=None)
-    weighed = [(score * min(len(text), len(match)), at) for match, score, at in found if len(match) >= SHORTEST_PART]
-    if not weighed:
-        return None
-    position = max(weighed, key=lambda each: each[0])[1]
-    where = fuzz.partial_ratio_alignment(text, free[position])
-    assert where is not None
-    return position, (where.score, where.src_start, where.src_end, where.dest_start, where.dest_end)
+    found = [
+        (position, where)
+        for line, _, position in process.extract(text, free, scorer=LCSseq.similarity, limit=CANDIDATES)
+        if (where := fuzz.partial_ratio_alignment(text, line, score_cutoff=PARTIAL_MATCH))
+    ]
+    return max(found, key=lambda each: each[1].score * (each[1].src_end - each[1].src_start), default=None)

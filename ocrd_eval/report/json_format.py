@@ -77,7 +77,9 @@ def read_result(path: Path) -> tuple[Result, PageView | None]:
     try:
         saved = json.loads(text, object_hook=_shrunk)
         if saved["format"] != FORMAT:
-            raise InputError(f"{path} has format {saved['format']}, but this version reads {FORMAT}. Update ocrd-eval.")
+            raise InputError(
+                f"{path} has format {saved['format']!r}, but this version reads {FORMAT}. Update ocrd-eval."
+            )
         failed = {str(page["id"]): str(page["error"]) for page in saved.get("failed", [])}
         systems = [_read_system(system) for system in saved["systems"]]
         view = PageView(**saved["view"]) if "view" in saved else None

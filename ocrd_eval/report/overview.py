@@ -1,5 +1,6 @@
 """The tables and notes that both the terminal and the HTML report show."""
 
+from math import floor, log2
 from typing import Any
 
 from ocrd_eval.errors import name_some
@@ -8,7 +9,6 @@ from ocrd_eval.report.blocks import Bar, Cell, Note, Table
 from ocrd_eval.report.wording import NOT_DEFINED, counted, p_value, percent, points
 
 SIGNIFICANCE = 0.05
-FEWEST_UNITS = 6  # with fewer, no outcome of the paired test is below SIGNIFICANCE
 
 
 def leaderboard(result: Result) -> Table:
@@ -31,13 +31,23 @@ def leaderboard(result: Result) -> Table:
 
 def comparisons(result: Result) -> Table:
     unit, units = result.answers["resampled"]["unit"], result.answers["resampled"]["units"]
+    pairs = len(result.comparisons)
+    # Of n units, the paired test's lowest p is 2 in 2 to the n, before it is corrected.
+    needed = floor(log2(2 * pairs / SIGNIFICANCE)) + 1
     rows = [
-        [each.a, each.b, _verdict(each), points(each.difference), _interval_in_points(each), p_value(each.p)]
+        [
+            each.a,
+            each.b,
+            _verdict(each, units >= needed),
+            points(each.difference),
+            _interval_in_points(each),
+            p_value(each.p),
+        ]
         for each in result.comparisons
     ]
-    note = f"Resampled by {unit} ({units:,}); p is corrected for {counted(len(rows), 'pair')}."
-    if units < FEWEST_UNITS:
-        note += f" It takes at least {FEWEST_UNITS} to show a difference."
+    note = f"Resampled by {unit} ({units:,}); p is corrected for {counted(pairs, 'pair')}."
+    if units < needed:
+        note += f" It takes at least {needed} to show a difference."
     return Table("Is B better than A?", ["A", "B", "Verdict", "CER B − A, points", "95% interval", "p"], rows, 3, note)
 
 
@@ -45,7 +55,9 @@ def _interval_in_points(comparison: Comparison) -> str:
     return " to ".join(map(points, comparison.interval or ())) or NOT_DEFINED
 
 
-def _verdict(comparison: Comparison) -> str:
+def _verdict(comparison: Comparison, enough_units: bool) -> str:
+    if not enough_units:
+        return "too little to tell"
     if comparison.p >= SIGNIFICANCE or not comparison.difference:
         return "no clear difference"
     return "B is better" if comparison.difference < 0 else "A is better"

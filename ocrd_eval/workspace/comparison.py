@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -71,7 +72,7 @@ def compare(
             system.unpaired = unpaired
         del pairing  # it takes as much memory as the result
         conclude(result, questions)
-        report.finish(result, title=Path(mets).resolve().parent.name if mets else Path(gt).resolve().name)
+        report.finish(result, title=os.path.basename(os.path.abspath(Path(mets).parent if mets else gt)))
     return result
 
 

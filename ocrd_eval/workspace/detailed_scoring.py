@@ -25,6 +25,7 @@ def score_with_layout(pair: PagePair, settings: Settings) -> ScoredPage:
     scores: list[Score] = []
     cases: list[PageCase] = []
     for source in pair.ocr:
+        # Words bring confidences and boxes, which plain text lacks.
         has_words = source is not None and source.path.lower().endswith(MARKUP_SUFFIXES)
         page = source.page(settings.ocr_level, settings.encoding, words=has_words) if source else Page()
         lines = text_lines(page, settings.ocr_level)

@@ -92,5 +92,5 @@ def test_long_texts_are_aligned_if_related_and_refused_if_not():
     chance = random.Random(2)
     gt, other = ("".join(chance.choices("abcdefghijklmnopqrstuvwxyz ", k=1_000_000)) for _ in range(2))
     assert len(edit_path(gt, gt[:1000] + gt[1003:900_000] + "X" + gt[900_001:])) == 4
-    with pytest.raises(InputError, match="limit of 40,000,000,000"):
+    with pytest.raises(InputError, match="limit of 100,000,000,000"):
         edit_path(gt, other)

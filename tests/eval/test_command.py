@@ -15,8 +15,15 @@ def test_json_has_the_published_shape(write, as_json):
     [system] = result["systems"]
     assert system["name"] == "ocr"
     assert system["total"]["characters"] == {
-        **{"errors": 3, "reference": 17, "substitutions": 1, "deletions": 1, "insertions": 1},
-        **{"rate": 3 / 17, "normalized_rate": 3 / 18, "accuracy": 1 - 3 / 17, "normalized_accuracy": 1 - 3 / 18},
+        "errors": 3,
+        "reference": 17,
+        "substitutions": 1,
+        "deletions": 1,
+        "insertions": 1,
+        "rate": 3 / 17,
+        "normalized_rate": 3 / 18,
+        "accuracy": 1 - 3 / 17,
+        "normalized_accuracy": 1 - 3 / 18,
     }
     assert [(page["id"], page["words"]["errors"], page["words"]["reference"]) for page in system["pages"]] == [
         ("1", 1, 3),

@@ -16,8 +16,9 @@ TOP, MIDDLE, BOTTOM = (0, 0, 800, 40), (0, 50, 800, 90), (0, 100, 800, 140)
 @pytest.fixture
 def system(write):
     def score(gt, ocr, **options):
-        write({"gt.txt": gt, "ocr.txt": ocr})
-        return compare("gt.txt", "ocr.txt", details=True, **options).systems[0]
+        names = [side + (".xml" if text.startswith("<") else ".txt") for side, text in (("gt", gt), ("ocr", ocr))]
+        write(dict(zip(names, (gt, ocr), strict=True)))
+        return compare(*names, details=True, **options).systems[0]
 
     return score
 
@@ -110,12 +111,24 @@ def test_ladder_and_rules_say_what_scoring_again_would(system):
     [
         ([(A.replace("q", "g"), TOP), (B, MIDDLE), (C, BOTTOM)], {"recognition": 1}, {"matched": 3}),
         ([(A, TOP), (C, BOTTOM)], {"segmentation": len(B) + 1}, {"matched": 2, "missed": 1}),
-        ([(A, TOP), (B, MIDDLE), (C, BOTTOM), ("xx", (0, 500, 40, 540))], {"segmentation": 3}, {"matched": 3, "spurious": 1}),
-        ([(A[:9], (0, 0, 300, 40)), (A[10:], (320, 0, 800, 40)), (B, MIDDLE), (C, BOTTOM)], {"segmentation": 1}, {"matched": 2, "split": 1}),
+        (
+            [(A, TOP), (B, MIDDLE), (C, BOTTOM), ("xx", (0, 500, 40, 540))],
+            {"segmentation": 3},
+            {"matched": 3, "spurious": 1},
+        ),
+        (
+            [(A[:9], (0, 0, 300, 40)), (A[10:], (320, 0, 800, 40)), (B, MIDDLE), (C, BOTTOM)],
+            {"segmentation": 1},
+            {"matched": 2, "split": 1},
+        ),
         ([(A[:9], (0, 0, 400, 40)), (B, MIDDLE), (C, BOTTOM)], {"segmentation": len(A) - 9}, {"matched": 3}),
-        ([(B, MIDDLE), (C, BOTTOM), (A.replace("q", "g"), TOP)], {"recognition": 1, "reading_order": 51}, {"matched": 3}),
+        (
+            [(B, MIDDLE), (C, BOTTOM), (A.replace("q", "g"), TOP)],
+            {"recognition": 1, "reading_order": 51},
+            {"matched": 3},
+        ),
     ],
-)  # fmt: skip
+)
 @pytest.mark.parametrize("scale", [1, 2])
 def test_causes(system, page_xml, ocr, causes, matches, scale):
     scaled = page_xml(*((text, [scale * at for at in box]) for text, box in ocr), size=scale * 1000)

@@ -94,7 +94,7 @@ def test_groups_and_thirds(library):
     [
         "page,type\nbook0/0,Fraktur\nbook2/0,Antiqua\nother,Antiqua\n",
         '\ufeffMy pages;\r\n\r\npage;type\r\nbook0\\0.txt;"Fraktur"\r\n;\r\nbook2/0 ; Antiqua\r\n',
-        "page\ttype\nbook0/0\tFraktur\nbook2/0\tAntiqua",
+        "type\tpage\nFraktur\tbook0/0\nAntiqua\tbook2/0",
     ],
 )
 def test_the_users_table_of_pages(library, write, table):
@@ -126,3 +126,11 @@ def test_by_language_and_region_type(write, page_xml):
     groups = compare("gt", "ocr", details=True).answers["groups"]
     found = {label: {each["name"]: each["rate"]["ocr"] for each in groups[label]["groups"]} for label in groups}
     assert found == {"language": {"German": 0, "Latin": 1 / 8}, "region type": {"heading": 1 / 8, "paragraph": 0}}
+
+
+def test_a_spreadsheet_may_have_dropped_leading_zeros(write):
+    write({"gt/001.txt": "a", "gt/010.txt": "b", "ocr/001.txt": "a", "pages.csv": "page,type\n1,x\n10,y"})
+    assert [page.labels for page in compare("gt", "ocr", page_table="pages.csv").pages] == [
+        {"type": "x"},
+        {"type": "y"},
+    ]

@@ -81,10 +81,12 @@ function lineElement(line, image, isSought = () => false) {
 
 // Padding the narrower side of each difference keeps both rows in step. It would tear joined scripts apart.
 function keepInStep(container) {
-  const pairs = [...container.querySelectorAll(".line[dir=ltr]")].flatMap((line) => {
+  const pairs = [...container.querySelectorAll(".line")].flatMap((line) => {
+    if (line.textContent.match(RIGHT_TO_LEFT)) return [];
     const read = line.querySelectorAll("ins");
     return [...line.querySelectorAll("del")].map((truth, index) => [truth, read[index]]);
   });
+  for (const mark of pairs.flat()) mark.style.paddingInline = 0;
   const widthOf = (mark) => [...mark.getClientRects()].reduce((sum, box) => sum + box.width, 0);
   const surpluses = pairs.map(([truth, read]) => widthOf(truth) - widthOf(read));
   pairs.forEach(([truth, read], index) => {
