@@ -3,49 +3,71 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 import shapely
 
-from ocrd_eval.document import Box, format_points, parse_points
+from ocrd_eval.document import Box, parse_points
 
 if TYPE_CHECKING:
-    from ocrd_eval.engines.base import Symbol
     from ocrd_eval.imaging.lines import LineView
 
-FAR = 1e9
+STRICTNESS = 60  # how much ink counts against distance
+LEEWAY = 0.15  # of the line's height, as is the next
+NARROWEST = 0.06
+
+Extent = tuple[float, float]  # left and right, as an engine gives them
 
 
-def glyph_boxes(glyphs: Sequence[Symbol], view: LineView) -> np.ndarray:
-    """Left, top, right and bottom of each glyph's ink, in the line image as it was before straightening."""
-    height, width = view.image.shape
-    ink = cv2.threshold(view.image, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    amounts = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)
-    centres = np.clip([(glyph.left + glyph.right) / 2 for glyph in glyphs], 0, width - 1).astype(int)
-    order = centres.argsort(kind="stable")
-    starts = _borders(cv2.GaussianBlur(amounts, (0, 1), height / 20)[0], centres[order].tolist())
-    columns, upright = np.arange(width), cv2.transpose(ink)
-    top, bottom = upright.argmax(axis=1), height - cv2.flip(upright, 1).argmax(axis=1)
-    column_boxes = np.column_stack([columns, top + view.lift, columns + 1, bottom + view.lift])
-    column_boxes[amounts[0] == 0] = FAR, FAR, -FAR, -FAR
-    boxes = np.empty((len(glyphs), 4))
-    boxes[order] = union(column_boxes, starts)
-    for index in np.flatnonzero(boxes[:, 0] == FAR):  # no ink there
-        boxes[index] = centres[index], 0.4 * height, centres[index] + 1, 0.6 * height
-    return boxes
+class Ink:
+    """The columns of a line image that have ink. A span is a range of them."""
+
+    def __init__(self, view: LineView) -> None:
+        self._height = height = len(view.image)
+        upright = cv2.threshold(cv2.transpose(view.image), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+        amounts = upright.sum(axis=1)
+        columns = np.flatnonzero(amounts) if amounts.any() else np.arange(len(amounts))
+        top, bottom = upright.argmax(axis=1) + view.lift, height - upright[:, ::-1].argmax(axis=1) + view.lift
+        self._boxes = np.column_stack([columns, top[columns], columns + 1, bottom[columns]])
+        self.whole = range(len(columns))
+        # A border in front of each column: where it would lie, and what speaks against it.
+        gaps, amounts = np.diff(columns, prepend=columns[0] - 1) - 1, amounts[columns]
+        self._places = columns - gaps / 2
+        crossed = np.minimum(amounts, np.roll(amounts, 1))
+        self._costs = np.where(gaps, -np.minimum(gaps / height, 0.5), 0.1 + crossed / height) * STRICTNESS
+
+    def divide(self, span: range, extents: Sequence[Extent]) -> list[range]:
+        """Share a span among words or glyphs: borders go through gaps or thin ink, near where the engine saw them."""
+        if len(span) < len(extents) or len(extents) == 1:
+            return [span] * len(extents)
+        order = sorted(range(len(extents)), key=lambda index: sum(extents[index]))
+        sides = np.array([(extents[one][1], extents[other][0]) for one, other in pairwise(order)])
+        leeway = LEEWAY * self._height + np.abs(np.diff(sides)) / 4
+        distances = (self._places[span.start : span.stop] - sides.mean(axis=1, keepdims=True)) / leeway
+        narrowest = max(1, min(round(NARROWEST * self._height), len(span) // len(extents)))
+        borders = _cheapest_borders(self._costs[span.start : span.stop] + distances**2, narrowest)
+        shares = dict(zip(order, (span[start:end] for start, end in pairwise([0, *borders, len(span)])), strict=True))
+        return [shares[index] for index in range(len(extents))]
+
+    def boxes(self, spans: Sequence[range]) -> np.ndarray:
+        """Left, top, right and bottom of each span, in the line image as it was before straightening."""
+        edges = [edge for span in spans for edge in (span.start, span.stop)]
+        columns = np.vstack([self._boxes, self._boxes[-1:]])  # so that the last edge is an index too
+        return np.hstack([np.minimum.reduceat(columns[:, :2], edges), np.maximum.reduceat(columns[:, 2:], edges)])[::2]
 
 
-def _borders(amounts: np.ndarray, centres: list[int]) -> list[int]:
-    """The first column of each glyph: where there is least ink since the one before."""
-    return [0, *(left + int(amounts[left : right + 1].argmin()) for left, right in pairwise(centres))]
-
-
-def union(boxes: np.ndarray, starts: Sequence[int]) -> np.ndarray:
-    """One box around each run of boxes."""
-    return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+def _cheapest_borders(costs: np.ndarray, apart: int) -> list[int]:
+    """A column for each row of costs, each at least `apart` after the one before and from both ends."""
+    costs[:, :apart] = np.inf
+    for earlier, row in pairwise(costs):
+        row[apart:] += np.minimum.accumulate(earlier[:-apart])
+    borders = [costs.shape[1]]
+    for row in costs[::-1]:
+        borders.append(int(row[: borders[-1] - apart + 1].argmin()))
+    return borders[:0:-1]
 
 
 def outlines(boxes: np.ndarray, view: LineView, parents: Sequence[str], owners: Sequence[int]) -> list[str]:
@@ -55,11 +77,11 @@ def outlines(boxes: np.ndarray, view: LineView, parents: Sequence[str], owners: 
     shapes = shapely.polygons(np.maximum(0, corners).round())
     areas = np.array([_area(points) for points in parents])[list(owners)]
     shapely.prepare(areas)
-    for index in np.flatnonzero(~(shapely.is_valid(shapes) & shapely.covers(areas, shapes))):
-        shapes[index] = _inside(shapes[index], areas[index])
-    points, indices = shapely.get_coordinates(shapes, return_index=True)
-    rings = np.split(points, np.flatnonzero(np.diff(indices)) + 1)
-    return [format_points(ring[: max(4, len(ring) - 1)].tolist()) for ring in rings]  # PAGE wants four points
+    astray = ~(shapely.is_valid(shapes) & shapely.covers(areas, shapes))
+    shapes[astray] = _inside(shapes[astray], areas[astray])
+    points = [f"{x},{y}" for x, y in shapely.get_coordinates(shapes).astype(int).tolist()]
+    edges = accumulate(shapely.get_num_coordinates(shapes).tolist(), initial=0)
+    return [" ".join(points[start : max(start + 4, end - 1)]) for start, end in pairwise(edges)]  # PAGE wants four
 
 
 def _area(points: str) -> shapely.Geometry:
@@ -70,21 +92,22 @@ def _area(points: str) -> shapely.Geometry:
     return area if area.area else shapely.box(*np.maximum(0, Box.around(polygon)) + [0, 0, 1, 1])
 
 
-def _inside(shape: shapely.Geometry, area: shapely.Geometry) -> shapely.Polygon:
-    part = _largest(shapely.intersection(shape if shape.is_valid else shape.envelope, area))
-    if part is not None:
-        rounded = shapely.polygons(shapely.get_coordinates(part.exterior).round())
-        part = rounded if rounded.is_valid else _largest(shapely.set_precision(part, 1))
-    if part is None:  # the box lies beside its parent: one pixel where that is nearest
-        x, y = np.floor(shapely.get_coordinates(shapely.shortest_line(area, shape.centroid))[0])
-        return shapely.box(x, y, x + 1, y + 1)
-    return shapely.polygons(part.exterior)
+def _inside(shapes: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    parts = shapely.intersection(np.where(shapely.is_valid(shapes), shapes, shapely.envelope(shapes)), areas)
+    rounded = shapely.transform(parts, np.round)
+    plain = (shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & (shapely.get_num_interior_rings(parts) == 0)
+    for index in np.flatnonzero(~(plain & shapely.is_valid(rounded) & (shapely.area(rounded) > 0))):
+        rounded[index] = _repaired(parts[index], shapes[index], areas[index])
+    return rounded
+
+
+def _repaired(part: shapely.Geometry, shape: shapely.Geometry, area: shapely.Geometry) -> shapely.Polygon:
+    """For a part that is in pieces, empty, or spoiled by rounding."""
+    if (largest := _largest(part)) and (snapped := _largest(shapely.set_precision(largest, 1))):
+        return shapely.polygons(snapped.exterior)
+    x, y = np.floor(shapely.get_coordinates(shapely.shortest_line(area, shape.centroid))[0])
+    return shapely.box(x, y, x + 1, y + 1)
 
 
 def _largest(geometry: shapely.Geometry) -> shapely.Polygon | None:
-    part = (
-        geometry
-        if geometry.geom_type == "Polygon"
-        else max(shapely.get_parts(geometry), key=shapely.area, default=None)
-    )
-    return part if part is not None and part.area else None
+    return max((part for part in shapely.get_parts(geometry) if part.area), key=shapely.area, default=None)

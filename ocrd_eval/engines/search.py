@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
+LEAST_OPTION = 0.02
 BEAM = 5
 LEAST_SHARE = 1e-3  # of the best prefix's weight
 
@@ -15,7 +19,7 @@ class Language(Protocol):
     start: Hashable
 
     def follow(self, state: Any, label: int) -> tuple[Any, float]:
-        """The next state, and a factor for the text's weight; 0 forbids it."""
+        """The next state, and a factor for the text's weight."""
 
     def finish(self, state: Any) -> float: ...
 
@@ -26,32 +30,81 @@ class Hypothesis(NamedTuple):
     frames: tuple[int, ...]  # where each label most likely begins
 
 
+@dataclass(slots=True)
+class _Prefix:
+    closed: float  # the weight of the paths that end in a blank
+    open: float  # and of those that end in the last label
+    state: Any
+    frames: tuple[int, ...]
+    entry: float  # the weight with which the last label began in its frame
+
+
+Beam = dict[tuple[int, ...], _Prefix]
+
+
+def frames_of(probabilities: np.ndarray, blank: int) -> list[Frame]:
+    """The frames that bear on the text, each with its likely labels."""
+    numbers, labels = np.nonzero(probabilities > LEAST_OPTION)
+    blanks = [0.0] * len(probabilities)
+    options: list[list[tuple[int, float]]] = [[] for _ in blanks]
+    for number, label, chance in zip(
+        numbers.tolist(), labels.tolist(), probabilities[numbers, labels].tolist(), strict=True
+    ):
+        if label == blank:
+            blanks[number] = chance
+        else:
+            options[number].append((label, chance))
+    frames: list[Frame] = []
+    for frame in zip(range(len(blanks)), blanks, options, strict=True):
+        if frame[2] or (frames and frames[-1][2]):  # one blank is as good as many
+            frames.append(frame)
+    return frames
+
+
 def search(frames: Iterable[Frame], language: Language) -> list[Hypothesis]:
-    """Likeliest first. Empty if the language allows no text."""
-    follow = language.follow
-    # labels: [weight of the paths that end in a blank, of those that end in the last label, state, frames, best entry]
-    beam: dict[tuple[int, ...], list[Any]] = {(): [1.0, 0.0, language.start, (), 0.0]}
+    """Likeliest first."""
+    beam = {(): _Prefix(1.0, 0.0, language.start, (), 0.0)}
     for number, blank, options in frames:
-        grown = {labels: [(old[0] + old[1]) * blank, 0.0, old[2], old[3], old[4]] for labels, old in beam.items()}
-        for labels, (closed, open_, state, starts, _) in beam.items() if options else ():
-            last = labels[-1] if labels else None
-            for label, probability in options:
-                if label == last:
-                    grown[labels][1] += open_ * probability
-                next_state, factor = follow(state, label)
-                weight = (closed if label == last else closed + open_) * probability * factor
-                longer = (*labels, label)
-                if (known := grown.get(longer)) is None:
-                    grown[longer] = [0.0, weight, next_state, (*starts, number), weight]
-                else:
-                    known[1] += weight
-                    if weight > known[4]:
-                        known[3:] = (*starts, number), weight
-        beam = _pruned(grown) if options else grown
-    found = (Hypothesis((new[0] + new[1]) * language.finish(new[2]), labels, new[3]) for labels, new in beam.items())
-    return sorted((hypothesis for hypothesis in found if hypothesis.weight), reverse=True)
+        if options:
+            beam = _advanced(beam, number, blank, options, language)
+        else:
+            for prefix in beam.values():
+                prefix.closed, prefix.open = prefix.closed + prefix.open, 0.0
+    found = (
+        Hypothesis((prefix.closed + prefix.open) * language.finish(prefix.state), labels, prefix.frames)
+        for labels, prefix in beam.items()
+    )
+    return sorted(found, reverse=True)
 
 
-def _pruned(beam: dict[tuple[int, ...], list[Any]]) -> dict[tuple[int, ...], list[Any]]:
-    ranked = sorted([(entry[0] + entry[1], labels) for labels, entry in beam.items()], reverse=True)[:BEAM]
-    return {labels: beam[labels] for weight, labels in ranked if weight > LEAST_SHARE * ranked[0][0]}
+def _advanced(beam: Beam, number: int, blank: float, options: list[tuple[int, float]], language: Language) -> Beam:
+    grown: Beam = {}
+    if blank:
+        for labels, old in beam.items():
+            grown[labels] = _Prefix((old.closed + old.open) * blank, 0.0, old.state, old.frames, old.entry)
+    for label, probability in options:
+        for labels, old in beam.items():
+            weight = old.closed
+            if not labels or labels[-1] != label:
+                weight += old.open
+            elif old.open:
+                _add(grown, labels, old.open * probability, old.state, old.frames, old.entry)
+            if weight:
+                state, factor = language.follow(old.state, label)
+                weight *= probability * factor
+                _add(grown, (*labels, label), weight, state, (*old.frames, number), weight)
+    if len(grown) < 2:
+        return grown
+    ranked = sorted([(prefix.closed + prefix.open, labels) for labels, prefix in grown.items()], reverse=True)
+    least = LEAST_SHARE * ranked[0][0]
+    return {labels: grown[labels] for weight, labels in ranked[:BEAM] if weight > least}
+
+
+def _add(beam: Beam, labels: tuple[int, ...], weight: float, state: Any, frames: tuple[int, ...], entry: float) -> None:
+    known = beam.get(labels)
+    if known is None:
+        beam[labels] = _Prefix(0.0, weight, state, frames, entry)
+    else:
+        known.open += weight
+        if entry > known.entry:
+            known.frames, known.entry = frames, entry

@@ -12,7 +12,7 @@ from ocrd_eval.align import graphemes
 from ocrd_eval.document import Glyph, Line, Reading, Word
 from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.bidi import is_right_to_left
-from ocrd_eval.engines.boxes import glyph_boxes, outlines, union
+from ocrd_eval.engines.boxes import Ink, outlines
 
 if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import LineView
@@ -30,16 +30,19 @@ def fill_line(line: Line, symbols: Sequence[Symbol], view: LineView, level: str 
     if not line.text or level not in ("word", "glyph"):
         return
     words = [_clusters(list(run)) for blank, run in groupby(symbols, key=lambda s: not s.text.strip()) if not blank]
-    edges = list(accumulate(map(len, words), initial=0))
-    boxes = glyph_boxes([glyph for word in words for glyph in word], view)
-    word_points = outlines(union(boxes, edges[:-1]), view, [line.points], [0] * len(words))
+    ink = Ink(view)
+    spans = ink.divide(ink.whole, [(min(g.left for g in word), max(g.right for g in word)) for word in words])
+    word_points = outlines(ink.boxes(spans), view, [line.points], [0] * len(words))
     for number, (glyphs, points) in enumerate(zip(words, word_points, strict=True), 1):
         text = "".join(glyph.text for glyph in glyphs)
         confidence = prod(glyph.confidence for glyph in glyphs)
         line.words.append(Word(f"{line.id}_w{number}", text, points, confidence, right_to_left=is_right_to_left(text)))
     if level == "glyph":
         owners = [index for index, word in enumerate(words) for _ in word]
-        glyph_points = iter(outlines(boxes, view, word_points, owners))
+        shares = (ink.divide(span, [(g.left, g.right) for g in word]) for span, word in zip(spans, words, strict=True))
+        glyph_points = iter(
+            outlines(ink.boxes([span for share in shares for span in share]), view, word_points, owners)
+        )
         for word, glyphs in zip(line.words, words, strict=True):
             word.glyphs = [
                 Glyph(f"{word.id}_g{number}", glyph.text, next(glyph_points), glyph.confidence, glyph.alternatives)

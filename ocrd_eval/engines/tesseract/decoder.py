@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from math import prod
 
 import numpy as np
@@ -11,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ocrd_eval.engines import ctc
 from ocrd_eval.engines.base import UNSPACED, Symbol
-from ocrd_eval.engines.search import Frame, Hypothesis, search
+from ocrd_eval.engines.search import Frame, Hypothesis, frames_of, search
 from ocrd_eval.engines.tesseract.alphabet import Alphabet
 from ocrd_eval.engines.tesseract.language import WordShapes
 from ocrd_eval.engines.tesseract.model import Model
@@ -19,9 +18,9 @@ from ocrd_eval.engines.tesseract.model import Model
 WHITELIST, BLACKLIST, UNBLACKLIST = (f"tessedit_char_{name}list" for name in ("white", "black", "unblack"))
 VARIABLES = {WHITELIST, BLACKLIST, UNBLACKLIST}
 
+LEAD = 1.2  # frames by which the models tend to name a letter before its middle
 SPACE = 0
 SPACE_PRIOR = 30  # the models learned from wider spaces than print has
-LEAST_OPTION = 0.02
 NOTHING_READ = 1e-3  # the weight of a model that sees no text where another does
 
 
@@ -44,7 +43,7 @@ class Decoder:
         labels: list[int] = []
         starts: list[int] = []
         doubts: list[tuple[int, int | None, float]] = []
-        for hypotheses in self._words(probabilities):
+        for hypotheses in filter(None, self._words(probabilities)):
             doubts += self._doubts(hypotheses, len(labels))
             labels += hypotheses[0].labels
             starts += hypotheses[0].frames
@@ -58,7 +57,7 @@ class Decoder:
             rows[index, labels[index]] -= share / 2
             if rival is not None:
                 rows[index, rival] += share / 2
-        symbols = ctc.symbols_of(runs, rows, self._alphabet.texts, self._blank, step=step)
+        symbols = ctc.symbols_of(runs, rows, self._alphabet.texts, self._blank, step=step, offset=LEAD * step)
         return symbols if self._alphabet.longest == 1 else self._spelled(symbols, labels)
 
     def weigh(self, symbols: Sequence[Symbol]) -> float:
@@ -71,26 +70,20 @@ class Decoder:
 
     def _words(self, probabilities: np.ndarray) -> Iterator[list[Hypothesis]]:
         """The readings of each stretch up to a space that is beyond doubt."""
-        likely = probabilities > LEAST_OPTION
-        certain = np.where(np.count_nonzero(likely, axis=1) == 1, probabilities.argmax(axis=1), -1)
-        numbers = np.flatnonzero((certain < 0) | (np.diff(certain, prepend=-1) != 0))  # a certain repeat adds nothing
-        certain, kept = certain[numbers], np.where(likely[numbers], probabilities[numbers], 0)
-        frames: list[Frame] = [
-            (n, blank, []) for n, blank in zip(numbers.tolist(), kept[:, self._blank].tolist(), strict=True)
-        ]
-        kept[:, self._blank] = 0
-        rows, labels = np.nonzero(kept)
-        for row, label, probability in zip(rows.tolist(), labels.tolist(), kept[rows, labels].tolist(), strict=True):
-            frames[row][2].append((label, probability))
-        sure = certain.tolist()
-        for start, end in pairwise([0, *(np.flatnonzero(certain == SPACE) + 1).tolist(), len(frames)]):
-            if -1 not in sure[start:end]:
-                written = [index for index in range(start, end) if sure[index] != self._blank]
-                yield [
-                    Hypothesis(1, tuple(sure[index] for index in written), tuple(frames[index][0] for index in written))
-                ]
-            elif hypotheses := search(frames[start:end], self._language):
-                yield hypotheses
+        opening: Frame = (-1, 0.0, [(SPACE, 1.0)])  # the space before, so that the word does not repeat it
+        word = [opening]
+        for frame in frames_of(probabilities, self._blank):
+            _, blank, options = frame
+            parts_words = not blank and len(options) == 1 and options[0][0] == SPACE
+            if len(word) > 1 or not parts_words:
+                word.append(frame)
+                if parts_words:
+                    yield self._search(word)
+                    word = [opening]
+        yield self._search(word)
+
+    def _search(self, word: list[Frame]) -> list[Hypothesis]:
+        return [Hypothesis(weight, labels[1:], frames[1:]) for weight, labels, frames in search(word, self._language)]
 
     def _doubts(self, hypotheses: list[Hypothesis], first: int) -> Iterator[tuple[int, int | None, float]]:
         """Where the others differ from the best: the index, their label unless they insert one, and their share."""

@@ -39,7 +39,7 @@ class Tesseract:
         }
 
     def read(self, image: np.ndarray) -> list[Symbol]:
-        return _without_spaces_before(self._attached, read_in_pieces(self._reader.read, image)) if image.size else []
+        return _respaced(read_in_pieces(self._reader.read, image), self._attached) if image.size else []
 
 
 def _attached_punctuation(model: Model) -> set[str]:
@@ -49,17 +49,16 @@ def _attached_punctuation(model: Model) -> set[str]:
     return set(",.:;?!/" if "ſ" in model.characters else ",.")
 
 
-def _without_spaces_before(punctuation: set[str], symbols: list[Symbol]) -> list[Symbol]:
-    """Join a mark that stands alone to the word before it. Rows of dots stay as they are."""
-    texts = ["", *(symbol.text for symbol in symbols), " ", " ", " "]
-    return [
-        symbol
-        for index, symbol in enumerate(symbols, 1)
-        if symbol.text != " "
-        or texts[index + 1] not in punctuation
-        or texts[index + 2] != " "
-        or texts[index + 1] in (texts[index - 1], texts[index + 3])
-    ]
+def _respaced(symbols: list[Symbol], attached: set[str]) -> list[Symbol]:
+    """One space between words, and none before a mark that belongs to the word before. Rows of dots stay."""
+    texts = [" ", *(symbol.text for symbol in symbols), " ", " ", " "]
+    kept: list[Symbol] = []
+    for index, symbol in enumerate(symbols):
+        before, _, mark, after, beyond = texts[index : index + 5]
+        belongs = mark in attached and after == " " and mark not in (before, beyond)
+        if symbol.text != " " or (kept and mark != " " and not belongs):
+            kept.append(symbol)
+    return kept
 
 
 def load(

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import exp
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 
 from ocrd_eval.engines.base import UNSPACED, Symbol
+from ocrd_eval.engines.bidi import reorder
 from ocrd_eval.errors import InputError
 
 DIRECTION_MARKS = "\u200e\u200f"
@@ -46,21 +46,32 @@ class NativeReader:
         height, width = image.shape
         self._api.SetImageBytes(image.tobytes(), width, height, 1, width)
         self._api.Recognize()
-        results = self._api.GetIterator()
-        return list(self._symbols(results)) if results else []
+        symbols: list[Symbol] = []
+        for word, spaced in self._words():
+            if symbols and (spaced or not UNSPACED.search(symbols[-1].text + word[0].text)):
+                symbols.append(Symbol(" ", word[0].left, word[0].left, 1.0))
+            symbols += _spread(word)
+        return symbols
 
-    def _symbols(self, results: Any) -> Iterator[Symbol]:
-        level = self._tesserocr.RIL
-        last = ""
-        for result in self._tesserocr.iterate_level(results, level.SYMBOL):
-            box = None if result.Empty(level.SYMBOL) else result.BoundingBox(level.SYMBOL)
-            text = result.GetUTF8Text(level.SYMBOL).strip().strip(DIRECTION_MARKS) if box else ""
-            if box and text:
-                begins = last and result.IsAtBeginningOf(level.WORD)
-                if begins and (result.BlanksBeforeWord() or not UNSPACED.search(last + text)):
-                    yield Symbol(" ", box[0], box[0], 1.0)
-                last = text
-                yield Symbol(text, box[0], box[2], _probability(result.Confidence(level.SYMBOL)))
+    def _words(self) -> list[tuple[list[Symbol], bool]]:
+        """Each word's symbols, all with the word's extent, and whether the network saw a space on its left."""
+        level, results = self._tesserocr.RIL, self._api.GetIterator()
+        words: list[tuple[list[Symbol], bool]] = []
+        for result in self._tesserocr.iterate_level(results, level.SYMBOL) if results else ():
+            if not result.Empty(level.SYMBOL):
+                if not words or result.IsAtBeginningOf(level.WORD):
+                    words.append(([], bool(result.BlanksBeforeWord())))
+                    left, _, right, _ = result.BoundingBox(level.WORD)
+                if text := result.GetUTF8Text(level.SYMBOL).strip().strip(DIRECTION_MARKS):
+                    words[-1][0].append(Symbol(text, left, right, _probability(result.Confidence(level.SYMBOL))))
+        return [(word, spaced) for word, spaced in words if word]
+
+
+def _spread(word: list[Symbol]) -> list[Symbol]:
+    """Even shares of the word are a better guess than libtesseract's boxes for symbols."""
+    left, width = word[0].left, (word[0].right - word[0].left) / len(word)
+    places = {index: left + (place + 0.5) * width for place, (index, _) in enumerate(reorder([s.text for s in word]))}
+    return [symbol._replace(left=places[index], right=places[index]) for index, symbol in enumerate(word)]
 
 
 def _probability(confidence: float) -> float:
