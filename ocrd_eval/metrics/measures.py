@@ -6,7 +6,7 @@ from typing import Any
 from ocrd_eval.metrics.alignment import character_encoder
 from ocrd_eval.metrics.characters import character_measures
 from ocrd_eval.metrics.confidence import LEVELS, confidence_measures
-from ocrd_eval.metrics.conventions import LADDER, removed_by_letter_rules
+from ocrd_eval.metrics.conventions import LADDER, RULES_WITH_CONTEXT, removed_by_letter_rules
 from ocrd_eval.metrics.counts import error_rate, share
 from ocrd_eval.metrics.result import SystemResult, Total, most_frequent
 from ocrd_eval.stats.moments import Moments
@@ -89,12 +89,12 @@ def _word_measures(system: SystemResult, total: Total) -> dict[str, Any]:
 def _conventions(system: SystemResult, total: Total, unit: str) -> dict[str, Any]:
     errors, characters = system.tallies["ladder_errors"], system.tallies["ladder_characters"]
     removed = removed_by_letter_rules(system.tallies["confusions"], character_encoder(unit))
-    removed |= system.tallies["removed_by_rule"]
+    removed |= {name: system.tallies["removed_by_rule"][name] for name in RULES_WITH_CONTEXT}
     return {
         "ladder": [{"profile": name, **_rates(errors[name], characters[name])} for name in LADDER],
         "rules": [
             {"profile": name, "errors_removed": count, "share": share(count, total.characters.errors)}
-            for name, count in most_frequent(removed, len(removed))
+            for name, count in sorted(removed.items(), key=lambda each: -each[1])  # of equals, the narrower first
             if count > 0
         ],
     }

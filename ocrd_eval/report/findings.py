@@ -52,7 +52,7 @@ def rules(system: SystemResult) -> Table:
     ]
     note = "Each is tried alone, and the counts are close estimates. Add one to your profile with +."
     return Table(
-        f"Rules that would remove most errors of {system.name}", ["Rule", "Errors", "Share"], rows[:8], note=note
+        f"Rules that would remove most errors of {system.name}", ["Rule", "Errors", "Share"], rows[:6], note=note
     )
 
 

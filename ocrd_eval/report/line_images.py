@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MAX_HEIGHT = 60  # lines are reduced to fit this, by a whole factor
 MARGIN = 3
 QUALITY = 50
-LINE_IMAGE_SUFFIXES = (".png", ".nrm.png", ".bin.png", ".tif", ".tiff", ".jpg")
+LINE_IMAGE_SUFFIXES = (".png", ".raw.png", ".nrm.png", ".bin.png", ".tif", ".tiff", ".jpg", ".jpeg")
 
 
 def line_images(view: PageView) -> dict[str, str]:

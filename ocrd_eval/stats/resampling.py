@@ -53,7 +53,8 @@ def _studentized_interval(values: Floats, sizes: Floats, weights: Floats) -> tup
     spread = np.sqrt(np.maximum(squares - 2 * shift * products + shift**2 * size_squares, _TIE))
     margin = np.quantile(np.abs(deviation) / spread, CONFIDENCE) * np.sqrt((residuals**2).sum()) / sizes.sum()
     # With a handful of units many resamples have no spread, and the margin no bound. Their range then serves.
-    return float(ratio + max(-margin, shift.min())), float(ratio + min(margin, shift.max()))
+    low, high = np.round(ratio + np.clip([-margin, margin], shift.min(), shift.max()), 12) + 0.0  # never -0.0
+    return float(low), float(high)
 
 
 def sign_flip_tests(differences: Floats) -> list[float]:

@@ -52,32 +52,36 @@ class Folder:
             return self._by_stem((file[: -len(suffix)].rstrip("."), file) for file in self._ending(suffix))
         return self._by_stem((without_suffixes(file), file) for file in self.files if file.lower().endswith(SUFFIXES))
 
+    def marked(self) -> list[str]:
+        """The files that are named as ground truth, like x.gt.txt."""
+        return [file for file in self.files if file.rpartition(".")[0][-3:].lower() == ".gt"]
+
     def ground_truth(self, suffix: str | None, ocr_suffixes: Sequence[str], holds_ocr: bool) -> dict[str, str]:
         """Like `pages`, in natural order, and without OCR that lies beside the truth as x.MODEL.txt."""
-        chosen = copy(self)
-        if not suffix:
-            marked = {file for file in self.files if file.rpartition(".")[0].lower().endswith(".gt")}
-            if holds_ocr and marked:
-                chosen.files = list(marked)
-            else:
-                stems = {without_suffixes(file) for file in marked}
-                chosen.files = [
-                    file
-                    for file in self.files
-                    if file in marked
-                    or not (file.endswith(tuple(ocr_suffixes)) or without_suffixes(file).rpartition(".")[0] in stems)
-                ]
-        elif longer := tuple(other for other in ocr_suffixes if len(other) > len(suffix)):
-            chosen.files = [file for file in self.files if not file.endswith(longer)]
-        pages = chosen.pages(suffix)
+        if suffix:
+            longer = tuple(other for other in ocr_suffixes if len(other) > len(suffix))
+            files = [file for file in self.files if not file.endswith(longer)]
+        elif (marked := self.marked()) and holds_ocr:
+            files = marked
+        else:
+            stems, endings = set(map(without_suffixes, marked)), tuple(ocr_suffixes)
+            beside = {file for file in self.files if without_suffixes(file).rpartition(".")[0] in stems}.difference(
+                marked
+            )
+            files = [file for file in self.files if file not in beside and not file.endswith(endings)]
+        pages = self._with(files).pages(suffix)
         return {stem: pages[stem] for stem in _naturally_sorted(pages)}
 
-    def without(self, twin: Folder, paths: Iterable[str]) -> Folder:
-        """This folder less those files of the same folder, unless no text would be left."""
-        taken = {path[len(twin.root) :] for path in paths}
-        rest = copy(self)
-        rest.files = [file for file in self.files if file not in taken]
-        return rest if any(file.lower().endswith(SUFFIXES) for file in rest.files) else self
+    def without(self, files: Iterable[str]) -> Folder:
+        """Unless no text would be left, as when the ground truth is compared with itself."""
+        taken = set(files)
+        rest = [file for file in self.files if file not in taken]
+        return self._with(rest) if any(file.lower().endswith(SUFFIXES) for file in rest) else self
+
+    def _with(self, files: list[str]) -> Folder:
+        other = copy(self)
+        other.files = files
+        return other
 
     def without_prefix(self, stem: str) -> str:
         """GT/GT_0001 is page 0001."""

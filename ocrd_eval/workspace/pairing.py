@@ -126,8 +126,13 @@ def _pair_folders(
     names: list[str] = []
     systems = []
     for path, name in zip(ocr, distinct_names(ocr), strict=True):
-        folder = folders[path].without(folders[gt], gt_files.values()) if path in shared else folders[path]
-        suffixes = list(ocr_suffixes) or (suffixes_beside(folder, gt_files) if folder is not folders[path] else [])
+        whole = folders[path]
+        truths = (
+            [file.removeprefix(folders[gt].root) for file in gt_files.values()] if path in shared else whole.marked()
+        )
+        folder = whole.without(truths)
+        beside_truth = len(folder.files) < len(whole.files)
+        suffixes = list(ocr_suffixes) or (suffixes_beside(folder, gt_files) if beside_truth else [])
         for suffix in suffixes or [""]:
             model = without_suffixes(suffix, markers=False).strip(".")
             names.append(name if len(suffixes) < 2 else model or suffix if len(ocr) == 1 else f"{name}/{model}")

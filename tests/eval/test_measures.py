@@ -103,7 +103,7 @@ def test_ladder_and_rules_say_what_scoring_again_would(system):
     assert [rung["rate"] for rung in found["ladder"]] == [cer(gt, ocr, rung["profile"]) for rung in found["ladder"]]
     removed = {rule["profile"]: rule["errors_removed"] for rule in found["rules"]}
     assert removed.items() >= {"quotes": 6, "private-use": 2, "long-s": 1, "umlauts": 1, "u-v": 1}.items()
-    assert found["rules"][0]["profile"] in ("quotes", "punctuation")
+    assert system("„Haus“ iſt", '"Haus" ist').measures["conventions"]["rules"][0]["profile"] == "quotes"
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,8 @@ def test_the_truth_is_never_taken_for_the_ocr_beside_it(write):
     touch(write, "a/x.gt.txt a/x.txt b/x.txt b/x.frk.txt c/x.gt.txt")
     assert paired("a", ["a"], gt_suffix=".gt.txt", ocr_suffixes=[".txt"]) == {"x": ["a/x.gt.txt", "a/x.txt"]}
     assert paired("b", ["b"], gt_suffix=".txt", ocr_suffixes=[".frk.txt"]) == {"x": ["b/x.txt", "b/x.frk.txt"]}
+    touch(write, "d/x.gt.txt d/x.frk.txt")
+    assert paired("c", ["d"]) == {"x": ["c/x.gt.txt", "d/x.frk.txt"]}
     with pytest.raises(InputError, match="No page of c"):
         pair_pages("c", ["c"], gt_suffix=".gt.txt", ocr_suffixes=[".txt"])
     assert paired("c", ["c"]) == {"x": ["c/x.gt.txt", "c/x.gt.txt"]}

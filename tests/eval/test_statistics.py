@@ -28,6 +28,11 @@ def test_against_known_values():
     assert resampling.rank_correlation(x, y)[0] == pytest.approx(stats.spearmanr(x, y).statistic)
 
 
+def test_an_interval_of_few_pages_stays_within_their_rates():
+    [interval] = resampling.ratio_intervals(np.array([[0.0, 0, 4]]), np.array([377.0, 347, 400]))
+    assert repr(interval) == "(0.0, 0.01)"
+
+
 def test_false_alarms_and_coverage_are_as_stated():
     """Pages differ in length and difficulty. With 300 trials, a true 5% lies between 1.5% and 9%."""
     chance = np.random.default_rng(7)
