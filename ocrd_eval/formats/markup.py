@@ -31,6 +31,8 @@ def to_document(content: bytes, path: Path | str, encoding: str | None, words: b
         return read_root(root, words)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    except MemoryError:
+        raise xml.too_large(path) from None
 
 
 def read_root(root: xml.Element, words: bool = True) -> Page:

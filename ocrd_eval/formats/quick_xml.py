@@ -64,6 +64,8 @@ class Reader:
         if page := cls.from_bytes(content, words, layout=True):
             return page
         document = _parse(_TAG_PREFIX.sub(rb"<\1", content))
+        if not document:  # lxml wrote it, so it is well-formed
+            raise MemoryError
         return cls("", words, layout=True).read(document.document_element())
 
     def is_irregular(self, root: Node) -> bool:

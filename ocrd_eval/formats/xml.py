@@ -27,7 +27,13 @@ def parse_bytes(content: bytes, path: Path | str) -> Element:
     try:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise too_large(path) from error
         raise InputError(f"{path} is not well-formed XML: {error.msg}") from error
+
+
+def too_large(path: Path | str) -> InputError:
+    return InputError(f"{path} does not fit in memory; XML needs about ten times its size")
 
 
 def refuse_crowded(content: bytes, path: Path | str) -> None:

@@ -8,6 +8,8 @@ from ocrd_eval.workspace.folders import SUFFIXES, Folder
 
 
 def file_targets(source: Path, output: Path) -> dict[Path, Path]:
+    if source.is_dir() and output.is_file():
+        raise InputError(f"{output} is a file, but the output of a folder is a folder; choose another -o")
     if source.is_dir():
         names = [name for name in Folder(str(source), [str(output)]).files if name.lower().endswith(SUFFIXES)]
         targets = {source / name: output / name for name in sorted(names, key=natural_key)}

@@ -44,6 +44,10 @@ def crowded(file):
     file.write(b"<PcGts>" + b"<a/>" * xml.MAX_TAGS + b"</PcGts>")
 
 
+def allowed_but_large(file):
+    file.write(b"<PcGts>" + b"<a/>" * (xml.MAX_TAGS // 2) + b"</PcGts>" + b" " * 9_000_000)
+
+
 def expanding(file):
     entities = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 11))
     file.write(with_doctype(f'<!DOCTYPE PcGts [<!ENTITY e0 "text">{entities}<!ENTITY e "&e10;">]>').encode())
@@ -56,7 +60,14 @@ def deep(file):
 
 
 @pytest.mark.parametrize(
-    ("write", "message"), [(oversized, "100 MB"), (crowded, "tags"), (expanding, "amplification"), (deep, "depth")]
+    ("write", "message"),
+    [
+        (oversized, "100 MB"),
+        (crowded, "tags"),
+        (allowed_but_large, "does not fit in memory"),
+        (expanding, "amplification"),
+        (deep, "depth"),
+    ],
 )
 def test_limits_hold_under_a_memory_cap(call, tmp_path, write, message):
     with open(tmp_path / "a.xml", "wb") as file:

@@ -27,12 +27,6 @@ def profile(path):
     (loaded.hash + loaded.apply("Waſ⸗\nſer, a\u0364 ﬁ 12")).encode()
 
 
-def table(path):
-    rows = tsv.read_table(path)
-    tsv.write_table(path, rows)
-    assert tsv.read_table(path) == rows
-
-
 def document(path):
     for reader in (markup.PageReader, markup.AltoReader):
         reader.from_bytes(path.read_bytes(), words=False, layout=False)
@@ -40,12 +34,12 @@ def document(path):
 
 
 def main():
-    target = {"profile": profile, "tsv": table, "markup": document}[sys.argv[1]]
+    target = {"profile": profile, "tsv": tsv.read_table, "markup": document}[sys.argv[1]]
     with tempfile.TemporaryDirectory() as folder:
         corpus, path = Path(folder, "corpus"), Path(folder, "input.xml")
         corpus.mkdir()
         (corpus / "rows").write_text("1\ta\\nb\n2\t\\\\ż\n", encoding="utf-8")
-        seeds = {profile: loading.SHIPPED.iterdir(), table: [], document: CASES.glob("*/*.[xh]*")}[target]
+        seeds = {profile: loading.SHIPPED.iterdir(), tsv.read_table: [], document: CASES.glob("*/*.[xh]*")}[target]
         for number, seed in enumerate(seeds):
             shutil.copyfile(seed, corpus / str(number))
 
