@@ -1,0 +1,106 @@
+"""Tables of counts by 64-bit hash, built and read an array at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy import ndarray as Array
+
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_MIX = np.uint64(0xD6E8FEB86659FD93)
+_END = np.array([2**64 - 1], np.uint64)  # stands behind the last key, so that a search needs no bounds check
+_FEW_KEYS = 2000
+
+
+def combine(first: Array, *others: Array | int) -> Array:
+    """One hash for a tuple of hashes or small numbers."""
+    key = first.astype(np.uint64)
+    for other in others:
+        key = (key ^ (key >> np.uint64(29))) * _MIX + np.asarray(other).astype(np.uint64)
+    return key
+
+
+def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
+    """Every number of every range, with the range that it is from: (owners, numbers)."""
+    sizes = np.maximum(stops - starts, 0)
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(sizes) + sizes)[owners]
+
+
+def best_of_each(groups: Array, costs: Array, limit: int) -> Array:
+    """Indices of the `limit` cheapest members of each group, by group and then by cost."""
+    order = np.argsort(groups * 1000.0 + np.clip(costs, -400, 400))  # several times as fast as lexsort
+    keep = np.ones(len(order), bool)
+    keep[limit:] = groups[order[limit:]] != groups[order[:-limit]]
+    return order[keep]
+
+
+@dataclass(frozen=True)
+class Counts:
+    keys: Array  # spread over the whole range and sorted, then _END
+    values: Array
+    floor: int = 1  # smaller counts were pruned
+    left_out: Counts | None = None
+
+    @classmethod
+    def of(cls, keys: Array, weights: Array | None = None) -> Counts:
+        if weights is not None:
+            return cls._summed(keys * _SPREAD, weights)
+        distinct, counts = np.unique(keys * _SPREAD, return_counts=True)
+        return cls(np.append(distinct, _END), np.append(counts, 0).astype(np.int32))
+
+    @classmethod
+    def total(cls, parts: Sequence[Counts], limit: int | None = None) -> Counts:
+        """The sum of tables, less its rarest keys if there are more than `limit`."""
+        keys = np.concatenate([part.keys[:-1] for part in parts])
+        whole = cls._summed(keys, np.concatenate([part.values[:-1] for part in parts]))
+        if limit is None or len(whole.keys) <= limit:
+            return whole
+        floor = int(np.partition(whole.values, -limit)[-limit]) + 1
+        keep = np.append(whole.values[:-1] >= floor, True)
+        return cls(whole.keys[keep], whole.values[keep], floor)
+
+    @classmethod
+    def _summed(cls, keys: Array, weights: Array) -> Counts:
+        distinct, places = np.unique(keys, return_inverse=True)
+        return cls(np.append(distinct, _END), np.bincount(places, weights, len(distinct) + 1).astype(np.int32))
+
+    def without(self, part: Counts) -> Counts:
+        """The table as it would be had `part` never been added."""
+        view = replace(self, left_out=part)
+        view.__dict__["_buckets"] = self._buckets
+        return view
+
+    @cached_property
+    def sum(self) -> int:
+        return int(self.values.sum()) - (self.left_out.sum if self.left_out else 0)
+
+    def __getitem__(self, keys: Array) -> Array:
+        spread = keys * _SPREAD
+        places = self.keys.searchsorted(spread) if len(keys) < _FEW_KEYS else self._probe(spread)
+        counts = self.values[places] * (self.keys[places] == spread)
+        if self.left_out:
+            found = np.flatnonzero(counts)
+            counts[found] -= self.left_out[keys[found]]
+            counts[counts < self.floor] = 0
+        return counts
+
+    @cached_property
+    def _buckets(self) -> tuple[np.uint64, Array]:
+        """Where the keys with given top bits begin. That saves the cache misses of a binary search."""
+        bits = len(self.keys).bit_length()
+        shift = np.uint64(64 - bits)
+        sizes = np.bincount((self.keys >> shift).view(np.int64), minlength=1 << bits).astype(np.int32)
+        return shift, np.cumsum(sizes, dtype=np.int32) - sizes
+
+    def _probe(self, spread: Array) -> Array:
+        shift, firsts = self._buckets
+        places = firsts[(spread >> shift).view(np.int64)].astype(np.int64)
+        behind = np.flatnonzero(self.keys[places] < spread)
+        while len(behind):
+            places[behind] += 1
+            behind = behind[self.keys[places[behind]] < spread[behind]]
+        return places

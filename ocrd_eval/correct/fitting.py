@@ -1,0 +1,92 @@
+"""Fitting one stage to pages with ground truth.
+
+A ranker must meet in training what it will meet later: words and mistakes that nobody has counted. So the evidence
+for each lesson comes from tables that leave this lesson out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import lightgbm
+import numpy as np
+from numpy import ndarray as Array
+
+from ocrd_eval.correct.counts import Counts
+from ocrd_eval.correct.draft import Draft
+from ocrd_eval.correct.edits import Edits
+from ocrd_eval.correct.evidence import Record, as_matrix, describe, situations
+from ocrd_eval.correct.habits import Rewrites
+from ocrd_eval.correct.language import Language
+from ocrd_eval.correct.proposals import PLANS
+from ocrd_eval.correct.stage import MIN_CONFIDENCE, Stage, predict, revise
+from ocrd_eval.correct.text import Text
+from ocrd_eval.correct.truth import Alignment
+
+_FEWEST_EXAMPLES = 8  # of right edits and of wrong ones; with fewer, a stage is left out
+_LARGEST_RECORD = 1_000_000
+
+
+@dataclass
+class Lesson:
+    truth: Text
+    text: Text  # the OCR, as the stages so far have left it
+    language: Language  # without this lesson
+
+
+def fit_stage(plan: str, lessons: Sequence[Lesson]) -> Stage | None:
+    """Learn a stage and let it revise the lessons."""
+    rewrites, proposals, verdicts = _judged_proposals(plan, lessons)
+    right = sum(int(verdict.sum()) for verdict in verdicts)
+    if min(right, sum(map(len, verdicts)) - right) < _FEWEST_EXAMPLES:
+        return None
+    used = [index for index, edits in enumerate(proposals) if len(edits)]
+    records = [_record(proposals[index], verdicts[index]) for index in used]
+    tried, rights = zip(*records, strict=True)
+    record = Record(Counts.total(tried, _LARGEST_RECORD), Counts.total(rights))
+    evidence = []
+    for index, own in zip(used, records, strict=True):
+        others = Record(record.tried.without(own.tried), record.right.without(own.right))
+        evidence.append(as_matrix(describe(proposals[index], lessons[index].language, others)))
+    ranker = fit_ranker(evidence, [verdicts[index] for index in used])
+    for index, matrix in zip(used, evidence, strict=True):
+        lessons[index].text = revise(
+            Draft.of(lessons[index].text), proposals[index], predict(ranker, matrix), MIN_CONFIDENCE
+        ).text
+    return Stage(plan, rewrites, record, ranker)
+
+
+def _judged_proposals(plan: str, lessons: Sequence[Lesson]) -> tuple[Rewrites, list[Edits], list[Array]]:
+    alignments = [Alignment(lesson.text, lesson.truth) for lesson in lessons]
+    sightings = [PLANS[plan].see(alignment) for alignment in alignments]
+    rewrites = Rewrites.total(sightings)
+    proposals = [
+        PLANS[plan].propose(lesson.text, lesson.language, rewrites.without(own))
+        for lesson, own in zip(lessons, sightings, strict=True)
+    ]
+    return rewrites, proposals, list(map(Alignment.judge, alignments, proposals))
+
+
+def _record(edits: Edits, verdicts: Array) -> Record:
+    keys = np.array(list(situations(edits).values()))
+    return Record(Counts.of(keys.ravel()), Counts.of(keys[:, verdicts].ravel()))
+
+
+def fit_ranker(evidence: list[Array], verdicts: list[Array]) -> lightgbm.Booster:
+    matrix, labels = np.concatenate(evidence), np.concatenate(verdicts)
+    examples = int(min(labels.sum(), (~labels).sum()))
+    settings = {
+        "objective": "binary",
+        "learning_rate": 0.06,
+        "num_leaves": int(np.clip(examples**0.5 / 2.5, 4, 50)),
+        "min_data_in_leaf": int(np.clip(len(labels) // 100, 5, 40)),
+        "lambda_l2": 5.0,
+        "feature_fraction": 0.3,
+        "max_bin": 63,
+        "num_threads": 1,
+        "force_row_wise": True,
+        "verbose": -1,
+    }
+    rounds = int(np.clip(examples**0.5 * 4, 120, 400))
+    return lightgbm.train(settings, lightgbm.Dataset(matrix, labels), rounds)

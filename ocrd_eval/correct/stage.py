@@ -1,0 +1,50 @@
+"""One pass over a text: edits are proposed, and a learned ranker says how likely each is to be right."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy import ndarray as Array
+
+from ocrd_eval.correct.draft import Draft
+from ocrd_eval.correct.edits import KEEP, Edits
+from ocrd_eval.correct.evidence import Record, as_matrix, describe
+from ocrd_eval.correct.habits import Rewrites
+from ocrd_eval.correct.language import Language
+from ocrd_eval.correct.proposals import PLANS
+from ocrd_eval.correct.text import Text
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+
+MIN_CONFIDENCE = 0.4  # below one half, as a word that draws such an edit is often wrong in some other way
+
+
+def predict(ranker: Booster, evidence: Array) -> Array:
+    """Most edits are hopeless or certain after a few trees, and skip the rest."""
+    early = {"pred_early_stop": True, "pred_early_stop_freq": 20, "pred_early_stop_margin": 11.0}
+    return np.asarray(ranker.predict(evidence, num_threads=1, **early))
+
+
+def revise(draft: Draft, edits: Edits, chances: Array, least: float) -> Draft:
+    chosen = edits.choose(chances, least)
+    return draft.edited(edits.pick(chosen), chances[chosen]) if len(chosen) else draft
+
+
+@dataclass(frozen=True)
+class Stage:
+    plan: str
+    rewrites: Rewrites
+    record: Record
+    ranker: Booster
+
+    def rank(self, text: Text, language: Language) -> tuple[Edits, Array]:
+        if not len(text.tokens.starts):
+            return Edits.of(text, KEEP, text.tokens, []), np.zeros(0)
+        edits = PLANS[self.plan].propose(text, language, self.rewrites)
+        if not len(edits):
+            return edits, np.zeros(0)
+        return edits, predict(self.ranker, as_matrix(describe(edits, language, self.record)))

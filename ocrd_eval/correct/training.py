@@ -1,0 +1,144 @@
+"""From pages with ground truth to a corrector."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrd_eval.align import edit_path
+from ocrd_eval.correct import language as counting
+from ocrd_eval.correct.corrector import BATCH, Corrector, bundles
+from ocrd_eval.correct.fitting import Lesson, fit_stage
+from ocrd_eval.correct.language import Language, Tables
+from ocrd_eval.correct.text import SEPARATORS, Text, tidy
+from ocrd_eval.errors import InputError
+
+STAGES = ("noise", "gaps", "words", "letters", "noise")  # some noise shows only once the rest is clean
+_LESSONS = 16  # at least, so that leaving one out changes little
+_MOST_STUDIED = 8_000_000  # characters that rankers learn from; the other pages are only counted
+_ENOUGH_STUDIED = 2_000_000
+_DETECTOR_LESSONS = 16
+_CLEAN_EVERY = 4
+_COUNTING_BATCH = 2_000_000
+
+
+class Pair(NamedTuple):
+    truth: str
+    ocr: str
+
+
+Document = Sequence[Pair]
+
+
+def train_corrector(
+    documents: Sequence[Document],
+    clean_texts: Sequence[str] = (),
+    listed_words: Sequence[str] = (),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Corrector:
+    steps = len(STAGES) + 2
+    progress(0, steps)
+    studied, counted = _divide([[Pair(*map(tidy, pair)) for pair in document] for document in documents])
+    groups = _lesson_groups(studied)
+    own = [_count_pairs([pair for document in group for pair in document], True) for group in groups]
+    language = Language.total([*own, *_count_rest(counted, clean_texts, listed_words)])
+    lessons = [
+        Lesson(*_texts(_with_clean_pages(group, number)), language.without(tables))
+        for number, (group, tables) in enumerate(zip(groups, own, strict=True))
+    ]
+    stages = []
+    for done, plan in enumerate(STAGES, 1):
+        progress(done, steps)
+        stages.append(fit_stage(plan, lessons))
+    if not any(stages):
+        raise InputError("The OCR shows too few mistakes to learn from. Give more pages; five are a start.")
+    progress(steps - 1, steps)
+    detector = fit_stage("doubts", lessons[:_DETECTOR_LESSONS])
+    progress(steps, steps)
+    return Corrector(language, [stage for stage in stages if stage], detector)
+
+
+def _size(document: Document) -> int:
+    return sum(len(pair.ocr) + 1 for pair in document)
+
+
+def _divide(documents: Sequence[Document]) -> tuple[list[Document], list[Pair]]:
+    """The documents to study, and the pages only to count. OCR with line ends comes first: it shows conventions."""
+    documents = [[pair for pair in document if pair.truth and pair.ocr] for document in documents]
+    parts = [part for document in documents for part in _parts(document, BATCH)]
+    if not parts:
+        raise InputError("No page has text both in the ground truth and in the OCR.")
+    random.Random(0).shuffle(parts)
+    lined = [any("\n" in pair.ocr or "\v" in pair.ocr for pair in part) for part in parts]
+    studied: list[Document] = []
+    counted: list[Pair] = []
+    total = 0
+    for has_lines, part in sorted(zip(lined, parts, strict=True), key=lambda entry: not entry[0]):
+        if total < (_MOST_STUDIED if has_lines or not any(lined) else _ENOUGH_STUDIED):
+            studied.append(part)
+            total += _size(part)
+        else:
+            counted += part
+    return studied, counted
+
+
+def _parts(document: Document, limit: int) -> Iterator[list[Pair]]:
+    return bundles((piece for pair in document for piece in _cut(pair, limit)), lambda pair: _size([pair]), limit)
+
+
+def _cut(pair: Pair, limit: int) -> Iterator[Pair]:
+    """A long page in pieces, parted at blanks where truth and OCR agree."""
+    start = true_start = 0
+    for block in edit_path(pair.truth, pair.ocr).as_matching_blocks() if len(pair.ocr) > limit else ():
+        for offset in range(block.size):
+            if block.b + offset - start > limit * 0.8 and pair.ocr[block.b + offset] in SEPARATORS:
+                yield Pair(pair.truth[true_start : block.a + offset], pair.ocr[start : block.b + offset])
+                true_start, start = block.a + offset + 1, block.b + offset + 1
+    yield Pair(pair.truth[true_start:], pair.ocr[start:])
+
+
+def _lesson_groups(documents: list[Document]) -> list[list[Document]]:
+    """Whole documents where there are enough, so that the rankers learn what an unseen book is like."""
+    limit = min(BATCH, max(200, sum(map(_size, documents)) // _LESSONS))
+    if len(documents) < 4:
+        pages = sum(map(len, documents))
+        documents = (
+            [part for document in documents for part in _parts(document, limit)]
+            if pages < 4
+            else [part for document in documents for part in bundles(document, lambda pair: _size([pair]), limit)]
+        )
+    return list(bundles(documents, _size, limit))
+
+
+def _with_clean_pages(group: list[Document], number: int) -> list[Document]:
+    """Some pages again with the truth as their OCR, which teaches the rankers to leave right text alone."""
+    again = group[-number % _CLEAN_EVERY :: _CLEAN_EVERY]
+    return [*group, *([Pair(pair.truth, pair.truth) for pair in document] for document in again)]
+
+
+def _texts(documents: Sequence[Document]) -> tuple[Text, Text]:
+    numbers = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
+    truths, readings = zip(*(pair for document in documents for pair in document), strict=True)
+    return Text(truths, numbers), Text(readings, numbers)
+
+
+def _count_pairs(pairs: list[Pair], characters: bool) -> Tables:
+    truth, ocr = _texts([pairs])
+    tables = counting.count_words(truth) | counting.count_misreadings(truth, ocr)
+    return tables | counting.count_characters(truth) if characters else tables
+
+
+def _count_rest(pairs: list[Pair], clean_texts: Sequence[str], listed_words: Sequence[str]) -> Iterator[Tables]:
+    for batch in _parts(pairs, _COUNTING_BATCH):
+        yield _count_pairs(batch, False)
+    lines = (line for text in clean_texts for line in text.splitlines())
+    for number, batch_lines in enumerate(bundles(lines, len, _COUNTING_BATCH)):
+        text = Text([tidy("\n".join(batch_lines))])
+        yield counting.count_words(text)
+        if number * _COUNTING_BATCH < _MOST_STUDIED:
+            yield counting.count_characters(text)
+    for words in bundles(listed_words, len, _COUNTING_BATCH):
+        yield counting.count_list(Text([tidy(" ".join(words))]))
