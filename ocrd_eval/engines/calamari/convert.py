@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ocrd_eval.engines.calamari.checkpoint import Checkpoint, reading
 from ocrd_eval.engines.calamari.description import Description, Layer
 
 if TYPE_CHECKING:
@@ -36,7 +37,12 @@ def obstacle(description: Description) -> str | None:
     return None
 
 
-def build(description: Description, weights: list[np.ndarray], graph: Graph) -> str:
+def build(checkpoint: Checkpoint, graph: Graph) -> str:
+    with reading(checkpoint.path):
+        return _add_layers(graph, checkpoint.description, checkpoint.weights)
+
+
+def _add_layers(graph: Graph, description: Description, weights: list[np.ndarray]) -> str:
     supply = iter(weights)
     height, depth = description.preparation.height, description.channels
     value, stored = graph.add("Reshape", graph.input, [1, depth, height, -1]), depth  # known sizes allow tuning

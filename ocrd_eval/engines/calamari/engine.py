@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ocrd_eval.engines.base import Symbol
-from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint, reading
+from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint
 from ocrd_eval.engines.calamari.convert import build, obstacle
 from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
 from ocrd_eval.engines.calamari.native import NativeNetwork, require_calamari
 from ocrd_eval.engines.calamari.prepare import Prepared
 from ocrd_eval.engines.calamari.voting import vote
 from ocrd_eval.engines.ctc import decode
+from ocrd_eval.engines.pieces import read_in_pieces
 from ocrd_eval.engines.session import Network
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
@@ -28,9 +30,8 @@ class Fold:
     """One checkpoint, ready to read."""
 
     def __init__(self, checkpoint: Checkpoint, runtime: str) -> None:
-        self.description, self.hash = checkpoint.description, checkpoint.hash
-        with reading(checkpoint.path):
-            self.network = _network(checkpoint, runtime)
+        self.description = checkpoint.description
+        self.network = _network(checkpoint, runtime)
         self._alphabet = [*self.description.charset[1:], ""]
 
     def read(self, line: Prepared) -> list[Symbol]:
@@ -47,17 +48,17 @@ class Fold:
 class Calamari:
     cut = BOUNDING_BOX
 
-    def __init__(self, name: str, folds: list[Fold]) -> None:
-        self._folds = folds
+    def __init__(self, checkpoints: Sequence[Checkpoint], runtime: str = "auto") -> None:
+        self._folds = [Fold(checkpoint, runtime) for checkpoint in checkpoints]
         self.provenance = {
             "engine": "calamari",
-            "runtime": "+".join(sorted({fold.network.runtime for fold in folds})),
-            "model": name,
-            "model-hash": digest(*(fold.hash for fold in folds)),
+            "runtime": "+".join(sorted({fold.network.runtime for fold in self._folds})),
+            "model": _name([checkpoint.path for checkpoint in checkpoints]),
+            "model-hash": digest(*(checkpoint.hash for checkpoint in checkpoints)),
         }
 
     def read(self, image: np.ndarray) -> list[Symbol]:
-        return self._read(image)
+        return read_in_pieces(self._read, image)
 
     def _read(self, image: np.ndarray) -> list[Symbol]:
         if min(image.shape) < LEAST_SIDE or np.ptp(image) < LEAST_CONTRAST:
@@ -68,8 +69,7 @@ class Calamari:
 
 
 def load(model: str, runtime: str = "auto") -> Calamari:
-    paths = find_checkpoints(model)
-    return Calamari(_name(paths), [Fold(read_checkpoint(path), runtime) for path in paths])
+    return Calamari([read_checkpoint(path) for path in find_checkpoints(model)], runtime)
 
 
 def _name(paths: list[Path]) -> str:
@@ -85,7 +85,7 @@ def _network(checkpoint: Checkpoint, runtime: str) -> Network | NativeNetwork:
     if not reason and runtime != "native":
         return Network(
             f"calamari {CONVERTER_VERSION} {checkpoint.hash}",
-            partial(build, checkpoint.description, checkpoint.weights),
+            partial(build, checkpoint),
             quantize=sum(array.size for array in checkpoint.weights) > FEW_WEIGHTS,
         )
     if runtime == "onnx":

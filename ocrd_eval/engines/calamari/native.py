@@ -64,8 +64,9 @@ class NativeNetwork:
     runtime = "native"
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        for layer in checkpoint.description.layers:
-            stock_layer(layer)
+        with reading(checkpoint.path):  # what can be refused without TensorFlow is refused now
+            for layer in checkpoint.description.layers:
+                stock_layer(layer)
         self._checkpoint = checkpoint
         self._predict: Callable[[np.ndarray], Any] | None = None
 

@@ -1,0 +1,72 @@
+"""`ocrd-eval train calamari`"""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ocrd_eval.cli.train_options import ground_truth_options, load, show_skipped
+
+if TYPE_CHECKING:
+    from ocrd_eval.train.calamari import Outcome
+
+
+@click.command()
+@ground_truth_options
+@click.option("--start", metavar="MODEL", help="A checkpoint or a set of Calamari 1.x or 2.x. By default from scratch.")
+@click.option("--folds", type=click.IntRange(1), help="Models that vote. By default as many as --start has, or one.")
+@click.option("--network", help="From scratch: def, deep3, htr+, or layers like cnn=40:3x3,pool=2x2,lstm=200.")
+@click.option("--epochs", type=click.IntRange(1), default=100, help="At most; five without a gain end it sooner.")
+@click.option("--profile", default="default", help="Normalize the text so, and the model will write it so.")
+@click.option("--options", type=shlex.split, metavar="TEXT", default="", help="More options for calamari-train.")
+@click.option("-o", "--output", metavar="FOLDER", required=True, type=click.Path(file_okay=False, path_type=Path))
+def command(
+    sources: list[str],
+    mets: Path | None,
+    pages: list[str],
+    start: str | None,
+    folds: int | None,
+    network: str | None,
+    epochs: int,
+    profile: str,
+    options: list[str],
+    output: Path,
+) -> None:
+    """Train a Calamari model, or a cross-fold set. Needs the extra [calamari].
+
+    GT are PAGE or ALTO files, folders of them or of line pairs (x.png and x.gt.txt), or file groups with --mets.
+    After an interruption, the same command resumes.
+    """
+    from ocrd_eval.engines.calamari.engine import Calamari
+    from ocrd_eval.train.calamari import Epoch, Recipe, Training, prepare
+
+    if start and network:
+        raise click.UsageError("--start brings its own network. Leave out one of --start and --network.")
+    if network:
+        options = ["--network", str(Path(network).absolute()) if Path(network).is_file() else network, *options]
+    starts = prepare(start, output)
+    recipe = Recipe(starts, folds or len(starts) or 1, epochs, options)
+    training = Training(load(sources, mets, pages, Calamari.cut, profile), recipe, output)
+    verb = "Resuming" if training.resumes else "Training"
+    click.echo(f"{verb} on {len(training.lines)} lines; {len(training.held_out)} more are held out.")
+    for event in training.run():
+        if isinstance(event, Epoch):
+            click.echo(f"Model {event.fold + 1} of {recipe.folds}, epoch {event.number}: {event.rate:.2%} errors")
+        else:
+            show_skipped([event])
+    _show_outcome(training.finish(), start)
+    click.echo(f"Wrote {output}")
+
+
+def _show_outcome(outcome: Outcome, start: str | None) -> None:
+    click.echo("Character errors on the held-out lines:")
+    for label, counts in outcome._asdict().items():
+        if counts:
+            click.echo(f"  {label:6} {counts.rate:7.2%}  ({counts.errors} in {counts.reference})")
+    if outcome.before and outcome.after.errors >= outcome.before.errors:
+        click.echo(f"The new model is no better than {start}. Keep {start}, or check and extend the ground truth.")
+    elif 2 * outcome.after.errors > outcome.after.reference:
+        click.echo("The model can hardly read. Give it more epochs or more lines, or a model to --start from.")
