@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ocrd_eval.cli.options import mets_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.errors import InputError
+from ocrd_eval.report.wording import counted, visible
 
 if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import Cut
+    from ocrd_eval.metrics.counts import Counts
+    from ocrd_eval.train.generate import Press
     from ocrd_eval.train.lines import Skipped, TrainingLine
 
 start_option = click.option("--start", metavar="MODEL", help="Name or path. By default the best installed one.")
@@ -25,15 +29,21 @@ def comma_separated(context: click.Context, parameter: click.Parameter, value: s
     return [item.strip() for item in (value or "").split(",") if item.strip()]
 
 
+pages_option = click.option("--pages", metavar="ID,ID", callback=comma_separated, help="Only these page ids or files.")
+fonts_option = click.option(
+    "--font", "fonts", multiple=True, help="A file or a family; may be repeated. [default: serif]"
+)
+folder_option = click.option(
+    "-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False, path_type=Path)
+)
+training_profile_option = click.option(
+    "--profile", default="default", metavar="P", help="Normalize the text so, and the model will write it so."
+)
+
+
 def ground_truth_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Gives the command `sources`, `mets` and `pages`."""
-    for option in [
-        click.option("--pages", metavar="ID,ID", callback=comma_separated, help="Only these page ids or file names."),
-        click.option("--mets", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="GT are its groups."),
-        click.argument("sources", metavar="GT...", nargs=-1, required=True),
-    ]:
-        command = option(command)
-    return command
+    return click.argument("sources", metavar="GT...", nargs=-1, required=True)(mets_option(pages_option(command)))
 
 
 def start_model(name: str | None, lines: Sequence[TrainingLine], output: Path | None = None) -> Path:
@@ -67,3 +77,23 @@ def load(
 def show_skipped(skipped: Iterable[Skipped]) -> None:
     for name, reason in skipped:
         click.echo(f"Left out {name}: {reason}", err=True)
+
+
+def show_outcome(before: Counts | None, after: Counts, start: str | None) -> None:
+    click.echo("Character errors on the held-out lines:")
+    for label, counts in [("before", before), ("after", after)]:
+        if counts:
+            click.echo(f"  {label:6} {counts.rate:7.2%}  ({counts.errors} in {counts.reference})")
+    if before and after.errors >= before.errors:
+        click.echo(f"The new model is no better than {start}. Keep {start}, or check and extend the ground truth.")
+
+
+def show_shortages(press: Press) -> None:
+    for family, characters in press.borrowed().items():
+        click.echo(f"{family} lacks these, so they are spelled out or come from other fonts: {listed(characters)}")
+    if press.words_left_out:
+        click.echo(f"Left out {counted(press.words_left_out, 'word')}: no font has {listed(press.missing())}", err=True)
+
+
+def listed(characters: Iterable[str]) -> str:
+    return " ".join(map(visible, characters))

@@ -9,22 +9,25 @@ import click
 
 from ocrd_eval.cli.train_options import (
     ground_truth_options,
+    listed,
     load,
     rounds_option,
+    show_outcome,
     show_skipped,
     start_model,
     start_option,
+    training_profile_option,
 )
 
 if TYPE_CHECKING:
-    from ocrd_eval.train.tesseract import Outcome, Training
+    from ocrd_eval.train.tesseract import Training
 
 
 @click.command()
 @ground_truth_options
 @start_option
 @rounds_option
-@click.option("--profile", default="default", help="Normalize the text so, and the model will write it so.")
+@training_profile_option
 @click.option("-o", "--output", metavar="MODEL", required=True, type=click.Path(dir_okay=False, path_type=Path))
 def command(
     sources: list[str],
@@ -52,7 +55,9 @@ def command(
     _show_plan(training, path.stem)
     for number, planned, rate in training.rounds():
         click.echo(f"Round {number} of {planned}: {rate:.2%} errors on the held-out lines and degraded copies")
-    _show_outcome(training.finish(), path.stem)
+    before, after, best_round = training.finish()
+    click.echo(f"Keeping round {best_round}, the best.")
+    show_outcome(before, after, path.stem)
     click.echo(f"Wrote {output}")
 
 
@@ -60,16 +65,6 @@ def _show_plan(training: Training, start: str) -> None:
     show_skipped(training.skipped)
     click.echo(f"Training {start} on {len(training.lines)} lines; {len(training.held_out)} more are held out.")
     if training.added:
-        names = (f"{character} (U+{ord(character):04X})" for character in training.added)
-        click.echo(f"New characters: {', '.join(names)}")
+        click.echo(f"New characters: {listed(training.added)}")
     if training.history.rates:
         click.echo(f"Resuming after round {len(training.history.rates)}.")
-
-
-def _show_outcome(outcome: Outcome, start: str) -> None:
-    before, after, best_round = outcome
-    click.echo(f"Keeping round {best_round}, the best. Character errors on the held-out lines:")
-    for label, counts in [("before", before), ("after", after)]:
-        click.echo(f"  {label:6} {counts.rate:7.2%}  ({counts.errors} in {counts.reference})")
-    if after.errors >= before.errors:
-        click.echo(f"The new model is no better than {start}. Keep {start}, or check and extend the ground truth.")

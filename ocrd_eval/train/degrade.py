@@ -26,6 +26,19 @@ def degrade(image: Gray, random: np.random.Generator, strength: float = 1.0) -> 
     return shades.clip(0, 255).astype(np.uint8)
 
 
+def aged(image: Gray, random: np.random.Generator) -> Gray:
+    """Clean type as in an old book: worn and blotted, on stained paper, with the back of the leaf showing through."""
+    margin = len(image) // 6
+    image = degrade(np.pad(image, [(0, 0), (margin, margin)], mode="edge"), random, random.uniform(0.5, 1.2))
+    ink = 1 - image.astype(np.float32) / 255
+    back = cv2.GaussianBlur(np.roll(ink[:, ::-1], random.integers(-12, 13), axis=0), (0, 0), 2)
+    grain = _waves(ink.shape, 3, random)
+    ink *= 1 - (grain - random.uniform(1, 2.5)).clip(0, 1)
+    ink = np.maximum(ink, (-grain - random.uniform(2.8, 4)).clip(0, 0.25) * 3)
+    paper = random.uniform(190, 245) + _waves(ink.shape, 60, random) * 4 + grain * 2 - back * random.uniform(0, 35)
+    return (paper + (random.uniform(10, 70) - paper) * ink).clip(0, 255).astype(np.uint8)
+
+
 def _warped(image: Gray, random: np.random.Generator, strength: float) -> Gray:
     height, width = image.shape
     x, y = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None] - height / 2

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import digest
+from ocrd_eval.files import digest, write_atomically
 from ocrd_eval.formats import read_page, read_text, text_lines
 from ocrd_eval.imaging.lines import DEFAULT, Cut, cut_image, cut_page
-from ocrd_eval.imaging.load import Gray, load_gray
+from ocrd_eval.imaging.load import Gray, load_gray, save_png
 from ocrd_eval.imaging.view import page_view
 from ocrd_eval.normalize import load_profile
 
@@ -105,6 +105,12 @@ def hold_out(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[Tr
 
 def fingerprint(lines: Sequence[TrainingLine]) -> str:
     return digest(*(digest(line.text, line.image.tobytes()) for line in lines))
+
+
+def write_pair(line: TrainingLine, folder: Path) -> None:
+    """The line's id is the name of its text file."""
+    save_png(line.image, folder / f"{line.id.removesuffix(TEXT_SUFFIX)}.png")
+    write_atomically(folder / line.id, f"{line.text}\n")
 
 
 def _pair(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> TrainingLine | Skipped:

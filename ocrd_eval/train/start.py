@@ -53,7 +53,7 @@ def try_installed(
 
 class Adapted(NamedTuple):
     model: Trainable
-    bystanders: list[int]  # outputs that the lines neither have nor are mistaken for
+    bystanders: list[int]  # outputs that the lines do not have, and that no new character replaces
 
 
 def adapt(model: Trainable, engine: Engine, lines: Sequence[TrainingLine], added: list[str]) -> Adapted:
@@ -61,25 +61,25 @@ def adapt(model: Trainable, engine: Engine, lines: Sequence[TrainingLine], added
     old, rows = model.alphabet, model.weights[-1]
     written = {character for line in lines for character in old.split(line.text)}
     mistaken_for: dict[str, Counter[str]] = defaultdict(Counter)
-    for truths, readings in _confusions(old, engine, lines):
+    for truths, readings in _confusions(old, engine, lines, added):
         for truth in truths:
             mistaken_for[truth].update(reading for reading in readings if reading in old.ids)
     new_rows = [_first_row(rows, old, mistaken_for[character], written) for character in added]
     alphabet = old.extended(added)
-    involved = written.union(*mistaken_for.values())
+    involved = written | {nearest for character in added for nearest, _ in mistaken_for[character].most_common(1)}
     busy = {model.layout.blank, *(code for character in involved for code in alphabet.spelling(character))}
     extended = replace(model, alphabet=alphabet, weights=[*model.weights[:-1], np.vstack([rows, *new_rows])])
     return Adapted(extended, sorted(set(range(len(rows))) - busy))
 
 
 def _confusions(
-    alphabet: Alphabet, engine: Engine, lines: Sequence[TrainingLine]
+    alphabet: Alphabet, engine: Engine, lines: Sequence[TrainingLine], added: list[str]
 ) -> Iterator[tuple[list[str], list[str]]]:
-    seen: Counter[str] = Counter()
+    wanted = Counter(dict.fromkeys(added, WITNESSES))
     for line in Random(0).sample(lines, len(lines)):
         truth = alphabet.split(line.text)
-        if any(seen[character] < WITNESSES for character in truth):
-            seen.update(set(truth))
+        if any(wanted[character] > 0 for character in truth):
+            wanted.subtract(set(truth))
             reading = [symbol.text for symbol in sorted(engine.read(line.image), key=lambda symbol: symbol.left)]
             for start, end, read_start, read_end in differences(edit_path(truth, reading)):
                 yield truth[start:end], reading[read_start:read_end]

@@ -3,36 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
-from ocrd_eval.formats import MARKUP_SUFFIXES
-from ocrd_eval.train.lines import TEXT_SUFFIX, Transcription
+from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
+from ocrd_eval.train.lines import GENERATED_SUFFIX, TEXT_SUFFIX, Transcription
 from ocrd_eval.workspace.folders import Folder, without_suffixes
-from ocrd_eval.workspace.mets import read_groups
-
-IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".jp2", ".bmp", ".webp", ".pgm", ".pbm")
-IMAGE_MARKERS = (".bin", ".nrm", ".raw")  # as in OCRopus's x.bin.png
+from ocrd_eval.workspace.line_folders import line_images
+from ocrd_eval.workspace.mets import read_groups, safe_id
 
 
 def find_transcriptions(
     sources: Sequence[str], mets: Path | None = None, pages: Sequence[str] = ()
 ) -> list[Transcription]:
-    """Sources are files and folders or, with `mets`, file groups. `pages` chooses by page id or file name."""
+    """Sources are files and folders or, with `mets`, file groups. `pages` chooses among the real ones."""
     found: dict[Path, Transcription] = {}
     for source in sources:
-        for item in _in_group(mets, source) if mets else _at(Path(source), qualified=len(sources) > 1):
-            found.setdefault(item.path.resolve(), item)
-    if not found:
-        raise InputError(
-            f"There is no ground truth in {', '.join(sources)}. "
-            f"Give PAGE or ALTO files with their images, or line images x.png with their text in x{TEXT_SUFFIX}."
-        )
-    return select(list(found.values()), pages) if pages else list(found.values())
+        if mets and _is_group(source, mets):
+            items = list(_in_group(mets, source))
+        else:
+            items = list(_at(Path(source), qualified=len(sources) > 1))
+        if not items:
+            raise InputError(
+                f"There is no ground truth in {source}. "
+                f"Give PAGE or ALTO files with their images, or line images x.png with their text in x{TEXT_SUFFIX}."
+            )
+        found |= {item.path.resolve(): item for item in items}
+    unique = list(found.values())
+    if not pages:
+        return unique
+    generated = [item for item in unique if item.path.name.endswith(GENERATED_SUFFIX)]
+    return list(dict.fromkeys(_select(unique, pages) + generated))
 
 
-def select(found: Sequence[Transcription], pages: Sequence[str]) -> list[Transcription]:
+def _select(found: Sequence[Transcription], pages: Sequence[str]) -> list[Transcription]:
     chosen = []
     for page in dict.fromkeys(pages):
         named = [item for item in found if page in (item.page, item.path.name, without_suffixes(item.path.name))]
@@ -40,7 +45,12 @@ def select(found: Sequence[Transcription], pages: Sequence[str]) -> list[Transcr
             known = list(dict.fromkeys(item.page for item in found))
             raise InputError(f"There is no page {page}; there are {', '.join(known[:8])}{' ...' * (len(known) > 8)}")
         chosen += named
-    return list(dict.fromkeys(chosen))
+    return chosen
+
+
+def _is_group(source: str, mets: Path) -> bool:
+    """Folders may stand beside groups, such as one of generated lines."""
+    return not Path(source).exists() or source in read_groups(mets).groups
 
 
 def _in_group(mets: Path, group: str) -> Iterator[Transcription]:
@@ -56,7 +66,7 @@ def _at(path: Path, qualified: bool) -> Iterator[Transcription]:
     root = path if path.is_dir() else path.parent
     names = sorted(Folder(str(path)).files, key=natural_key) if path.is_dir() else [path.name]
     beside = names if path.is_dir() else sorted(file.name for file in root.iterdir())
-    images = {_stem(name): root / name for name in beside if name.lower().endswith(IMAGE_SUFFIXES)}
+    images = {stem: root / name for stem, name in line_images(beside).items()}
     prefix = root if qualified else Path()
     texts = {name[: -len(TEXT_SUFFIX)]: name for name in names if name.lower().endswith(TEXT_SUFFIX)}
     for name in names:
@@ -68,6 +78,25 @@ def _at(path: Path, qualified: bool) -> Iterator[Transcription]:
         yield Transcription(str(prefix / page), root / texts.get(stem, stem + TEXT_SUFFIX), image=images.get(stem))
 
 
-def _stem(name: str) -> str:
-    stem = name.rpartition(".")[0]
-    return stem.rpartition(".")[0] if stem.endswith(IMAGE_MARKERS) else stem
+def find_untranscribed(source: str, mets: Path | None, transcribed: Sequence[Transcription]) -> list[Transcription]:
+    """The pages of a folder or group that have no ground truth yet: images, or files with the places of lines."""
+    if mets and _is_group(source, mets):
+        found = list(_in_group(mets, source))
+    elif Path(source).is_dir():
+        names = sorted(Folder(source).files, key=natural_key)
+        pages = {without_suffixes(name): name for name in names if name.lower().endswith(MARKUP_SUFFIXES)}
+        images = {stem: Path(source, name) for stem, name in line_images(names).items()}
+        paths = {stem: Path(source, name) for stem, name in pages.items()} or images
+        found = [Transcription(stem, paths[stem], images.get(stem)) for stem in sorted(paths, key=natural_key)]
+    else:
+        raise InputError(f"There is no folder {source}. If it is a file group, add --mets.")
+    done = {name for item in transcribed for name in _aliases(item)}
+    return [item for item in found if done.isdisjoint(_aliases(item))]
+
+
+def _aliases(item: Transcription) -> set[str]:
+    """The names of a page, of the folder that its lines are exported to, and of its image."""
+    names = {safe_id(item.page), Path(item.page).name}
+    if item.path.name.lower().endswith(MARKUP_SUFFIXES):
+        return names | {PureWindowsPath(read_page(item.path).image_filename).stem} - {""}
+    return names | {item.path.parent.name if item.path.name.lower().endswith(TEXT_SUFFIX) else item.path.stem}

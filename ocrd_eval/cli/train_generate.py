@@ -1,0 +1,37 @@
+"""`ocrd-eval train generate`"""
+
+from pathlib import Path
+
+import click
+
+from ocrd_eval.cli.options import INPUT_FILE, encoding_option
+from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.train_options import folder_option, fonts_option, show_shortages, training_profile_option
+from ocrd_eval.report.wording import counted
+
+
+@click.command()
+@click.argument("texts", metavar="TEXT...", nargs=-1, required=True, type=INPUT_FILE)
+@fonts_option
+@click.option("--lines", "count", type=click.IntRange(1), help="How many. By default each line once in each font.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Another seed gives other flaws.")
+@encoding_option
+@training_profile_option
+@folder_option
+def command(
+    texts: list[Path], fonts: list[str], count: int | None, seed: int, encoding: str | None, profile: str, output: Path
+) -> None:
+    """Make training lines from a text and fonts.
+
+    TEXT is plain text, PAGE, ALTO or hOCR. DIR gets line pairs that look as if from an old book. Give it to
+    `train tesseract` or `train calamari`, alone or beside real ground truth.
+    """
+    from ocrd_eval.formats import read_text
+    from ocrd_eval.normalize import load_profile
+    from ocrd_eval.train.generate import Press, write_lines
+
+    press = Press(load_profile(profile).apply("\n".join(read_text(path, encoding=encoding) for path in texts)), fonts)
+    show_shortages(press)
+    with progress_bar("Drawing", "line") as progress:
+        written = write_lines(press.lines(count, seed), output, count or len(press.forms), progress)
+    click.echo(f"Wrote {counted(written, 'line')} to {output}")
