@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
-from itertools import chain
+from functools import cache, lru_cache
 
 _LETTERS = (
     "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02af\u0391-\u03a1\u03a3-\u03f5\u0400-\u0481\u0620-\u064a\u0904-\u0939"
     "\u1e00-\u1eff\ua722-\ua787\ue000-\uf8ff\ufb00-\ufb06"
 )
 _MARKS = "\u0300-\u036f\u064b-\u065f\u093a-\u093c\u093e-\u094f"
-_PUNCTUATION = r"!-/:-@\[-^`{-~«»¶§\u060c\u0964\u2010-\u2023\u2e17"
-# Most tokens are one word with punctuation around it, and need none of the rules below.
-_PLAIN = re.compile(f"[{_PUNCTUATION}]*([0-9{_LETTERS}][0-9{_LETTERS}{_MARKS}]*)[{_PUNCTUATION}]*")
+_JOINING = "\"',.:;\u2018\u2019"  # between letters or digits, these may be part of a word
+_SEPARATING = r"!#-&(-+\-/<-@\[-^`{-~«»¶§\u0964\u2010-\u2017\u201a-\u2023\u2e17"
+_PUNCTUATION = re.compile(f"[{_JOINING}{_SEPARATING}]")
+# Most text is plain words between blanks and punctuation. This finds what needs Unicode's rules: any other
+# character, a mark that follows no letter, and joining punctuation inside a token.
+_SPECIAL = re.compile(
+    f"[^0-9{_LETTERS}{_SEPARATING} ](?<![0-9{_LETTERS}{_MARKS}][{_MARKS}])"
+    f"(?:(?<![{_JOINING}])|(?=[^{_JOINING}{_SEPARATING} ])(?<=[^ ].))[^ ]*"
+)
 
 
 @cache
@@ -38,22 +43,20 @@ def _word_finder() -> Callable[[str], list[str]]:
     return regex.compile(rf"{word}|[\p{{L}}\p{{N}}]{marks}").findall
 
 
-class _WordsOfToken(dict[str, tuple[str, ...]]):
-    """Remembers the words in each token between spaces, as running text repeats them."""
-
-    LIMIT = 1 << 16
-
-    def __missing__(self, token: str) -> tuple[str, ...]:
-        if len(self) > self.LIMIT:
-            self.clear()
-        plain = _PLAIN.fullmatch(token)
-        found = self[token] = plain.groups() if plain else tuple(_word_finder()(token))
-        return found
-
-
-_words_of = _WordsOfToken({"": ()}).__getitem__
+@lru_cache(maxsize=1 << 16)
+def _words_by_the_rules(token: str) -> list[str]:
+    return _word_finder()(token)
 
 
 def words(text: str) -> list[str]:
     """The words without punctuation. In scripts that use no blanks, such as Chinese and Thai, each letter is one."""
-    return list(chain.from_iterable(map(_words_of, text.replace("\n", " ").split(" "))))
+    text = text.replace("\n", " ")
+    found: list[str] = []
+    done = 0
+    for special in _SPECIAL.finditer(text):
+        start = text.rfind(" ", 0, special.start()) + 1
+        if start > done + 1:
+            found += _PUNCTUATION.sub(" ", text[done:start]).split()
+        done = special.end()
+        found += _words_by_the_rules(text[start:done])
+    return found + _PUNCTUATION.sub(" ", text[done:]).split()

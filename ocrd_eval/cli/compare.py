@@ -1,6 +1,7 @@
 """`ocrd-eval compare`."""
 
 import gc
+import os
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ def command(gt: str, ocr: tuple[str, ...], **options: Any) -> None:
     with a page in each row. Several OCR results are ranked and tested against each other.
     """
     gc.set_threshold(200_000)  # results are many small objects without cycles, not worth searching often
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
     outputs = take_outputs(options, [gt, *ocr])
     with progress_bar("Comparing") as progress:
         result = compare(gt, *ocr, progress=progress, **options)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ocrd_eval.align import decode, differences, distance, edit_path, encode, graphemes, words
 from ocrd_eval.align.clusters import _RUN
-from ocrd_eval.align.tokens import _PLAIN, _word_finder
+from ocrd_eval.align.tokens import _SPECIAL, _word_finder
 from ocrd_eval.align.wildcards import resolve_wildcards
 from ocrd_eval.errors import InputError
 
@@ -40,10 +40,16 @@ def test_shortcut_for_clusters_agrees_with_unicode():
 
 
 def test_shortcut_for_words_agrees_with_unicode():
-    for character in map(chr, range(0x10000)):
-        for token in (character + "a", "1" + character):
-            if plain := _PLAIN.fullmatch(token):
-                assert _word_finder()(token) == [plain[1]], ascii(token)
+    plain = [character for character in map(chr, range(0x10000)) if not _SPECIAL.search(f"a{character} ")]
+    for frame in ("{}", "a{}a", "1{}1", "{}a", "a{}", ".{}."):
+        text = " ".join(map(frame.format, plain))
+        assert words(text) == _word_finder()(text)
+
+
+@settings(max_examples=500)
+@given(st.text("ab1 \n.,'\"-_\u0364\ue000א中\u202f", max_size=12))
+def test_words_do_not_depend_on_the_shortcut(text):
+    assert words(text) == _word_finder()(text)
 
 
 @pytest.mark.parametrize(
