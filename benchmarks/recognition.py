@@ -6,22 +6,22 @@ from harness import arguments, books, figure, measure, ours, peer, workspace
 
 from ocrd_eval.engines.tesseract import find_traineddata
 
-TRUTH, IMAGES, PEER = "OCR-D-GT-PAGE", "OCR-D-IMG", "ocrd-tesserocr-recognize"
+MODEL, TRUTH, IMAGES, PEER = "Fraktur", "OCR-D-GT-PAGE", "OCR-D-IMG", "ocrd-tesserocr-recognize"
 
 
-def recognize(mets, source, output, model="Fraktur", runtime="auto", jobs=1):
-    parameters = ["-P", "model", model, "-P", "runtime", runtime]
+def recognize(mets, source, output, runtime="auto", jobs=1):
+    parameters = ["-P", "model", MODEL, "-P", "runtime", runtime]
     environment = {"OCRD_MAX_PARALLEL_PAGES": str(jobs)}
     return measure(
         ours("ocrd-eval-recognize"), "-I", source, "-O", output, *parameters, cwd=mets.parent, env=environment
     )
 
 
-def recognize_with_peer(mets, source, model="Fraktur"):
+def recognize_with_peer(mets, source):
     """It finds words anew, as we do. Else it would read the ground truth's words one by one."""
     level = "region" if source == IMAGES else "word"
-    parameters = ["-P", "model", model, "-P", "segmentation_level", level, "-P", "overwrite_segments", "true"]
-    models = {"TESSDATA_PREFIX": str(find_traineddata(model).parent)}
+    parameters = ["-P", "model", MODEL, "-P", "segmentation_level", level, "-P", "overwrite_segments", "true"]
+    models = {"TESSDATA_PREFIX": str(find_traineddata(MODEL).parent)}
     return measure(peer(PEER), "-I", source, "-O", "PEER", *parameters, cwd=mets.parent, env=models)
 
 
@@ -31,12 +31,12 @@ def error_rates(mets, *groups):
     return [system["total"]["characters"]["rate"] for system in systems]
 
 
-def against_peer(mets, what, source=TRUTH, model="Fraktur", runtimes=("onnx",)):
-    costs = [recognize(mets, source, runtime.upper(), model, runtime) for runtime in runtimes]
-    other = recognize_with_peer(mets, source, model)
+def against_peer(mets, what, source=TRUTH, runtimes=("onnx",)):
+    costs = [recognize(mets, source, runtime.upper(), runtime) for runtime in runtimes]
+    other = recognize_with_peer(mets, source)
     *rates, other_rate = error_rates(mets, *map(str.upper, runtimes), "PEER")
     for runtime, cost, rate in zip(runtimes, costs, rates, strict=True):
-        case = f"{model} on {runtime}, {what}"
+        case = f"{MODEL} on {runtime}, {what}"
         figure(f"CPU time, {case}", f"{cost.cpu:.1f} s", f"{PEER} {other.cpu:.1f} s", f"1/{other.cpu / cost.cpu:.1f}")
         gain = f"{1 - rate / other_rate:.0%} fewer errors"
         figure(f"CER (profile dinglehopper), {case}", f"{rate:.2%}", f"{PEER} {other_rate:.2%}", gain)
@@ -48,9 +48,8 @@ def main():
     few, many = (1, 2) if quick else (15, 200)
     held_out = books("held-out")
     recognize(workspace("recognition", held_out, 1), TRUTH, "WARM")  # converts the model, and compiles the modules
-    for model in ("Fraktur", "frk"):
-        mets = workspace("recognition", held_out, few)
-        against_peer(mets, f"given lines of {few} held-out pages", model=model, runtimes=("onnx", "native"))
+    mets = workspace("recognition", held_out, few)
+    against_peer(mets, f"given lines of {few} held-out pages", runtimes=("onnx", "native"))
     against_peer(workspace("recognition", held_out, few), f"{few} bare held-out pages", IMAGES)
     mets = workspace("recognition", books(), many)
     what = f"given lines of {many} pages of all books"

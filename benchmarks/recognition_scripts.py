@@ -1,6 +1,6 @@
-"""Character errors of both Tesseract runtimes on rendered lines of modern text in six scripts.
+"""Both Tesseract runtimes line by line: on the held-out books, and on rendered modern text in six scripts.
 
-The texts are the system's own translations of GLib's and GTK's messages; the fonts are Noto and DejaVu.
+The rendered texts are the system's own translations of GLib's and GTK's messages; the fonts are Noto and DejaVu.
 """
 
 import gettext
@@ -10,15 +10,19 @@ import re
 import subprocess
 import textwrap
 import time
+from itertools import islice
 
 import numpy as np
-from harness import arguments, figure
+from harness import arguments, books, figure
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from ocrd_eval import cer
 from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
-from ocrd_eval.imaging.lines import cut_image
+from ocrd_eval.formats.page_file import PageFile
+from ocrd_eval.imaging.lines import cut_image, cut_page
+from ocrd_eval.imaging.view import page_view
+from ocrd_eval.normalize import load_profile
 
 LATIN = ["Noto Serif", "DejaVu Serif", "Noto Sans", "Noto Serif:italic"]
 CASES = [  # model, language, letters, fonts
@@ -87,22 +91,36 @@ def rendered(language, letters, fonts, count, half=1):
     ]
 
 
+def printed(folders):
+    """Pairs of text and cut image for every second line of the books."""
+    for path in (path for folder in folders for path in sorted((folder / "OCR-D-GT-PAGE").glob("*.xml"))):
+        page = PageFile.open(path).page
+        yield from [(line.text, view.image) for line, view in cut_page(page, page_view(page, path.parents[1]))][::2]
+
+
+def compare_runtimes(model, lines, what, profile="default"):
+    results, normalized = {}, load_profile(profile).apply
+    for runtime in ("onnx", "native"):
+        engine = load_engine("tesseract", model, runtime)
+        started = time.process_time()
+        read = [text_of(engine.read(image)) for _, image in lines]
+        seconds = (time.process_time() - started) / len(lines)
+        results[runtime] = cer([normalized(text) for text, _ in lines], list(map(normalized, read))), seconds
+    cells = [f"{runtime} {rate:.2%}, {1000 * seconds:.1f} ms" for runtime, (rate, seconds) in results.items()]
+    speed = results["native"][1] / results["onnx"][1]
+    figure(f"CER and CPU time a line, {model}, {len(lines)} {what}", *cells, f"{speed:.1f}x as fast")
+
+
 def main():
-    options = arguments(__doc__).parse_args()
+    quick = arguments(__doc__).parse_args().quick
+    lines = list(islice(printed(books("held-out")), 3 if quick else None))
+    for model in ("Fraktur", "frk", "Latin"):
+        compare_runtimes(model, lines, "lines of the held-out books (profile dinglehopper)", "dinglehopper")
     for model, language, letters, fonts in CASES:
-        lines = rendered(language, letters, fonts, 3 if options.quick else 200)
-        if not lines:
+        if lines := rendered(language, letters, fonts, 3 if quick else 300):
+            compare_runtimes(model, [(text, cut_image(image).image) for text, image in lines], "rendered lines")
+        else:
             print(f"skipped: {model} needs the translations in libglib2.0-data and libgtk-3-common")
-            continue
-        results = {}
-        for runtime in ("onnx", "native"):
-            engine = load_engine("tesseract", model, runtime)
-            started = time.process_time()
-            read = [text_of(engine.read(cut_image(image, engine.cut).image)) for _, image in lines]
-            results[runtime] = cer([text for text, _ in lines], read), (time.process_time() - started) / len(lines)
-        cells = [f"{runtime} {rate:.2%}, {1000 * seconds:.1f} ms" for runtime, (rate, seconds) in results.items()]
-        speed = results["native"][1] / results["onnx"][1]
-        figure(f"CER and CPU time a line, {model}, {len(lines)} rendered lines", *cells, f"{speed:.1f}x as fast")
 
 
 if __name__ == "__main__":

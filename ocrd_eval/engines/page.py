@@ -53,13 +53,12 @@ def without_text(page: Page) -> Page:
 
 
 def _segmented(page: Page, view: View) -> Page:
-    containers = {region.parent for region in page.regions}
-    unlined = [region for region in page.regions if region.points and not region.lines and region.id not in containers]
+    unlined = [region for region in page.regions if region.points and not region.lines]
     if unlined or not page.regions:
         from ocrd_eval.engines import layout
 
         for region in unlined:
-            region.lines = layout.find_lines(view, region)
+            region.lines = layout.find_lines(view, region, [part for part in page.regions if part.parent == region.id])
         if not page.regions:
             page.regions = layout.find_regions(view)
             page.orientation = view.orientation or page.orientation

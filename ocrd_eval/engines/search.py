@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -16,7 +16,7 @@ Frame = tuple[int, float, list[tuple[int, float]]]  # its number, the blank's pr
 
 
 class Language(Protocol):
-    start: Hashable
+    start: Any
 
     def follow(self, state: Any, label: int) -> tuple[Any, float]:
         """The next state, and a factor for the text's weight."""
@@ -63,7 +63,7 @@ def frames_of(probabilities: np.ndarray, blank: int) -> list[Frame]:
 
 def search(frames: Iterable[Frame], language: Language) -> list[Hypothesis]:
     """Likeliest first."""
-    beam = {(): _Prefix(1.0, 0.0, language.start, (), 0.0)}
+    beam: Beam = {(): _Prefix(1.0, 0.0, language.start, (), 0.0)}
     for number, blank, options in frames:
         if options:
             beam = _advanced(beam, number, blank, options, language)

@@ -8,9 +8,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
-import onnxruntime
 
+from ocrd_eval.errors import InputError
 from ocrd_eval.files import cache_folder, digest, write_atomically
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # else it reports its use to Microsoft, from the import on
+import onnxruntime  # noqa: E402
 
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 GRAPH_VERSION = "2"  # part of every cache key: raise it when a converter's output changes
 GPU = "CUDAExecutionProvider"
 CPU = "CPUExecutionProvider"
+GPU_DEVICES = ("/dev/nvidiactl", "/dev/dxg")  # Linux, WSL
 
 
 class Network:
@@ -28,7 +32,7 @@ class Network:
     """
 
     def __init__(self, key: str | None, build: Callable[[Graph], str], *, quantize: bool = True) -> None:
-        self.on_gpu = GPU in onnxruntime.get_available_providers()
+        self.on_gpu = GPU in onnxruntime.get_available_providers() and _has_gpu()
         quantize = quantize and not self.on_gpu  # the integer LSTM exists for CPUs only
         self.runtime = "onnx-gpu" if self.on_gpu else "onnx"
         self._model = _cached(key, build, quantize) if key else _converted(build, quantize)
@@ -39,6 +43,11 @@ class Network:
         if process not in self._sessions:
             self._sessions[process] = _open(self._model, [GPU, CPU] if self.on_gpu else [CPU])
         return self._sessions[process].run(None, {"input": image})[0]
+
+
+def _has_gpu() -> bool:
+    """Asking CUDA itself would spoil it for the forked workers."""
+    return os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1") and any(map(os.path.exists, GPU_DEVICES))
 
 
 def _converted(build: Callable[[Graph], str], quantize: bool) -> bytes:
@@ -67,4 +76,7 @@ def _open(model: bytes, providers: list[str]) -> onnxruntime.InferenceSession:
     options.enable_mem_pattern = False  # it would be planned anew for every width
     options.log_severity_level = 3
     options.add_session_config_entry("session.x64quantprecision", "1")  # int8 sums overflow on CPUs without VNNI
-    return onnxruntime.InferenceSession(model, options, providers=providers)
+    session = onnxruntime.InferenceSession(model, options, providers=providers)
+    if providers[0] not in session.get_providers():
+        raise InputError("ONNX Runtime cannot use the GPU. Install CUDA and cuDNN, or set CUDA_VISIBLE_DEVICES=-1.")
+    return session

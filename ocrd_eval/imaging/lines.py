@@ -16,6 +16,7 @@ WHITE = 255
 INK = 128  # in a cleaned line, what is darker than this
 LEAST_SIDE = 4  # pixels; nothing smaller can be read
 LEAST_CONTRAST = 16
+REACH = 0.4  # how far, as a share of the bulk of a line, a few letters may stand out of it
 
 
 @dataclass(frozen=True)
@@ -65,21 +66,22 @@ def cut_image(image: Gray, cut: Cut = DEFAULT) -> LineView:
 def _cut(view: View, outline: np.ndarray, cut: Cut) -> LineView:
     polygon = outline.round().astype(np.int32)
     box = box_around(polygon)
-    height = min(cv2.contourArea(polygon) / max(1, box.right - box.left), view.box.bottom) or box.bottom - box.top
-    grow = round(cut.grow * height)
+    thickness = min(cv2.contourArea(polygon) / max(1, box.right - box.left), view.box.bottom) or box.bottom - box.top
+    grow = round(cut.grow * thickness)
     box = Box(max(0, box.left - grow), max(0, box.top - grow), box.right + grow + 1, box.bottom + grow + 1)
     view = view.cropped(box)
-    if min(*view.image.shape, height) < LEAST_SIDE:
+    if min(*view.image.shape, thickness) < LEAST_SIDE:
         return _nothing(view)
     if not cut.clean:
         return LineView(view.image, view.transform, view.orientation)
     mask = np.zeros(view.image.shape, np.uint8)
     cv2.fillPoly(mask, [polygon], (WHITE,), offset=(-box.left, -box.top))
-    image = _cleaned(view.image, cv2.dilate(mask, _square(2 * grow + 1)), height, cut.weight)
+    image = _cleaned(view.image, cv2.dilate(mask, _square(2 * grow + 1)), thickness, cut.weight)
     if image is None:
         return _nothing(view)
-    lift = _bend(image, height) if cut.straighten else np.zeros(image.shape[1], np.float32)
-    return _framed(view, image, lift, cut)
+    thickness = min(thickness, _text_height(image))
+    lift = _bend(image, thickness) if cut.straighten else np.zeros(image.shape[1], np.float32)
+    return _framed(view, image, lift, thickness, cut)
 
 
 def _nothing(view: View) -> LineView:
@@ -90,15 +92,15 @@ def _square(side: int) -> np.ndarray:
     return np.ones((side, side), np.uint8)
 
 
-def _cleaned(image: Gray, mask: Gray, height: float, weight: float) -> Gray | None:
+def _cleaned(image: Gray, mask: Gray, thickness: float, weight: float) -> Gray | None:
     """Black on even white, and white outside of the mask. None if there is no ink."""
     if _is_negative(image, mask):
         image = cv2.bitwise_not(image)
-    side = int(height / 2) | 1
+    side = int(thickness / 2) | 1
     lighting = cv2.blur(cv2.dilate(image, _square(side)), (side, side))
     image = cv2.divide(image, lighting, scale=WHITE)
     below = _cumulative_histogram(image, mask)
-    darkest, lightest = np.searchsorted(below, [min(height**2, below[-1]) / 100, 0.9 * below[-1]])
+    darkest, lightest = np.searchsorted(below, [min(thickness**2, below[-1]) / 100, 0.9 * below[-1]])
     ink = below[(darkest + lightest) // 2]
     black, paper, light_paper = np.searchsorted(below, [ink / 10, (ink + below[-1]) / 2, 0.16 * ink + 0.84 * below[-1]])
     if paper - darkest < max(LEAST_CONTRAST, 4.5 * (light_paper - paper)):  # no more than the paper's own grain
@@ -123,34 +125,55 @@ def _is_negative(image: Gray, mask: Gray) -> bool:
     return bool(on_rim[(dark + light) // 2] > 0.75 * on_rim[-1])
 
 
-def _bend(image: Gray, height: float) -> np.ndarray:
+def _text_height(image: Gray) -> float:
+    """A generous guess from the tallest strokes, for polygons and images with wide margins."""
+    strokes = np.sort(cv2.reduce((image < INK).view(np.uint8), 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0])
+    return max(LEAST_SIDE, 1.5 * strokes[-1 - np.count_nonzero(strokes) // 30])
+
+
+def _bend(image: Gray, thickness: float) -> np.ndarray:
     """For each column, how far the line's middle lies below its mean: a low polynomial through the densest ink."""
     rows, width = image.shape
-    if not 4 * height < width < MAX_SIDE:
+    ink = (image < INK).astype(np.float32)
+    if not 4 * thickness < width < MAX_SIDE or not ink.any():
         return np.zeros(width, np.float32)
-    count = int(width / height / 2) + 1
-    blocks = cv2.resize((image < INK).astype(np.float32), (count, rows), interpolation=cv2.INTER_AREA)
-    density = cv2.GaussianBlur(blocks, (1, 0), 0, sigmaY=height / 4, borderType=cv2.BORDER_CONSTANT)
-    middles, weights = density.argmax(axis=0), density.max(axis=0) + 1e-6
-    powers = np.vander((np.arange(count) + 0.5) / count, 1 + min(3, max(1, count // 4)))
+    count = int(width / thickness / 2) + 1
+    blocks = cv2.resize(ink, (count, rows), interpolation=cv2.INTER_AREA)
+    heights = np.count_nonzero(blocks, axis=0)
+    usual = np.median(heights[heights > 0])
+    usable = np.flatnonzero((heights > 0) & (heights < 1.6 * usual))  # not gaps, not an initial
+    thickness = min(thickness, usual)
+    density = cv2.GaussianBlur(blocks[:, usable], (1, 0), 0, sigmaY=thickness / 4, borderType=cv2.BORDER_CONSTANT)
+    middles, weights = density.argmax(axis=0), density.max(axis=0)
+    powers = np.vander((usable + 0.5) / count, min(len(usable), 1 + min(3, max(1, len(usable) // 4))))
     trust = weights
     for _ in range(2):  # the second fit discounts capitals and descenders
         curve = np.linalg.lstsq(powers * trust[:, None], middles * trust, rcond=None)[0]
-        trust = weights / (1 + ((powers @ curve - middles) / (0.06 * height)) ** 2)
-    lift = np.clip(np.polyval(curve, (np.arange(width) + 0.5) / width), 0, rows)
+        trust = weights / (1 + ((powers @ curve - middles) / (0.06 * thickness)) ** 2)
+    if _sharpness(blocks[:, usable], powers @ curve) < _sharpness(blocks[:, usable], 0 * middles):
+        return np.zeros(width, np.float32)
+    places = np.clip((np.arange(width) + 0.5) / width, usable[0] / count, (usable[-1] + 1) / count)
+    lift = np.clip(np.polyval(curve, places), 0, rows)
     return (lift - lift.mean()).astype(np.float32)
 
 
-def _framed(view: View, image: Gray, lift: np.ndarray, cut: Cut) -> LineView:
+def _sharpness(blocks: np.ndarray, lifts: np.ndarray) -> float:
+    """How well the ink of the blocks falls into the same rows, once each is moved up."""
+    rows = np.arange(len(blocks))[:, None] + np.rint(lifts.max() - lifts).astype(int)
+    return float(np.square(np.bincount(rows.ravel(), blocks.ravel())).sum())
+
+
+def _framed(view: View, image: Gray, lift: np.ndarray, thickness: float, cut: Cut) -> LineView:
     """Straighten, trim to the ink and add the margins."""
     reach = int(np.ceil(np.abs(lift).max()))
     if reach:
         rows = np.arange(-reach, len(image) + reach, dtype=np.float32)[:, None] + lift
         columns = np.tile(np.arange(len(lift), dtype=np.float32), (len(rows), 1))
         image = cv2.remap(image, columns, rows, cv2.INTER_LINEAR, borderValue=(WHITE,))
-    left, top, width, height = cv2.boundingRect((image < INK).view(np.uint8))
-    if not height:
+    ink = image < INK
+    if not ink.any():
         return _nothing(view)
+    left, top, width, height = _frame(ink, thickness)
     shortness = max(0, 1 - width / height / 10)  # a few letters seldom reach both up and down, so they look too large
     pad_x, pad_y = round((cut.pad_x + 0.1 * shortness) * height), round((cut.pad_y + 0.3 * shortness) * height)
     image = cv2.copyMakeBorder(image, pad_y, pad_y, pad_x, pad_x, cv2.BORDER_CONSTANT, value=(WHITE,))
@@ -158,3 +181,14 @@ def _framed(view: View, image: Gray, lift: np.ndarray, cut: Cut) -> LineView:
     shift = np.array([[1, 0, pad_x - left], [0, 1, pad_y + reach - top], [0, 0, 1]])
     lift = lift[np.clip(np.arange(left - pad_x, left + width + pad_x), 0, len(lift) - 1)]
     return LineView(image, shift @ view.transform, view.orientation, lift=lift)
+
+
+def _frame(ink: np.ndarray, thickness: float) -> tuple[int, int, int, int]:
+    """Left, top, width and height of the ink, less what reaches far beyond most of the line, as an initial does."""
+    left, top, width, height = cv2.boundingRect(ink.view(np.uint8))
+    blocks = np.logical_or.reduceat(ink, np.arange(left, left + width, round(thickness)), axis=1)
+    shares = np.count_nonzero(blocks, axis=1)
+    bulk = np.flatnonzero(4 * shares >= shares.max())
+    reach = round(REACH * (bulk[-1] - bulk[0] + 1))
+    top, bottom = max(top, int(bulk[0]) - reach), min(top + height, int(bulk[-1]) + 1 + reach)
+    return left, top, width, bottom - top

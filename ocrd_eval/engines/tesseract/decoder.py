@@ -91,7 +91,8 @@ class Decoder:
         total = sum(hypothesis.weight for hypothesis in hypotheses)
         for other in others if best.labels else ():
             rivals: dict[int, int | None] = {}
-            for tag, own, theirs in Levenshtein.editops(best.labels, other.labels).as_list():
+            for edit in Levenshtein.editops(best.labels, other.labels):
+                tag, own, theirs = edit.tag, edit.src_pos, edit.dest_pos
                 if tag == "insert":
                     rivals.setdefault(min(own, len(best.labels) - 1), None)
                 else:

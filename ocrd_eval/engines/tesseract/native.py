@@ -62,8 +62,11 @@ class NativeReader:
                 if not words or result.IsAtBeginningOf(level.WORD):
                     words.append(([], bool(result.BlanksBeforeWord())))
                     left, _, right, _ = result.BoundingBox(level.WORD)
+                    listed = result.WordIsFromDictionary() or result.WordIsNumeric()
                 if text := result.GetUTF8Text(level.SYMBOL).strip().strip(DIRECTION_MARKS):
-                    words[-1][0].append(Symbol(text, left, right, _probability(result.Confidence(level.SYMBOL))))
+                    words[-1][0].append(
+                        Symbol(text, left, right, _probability(result.Confidence(level.SYMBOL), listed))
+                    )
         return [(word, spaced) for word, spaced in words if word]
 
 
@@ -74,6 +77,6 @@ def _spread(word: list[Symbol]) -> list[Symbol]:
     return [symbol._replace(left=places[index], right=places[index]) for index, symbol in enumerate(word)]
 
 
-def _probability(confidence: float) -> float:
-    """Tesseract's confidence is 100 + 5 (ln p - 0.085) for a symbol."""
-    return min(1.0, exp((confidence - 100) / 5 + 0.085))
+def _probability(confidence: float, listed: bool) -> float:
+    """A symbol's confidence is 100 + 5 (ln p - 0.085), with a further factor in words that no dictionary lists."""
+    return min(1.0, exp((confidence - 100) / 5 / (1 if listed else 2.25) + 0.085))

@@ -1,0 +1,65 @@
+import json
+import os
+
+import pytest
+from PIL import Image
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.workspace.line_folders import line_images, recognize_folder
+
+TEXTS = {"a.png": "first line", "b.nrm.png": "second line", "deep/c.1.bin.png": "third line"}
+
+
+@pytest.fixture
+def folder(tmp_path, printed):
+    (tmp_path / "deep").mkdir()
+    for name, text in TEXTS.items():
+        Image.fromarray(printed(text)).save(tmp_path / name)
+    return tmp_path
+
+
+def recognize(folder, engine, suffix=".x.txt", **options):
+    outcome = recognize_folder(folder, engine, suffix, 1, lambda done, total: None, **options)
+    return outcome.read, outcome.kept
+
+
+def test_command_writes_what_compare_pairs(folder, call):
+    for stem, text in zip(["a", "b", "deep/c.1"], TEXTS.values(), strict=True):
+        (folder / f"{stem}.gt.txt").write_text(text)
+    (folder / "broken.png").write_bytes(b"\x89PNG")
+    done = call("ocrd-eval", "recognize", folder, "--model", "eng", "--suffix", ".x.txt", "-j", 2, ok=False)
+    assert "broken.png" in done.stderr and "3 lines read" in done.stdout
+    [system] = json.loads(call("ocrd-eval", "compare", folder, folder, "--json", "-").stdout)["systems"]
+    assert (system["total"]["characters"]["errors"], system["total"]["characters"]["reference"]) == (0, 31)
+
+
+def test_resumes(folder, tesseract):
+    assert recognize(folder, tesseract()) == (3, 0)
+    (folder / "a.x.txt").unlink()
+    os.utime(folder / "b.x.txt", (0, 0))
+    assert recognize(folder, tesseract()) == (2, 1)
+    assert recognize(folder, tesseract()) == (0, 3)
+    assert recognize(folder, tesseract("deu")) == (3, 0)
+
+
+def test_foreign_files_are_kept(folder, tesseract):
+    (folder / "a.txt").write_text("mine")
+    with pytest.raises(InputError, match="a.txt was not written by this command"):
+        recognize(folder, tesseract(), ".txt")
+    with pytest.raises(InputError, match="ground truth"):
+        recognize(folder, tesseract(), ".gt.txt", overwrite=True)
+    assert (folder / "a.txt").read_text() == "mine"
+    recognize(folder, tesseract(), ".txt", overwrite=True)
+    assert (folder / "a.txt").read_text() == "first line\n"
+
+
+def test_newer_record_is_refused(folder, tesseract):
+    (folder / ".ocrd-eval").mkdir()
+    (folder / ".ocrd-eval" / "recognize.x.txt.json").write_text('{"format": 99}')
+    with pytest.raises(InputError, match="newer"):
+        recognize(folder, tesseract())
+
+
+def test_least_processed_image_is_taken():
+    names = ["x.bin.png", "x.nrm.png", "y.bin.png", "y.TIF", "y.gt.txt"]
+    assert line_images(names) == {"x": "x.nrm.png", "y": "y.TIF"}

@@ -1,0 +1,159 @@
+import shutil
+import struct
+from functools import partial
+
+import numpy as np
+import pytest
+
+from ocrd_eval import cer
+from ocrd_eval.engines import load_engine, model_alphabet
+from ocrd_eval.engines.base import text_of
+from ocrd_eval.engines.tesseract import find_traineddata, onnx
+from ocrd_eval.engines.tesseract.layers import INTEGER, read_network
+from ocrd_eval.engines.tesseract.traineddata import Slot, read_components, write_components
+from ocrd_eval.errors import InputError
+
+TEXT = "The printer sold 250 books, and bought paper."
+RUNTIMES = pytest.mark.parametrize("runtime", ["onnx", "native"])
+
+
+@RUNTIMES
+@pytest.mark.parametrize(
+    ("model", "font", "text"),
+    [
+        ("eng", "DejaVu Serif", TEXT),
+        ("Fraktur", "DejaVu Serif", "Es iſt ſchon ſpät geworden."),
+        ("eng+rus", "DejaVu Serif", "The word книга means book"),
+        ("deu+lat", "DejaVu Serif", "Über die Bücher: habent sua fata libelli"),
+        ("hin", "Noto Sans Devanagari", "यह किताब बहुत पुरानी है"),
+        ("heb", "DejaVu Sans", "הספר (הישן) נדפס בשנת 1850 בעיר"),
+        ("ara", "Noto Naskh Arabic", "هذا الكتاب قديم جداً في المكتبة"),
+        ("chi_sim", "Noto Sans CJK SC", "图书馆里有很多古老的书籍"),
+    ],
+)
+def test_scripts(printed, read, runtime, model, font, text):
+    assert read(printed(text, font), model, runtime) == text
+
+
+@RUNTIMES
+def test_very_long_line(printed, read, runtime):
+    text = " ".join([TEXT] * 14)
+    assert cer(text, read(printed(text, size=24), "eng", runtime)) <= (0 if runtime == "onnx" else 0.003)
+
+
+def test_long_right_to_left_line_keeps_its_order(printed, read):
+    text = " ".join(["ראשון", *["הספר הישן נדפס בעיר הגדולה"] * 14, "אחרון"])
+    assert read(printed(text, "DejaVu Sans", 24), "heb") == text
+
+
+@RUNTIMES
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40_000), (3000, 1), (50, 800)])
+@pytest.mark.parametrize("level", [0, 255])
+def test_blank_images(read, runtime, shape, level):
+    assert read(np.full(shape, level, np.uint8), "eng", runtime) == ""
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "expected"),
+    [
+        ("eng", "Il dit , bonjour ; et puis .", "Il dit, bonjour ; et puis."),
+        ("Fraktur", "Il dit , bonjour ; et puis .", "Il dit, bonjour; et puis."),
+        ("eng", "about .5 inches", "about .5 inches"),
+    ],
+)
+def test_spaces_before_punctuation(printed, read, model, text, expected):
+    assert read(printed(text), model) == expected
+
+
+@RUNTIMES
+def test_blacklist(printed, read, runtime):
+    text = read(printed(TEXT), "eng", runtime, variables="tessedit_char_blacklist=o5")
+    assert "printer" in text
+    assert not {"o", "5"} & set(text)
+
+
+def test_auto_falls_back_for_other_variables(tesseract):
+    assert tesseract("eng", "auto", variables="tessedit_char_whitelist=0123").provenance["runtime"] == "onnx"
+    assert tesseract("eng", "auto", variables="lstm_choice_mode=2").provenance["runtime"] == "native"
+    with pytest.raises(InputError, match="lstm_choice_mode needs libtesseract"):
+        tesseract("eng", "onnx", variables="lstm_choice_mode=2")
+
+
+@pytest.mark.parametrize(("variables", "message"), [("no_such=1", "no variable 'no_such'"), ("a b", "name=value")])
+def test_bad_variables(tesseract, variables, message):
+    with pytest.raises(InputError, match=message):
+        tesseract("eng", "auto", variables=variables)
+
+
+def test_provenance_tells_settings_apart(tesseract):
+    engines = [tesseract(), tesseract(dictionaries=False), tesseract(variables="tessedit_char_blacklist=x")]
+    assert len({str(engine.provenance) for engine in engines}) == 3
+
+
+@RUNTIMES
+def test_float_model(tmp_path, printed, read, runtime):
+    components = read_components(find_traineddata("eng"))
+    network = bytearray(components[Slot.NETWORK])
+    recognizer = read_network(bytes(network))
+    struct.pack_into("<i", network, recognizer.flags_offset, recognizer.flags & ~INTEGER)
+    for matrix in reversed([matrix for layer in recognizer.root.walk() for matrix in layer.matrices]):
+        head = struct.pack("<B2Id", matrix.mode & ~INTEGER, *matrix.values.shape, 0)
+        network[matrix.start : matrix.end] = head + matrix.weights.tobytes()
+    path = tmp_path / "my+float.traineddata"
+    path.write_bytes(write_components({**components, Slot.NETWORK: bytes(network)}))
+    assert read(printed(TEXT), str(path), runtime) == TEXT
+
+
+@pytest.mark.parametrize("runtime", ["auto", "native"])
+@pytest.mark.parametrize("kept", [0, 3, 200, 200_000, 3_000_000, -1200, -100])
+def test_truncated_model(tmp_path, runtime, kept):
+    path = tmp_path / "cut.traineddata"
+    path.write_bytes(find_traineddata("eng").read_bytes()[:kept])
+    with pytest.raises(InputError, match=r"cut\.traineddata is truncated"):
+        load_engine("tesseract", str(path), runtime)
+
+
+def test_missing_model():
+    with pytest.raises(InputError, match=r"'nld_old'.*present:.* eng,.*resmgr download .*tesseract-ocr-nld-old"):
+        load_engine("tesseract", "eng+nld_old")
+
+
+@pytest.mark.parametrize(
+    ("variable", "below"),
+    [
+        ("TESSDATA_PREFIX", ""),
+        ("OCRD_EVAL_RECOGNIZE_PATH", ""),
+        ("XDG_DATA_HOME", "ocrd-resources/ocrd-eval-recognize"),
+    ],
+)
+def test_lookup(tmp_path, monkeypatch, variable, below):
+    (tmp_path / below).mkdir(parents=True, exist_ok=True)
+    own = shutil.copy(find_traineddata("eng"), tmp_path / below / "eng.traineddata")
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert find_traineddata("eng") == find_traineddata("eng.traineddata") == own
+
+
+def test_cache_may_be_damaged_or_unwritable(tmp_path, monkeypatch, printed):
+    def symbols():
+        return load_engine("tesseract", "eng").read(printed(TEXT))
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    expected = symbols()
+    [stored] = tmp_path.glob("ocrd-eval/networks/*")
+    whole, written = stored.read_bytes(), stored.stat().st_mtime_ns
+    assert (symbols(), stored.stat().st_mtime_ns) == (expected, written)
+    stored.write_bytes(whole[:-100])
+    assert (symbols(), stored.read_bytes()) == (expected, whole)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(stored))  # a file, so nothing can be made below it
+    assert symbols() == expected
+
+
+def test_alphabet():
+    assert {"ſ", "я"} <= model_alphabet("frk+rus")
+    assert "ſ" not in model_alphabet("eng")
+
+
+def test_graph_for_gpus_reads_the_same(monkeypatch, printed):
+    """It has floats in place of integers, and runs on a CPU as well."""
+    monkeypatch.setattr(onnx, "Network", partial(onnx.Network, quantize=False))
+    assert text_of(load_engine("tesseract", "eng").read(printed(TEXT))) == TEXT
