@@ -54,7 +54,7 @@ def command(
     if len(sources) % 2:
         raise click.UsageError(f"{sources[-1]} has no partner: give the ground truth, then its OCR, for each set.")
     rules = load_profile(profile)
-    documents = []
+    documents: list[list[Pair]] = []
     for gt, ocr in zip(sources[::2], sources[1::2], strict=True):
         documents += _documents(pair_pages(gt, [ocr], mets, gt_suffix, ocr_suffix, encoding), rules, encoding)
     paths = [path for source in texts for path in file_targets(source, output)]

@@ -25,6 +25,7 @@ BATCH = 150_000  # characters that are worked on at once; also the most that cou
 _TOKEN = re.compile(r"\S+")
 _SUGGESTIONS = 5
 _WORTH_SUGGESTING = 0.01
+_LONGEST_SUGGESTION = 200
 
 
 class _Verdict(NamedTuple):
@@ -103,9 +104,11 @@ class Corrector:
                 edits, chances = stage.rank(text, self.language)
                 likely = np.flatnonzero(chances >= _WORTH_SUGGESTING)
                 tokens = text.tokens.ends.searchsorted(edits.spans.ends[likely])
+                short = text.tokens.sizes[tokens] <= _LONGEST_SUGGESTION
+                likely, tokens = likely[short], tokens[short]
                 previews, _ = edits.pick(likely).previews(text.tokens.pick(tokens))
-                for token, *reading in zip(tokens, chances[likely].tolist(), previews.page_strings, strict=True):
-                    readings[int(token)].append(tuple(reading))
+                for token, chance, reading in zip(tokens, chances[likely].tolist(), previews.page_strings, strict=True):
+                    readings[int(token)].append((chance, reading))
         return readings
 
 

@@ -14,6 +14,7 @@ from ocrd_eval.correct.counts import combine
 from ocrd_eval.correct.text import Spans, Text, hash_strings
 
 KEEP, DROP_TOKEN, DROP_LINE, GAP, JOIN, LETTERS, KNOWN_WORD, SPLIT, OWN_WORD = range(9)
+WHOLE_WORDS = (KNOWN_WORD, SPLIT, OWN_WORD)
 
 
 @dataclass(frozen=True)

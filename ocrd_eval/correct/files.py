@@ -7,12 +7,14 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ocrd_eval.correct.corrector import Corrector
+from ocrd_eval.correct.corrector import Corrector, bundles
 from ocrd_eval.correct.findings import Finding, corrected, located, marked
 from ocrd_eval.correct.pages import laid_out, with_corrections, with_doubts
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import is_markup, plain, tsv
+
+_OPEN_AT_ONCE = 50_000_000  # bytes
 
 Findings = Sequence[Sequence[Finding]]  # for each page of a file
 
@@ -70,7 +72,7 @@ def _open_markup(path: Path, content: bytes, encoding: str | None) -> OcrFile:
             file.record("ocrd-eval correct", settings, "recognition/post-correction")
             file.save(target)
         elif job.detect:
-            raise InputError(f"{path}: doubts are marked in PAGE, text and TSV only; use --json instead of -o")
+            raise InputError("doubts are marked in PAGE, text and TSV only; use --json instead of -o")
         else:
             write_atomically(target, rewriting.rewrite(root, lambda read: with_corrections(read, findings[0]), str))
 
@@ -78,19 +80,40 @@ def _open_markup(path: Path, content: bytes, encoding: str | None) -> OcrFile:
 
 
 def review_files(
-    files: Sequence[OcrFile], job: Job, progress: Callable[[int, int], None]
+    paths: Sequence[Path],
+    job: Job,
+    encoding: str | None,
+    refuse: Callable[[InputError], None],
+    progress: Callable[[int, int], None],
 ) -> Iterator[tuple[OcrFile, Findings]]:
-    pages = [page for file in files for page in zip(file.documents, file.texts, strict=True)]
-    documents = [[text for _, text in group] for _, group in groupby(pages, key=lambda page: page[0])]
+    """Each file that can be read, with its findings. The others go to `refuse`."""
+    done, total = 0, len(paths)
+    for files in _opened_together(paths, encoding, refuse):
+        pages = [page for file in files for page in zip(file.documents, file.texts, strict=True)]
+        documents = [[text for _, text in group] for _, group in groupby(pages, key=lambda page: page[0])]
+        reviewed = job.corrector.review(documents, job.detect, job.min_confidence)
+        total += len(pages) - len(files)
+        for file in files:
+            findings = []
+            for found in islice(reviewed, len(file.texts)):
+                findings.append(found)
+                progress(done := done + 1, total)
+            yield file, findings
 
-    def counted() -> Iterator[list[Finding]]:
-        for done, findings in enumerate(job.corrector.review(documents, job.detect, job.min_confidence), 1):
-            progress(done, len(pages))
-            yield findings
 
-    reviewed = counted()
-    for file in files:
-        yield file, list(islice(reviewed, len(file.texts)))
+def _opened_together(
+    paths: Sequence[Path], encoding: str | None, refuse: Callable[[InputError], None]
+) -> Iterator[list[OcrFile]]:
+    """Folder by folder, for the files of a folder are evidence for each other."""
+    for _, folder in groupby(paths, key=lambda path: path.parent):
+        for bundle in bundles(folder, lambda path: path.stat().st_size if path.exists() else 0, _OPEN_AT_ONCE):
+            files = []
+            for path in bundle:
+                try:
+                    files.append(open_ocr(path, encoding))
+                except InputError as error:
+                    refuse(error)
+            yield files
 
 
 def listing(file: OcrFile, findings: Findings) -> Iterator[dict[str, Any]]:

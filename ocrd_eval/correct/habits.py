@@ -50,7 +50,7 @@ class Rewrites:
         common = np.argsort(-made, kind="stable")[:_MOST_REWRITES]
         common = common[np.argsort(keys[firsts[common]], kind="stable")]
         chosen = firsts[common]
-        seen = sum(part.seen[occasions[chosen]] for part in parts)
+        seen = np.sum([part.seen[occasions[chosen]] for part in parts], axis=0)
         return cls(keys[chosen], [targets[index] for index in chosen], occasions[chosen], made[common], seen)
 
     def without(self, part: Sightings) -> Rewrites:

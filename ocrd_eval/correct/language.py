@@ -83,8 +83,7 @@ def count_misreadings(truth: Text, ocr: Text) -> Tables:
     pairs = []
     for true_page, read_page in zip(true_pages, read_pages, strict=True):
         true, read = true_page.tolist(), read_page.tolist()
-        edits = edit_path(read, true).as_list()
-        pairs += [(read[source], true[target]) for tag, source, target in edits if tag == "replace"]
+        pairs += [(read[edit.src_pos], true[edit.dest_pos]) for edit in edit_path(read, true) if edit.tag == "replace"]
     return {"read": Counts.of(read_words), "misread": Counts.of(combine(*np.array(pairs, np.uint64).reshape(-1, 2).T))}
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from dataclasses import replace
+from typing import NamedTuple
 
 from ocrd_eval.correct.corrector import Corrector
 from ocrd_eval.correct.findings import Finding, corrected, located
@@ -12,6 +14,13 @@ from ocrd_eval.correct.stage import MIN_CONFIDENCE
 from ocrd_eval.document import Line, Page, Reading, Segment, Word
 from ocrd_eval.formats.levels import TextLine, best_text, text_lines
 from ocrd_eval.normalize import rewrite_page
+
+
+class _Change(NamedTuple):
+    first: int  # token of its line
+    original: str
+    text: str
+    confidence: float
 
 
 def correct_page(
@@ -45,37 +54,56 @@ def with_corrections(page: Page, findings: Sequence[Finding]) -> Page:
         return page
     rows = _rows(page)
     text = _joined(rows)
-    texts = corrected(text, findings).split("\n")
-    result = rewrite_page(page, [new for row, new in zip(rows, texts, strict=True) if row])
-    copies: dict[int, Segment] = {}
-    for old_region, new_region in zip(page.regions, result.regions, strict=True):
-        copies |= {id(old): new for old, new in zip(old_region.lines, new_region.lines, strict=True)}
-        if not old_region.lines and new_region.text.split() != old_region.text.split():
-            _keep_original(new_region, old_region.text, old_region.confidence)
-    changes = defaultdict(list)
-    for number, offset, finding in located(text, findings):
-        changes[number].append((offset, finding))
-        for later, rest in enumerate(finding.original.split("\n")[1:], number + 1):
-            changes[later].append((0, finding._replace(original=rest, suggestions=[Reading("")])))
-    for number, found in changes.items():
-        if (row := rows[number]) and row.line and isinstance(line := copies[id(row.line)], Line):
-            _keep_original(line, row.text, row.line.confidence)
-            _annotate_words(line, row.text, found)
+    changes = _changes_by_line(rows, located(text, findings))
+    # Words that go are taken out first, so that they lend no letters and no room to their neighbours.
+    regions = [
+        replace(region, lines=[_without_dropped(line, changes.get(id(line), [])) for line in region.lines])
+        for region in page.regions
+    ]
+    texts = [new for row, new in zip(rows, corrected(text, findings).split("\n"), strict=True) if row]
+    result = rewrite_page(replace(page, regions=regions), texts)
+    for old, new in zip(page.lines, result.lines, strict=True):
+        if id(old) in changes:
+            _keep_original(new, best_text(old), old.confidence)
+            _annotate_words(new, changes[id(old)])
+    for old_region, region in zip(page.regions, result.regions, strict=True):
+        if not region.lines and region.text.split() != old_region.text.split():
+            _keep_original(region, old_region.text, old_region.confidence)
     return result
 
 
-def _annotate_words(line: Line, old_text: str, changes: Sequence[tuple[int, Finding]]) -> None:
+def _changes_by_line(
+    rows: Sequence[TextLine | None], findings: Iterable[tuple[int, int, Finding]]
+) -> dict[int, list[_Change]]:
+    """By the identity of the line. What is joined across lines stands on the first, and is dropped from the others."""
+    changes = defaultdict(list)
+    for number, offset, finding in findings:
+        for later, original in enumerate(finding.original.split("\n")):
+            if (row := rows[number + later]) and row.line:
+                first, text = (0, "") if later else (len(row.text[:offset].split()), finding.suggestions[0].text)
+                changes[id(row.line)].append(_Change(first, original, text, finding.confidence))
+    return changes
+
+
+def _without_dropped(line: Line, changes: Sequence[_Change]) -> Line:
+    dropped = {
+        id(word) for first, original, text, _ in changes if not text for word in _words_at(line, first, original)
+    }
+    words = [word for word in line.words if id(word) not in dropped]
+    return replace(line, text=best_text(line), words=words) if dropped else line
+
+
+def _annotate_words(line: Line, changes: Sequence[_Change]) -> None:
     if len(line.words) != len(line.text.split()):
         return
     shift = 0
-    for offset, finding in changes:
-        original = finding.original.partition("\n")[0]
-        first, count = len(old_text[:offset].split()) + shift, len(finding.suggestions[0].text.split())
-        for word in line.words[first : first + count]:
-            word.confidence = finding.confidence
-        if count:
-            _keep_original(line.words[first], original, None)
-        shift += count - len(original.split())
+    for first, original, text, confidence in changes:
+        words = line.words[first + shift :][: len(text.split())]
+        for word in words:
+            word.confidence = confidence
+        if words:
+            _keep_original(words[0], original, None)
+        shift += len(words) - len(original.split())
 
 
 def _keep_original(segment: Segment, text: str, confidence: float | None) -> None:
@@ -91,8 +119,9 @@ def with_doubts(page: Page, findings: Sequence[Finding]) -> Page:
         row = rows[number]
         assert row
         original = finding.original.partition("\n")[0]
-        words = _words_at(row, offset, original)
-        for segment in words or [row.line or row.region]:
+        words = _words_at(row.line, len(row.text[:offset].split()), original) if row.line else []
+        doubtful: Sequence[Segment] = words or [row.line or row.region]
+        for segment in doubtful:
             own = 1 if segment.confidence is None or words else segment.confidence
             segment.confidence = min(own, 1 - finding.confidence)
         if words:
@@ -105,11 +134,11 @@ def with_doubts(page: Page, findings: Sequence[Finding]) -> Page:
     return page
 
 
-def _words_at(row: TextLine, offset: int, original: str) -> list[Word]:
-    words = [word for word in row.line.words if best_text(word).strip()] if row.line else []
-    if [best_text(word).strip() for word in words] != row.text.split():
+def _words_at(line: Line, first: int, original: str) -> list[Word]:
+    """The words for some tokens of a line; none if its words are not its tokens."""
+    words = [word for word in line.words if best_text(word).strip()]
+    if [best_text(word).strip() for word in words] != best_text(line).split():
         return []
-    first = len(row.text[:offset].split())
     return words[first : first + len(original.split())]
 
 

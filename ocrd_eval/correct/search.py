@@ -89,7 +89,8 @@ class Search:
         count = len(bounds)
         factors, terms = _letter_steps(text)
         sizes = np.zeros(len(self.keys), int)
-        start = _Paths(np.arange(count), np.zeros(count, np.uint64), *np.zeros((2, count)), np.zeros(count, np.int64))
+        zeros = np.zeros(count)
+        start = _Paths(np.arange(count), zeros.astype(np.uint64), zeros, zeros, zeros.astype(np.int64))
         waiting: dict[int, list[_Paths]] = {0: [start]}
         finished = []
         for offset in range(text.pages.sizes.max(initial=0) + 1):

@@ -25,8 +25,11 @@ MIN_CONFIDENCE = 0.4  # below one half, as a word that draws such an edit is oft
 
 def predict(ranker: Booster, evidence: Array) -> Array:
     """Most edits are hopeless or certain after a few trees, and skip the rest."""
-    early = {"pred_early_stop": True, "pred_early_stop_freq": 20, "pred_early_stop_margin": 11.0}
-    return np.asarray(ranker.predict(evidence, num_threads=1, **early))
+    return np.asarray(
+        ranker.predict(
+            evidence, num_threads=1, pred_early_stop=True, pred_early_stop_freq=20, pred_early_stop_margin=11.0
+        )
+    )
 
 
 def revise(draft: Draft, edits: Edits, chances: Array, least: float) -> Draft:

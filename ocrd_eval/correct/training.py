@@ -17,7 +17,8 @@ from ocrd_eval.correct.text import SEPARATORS, Text, tidy
 from ocrd_eval.errors import InputError
 
 STAGES = ("noise", "gaps", "words", "letters", "noise")  # some noise shows only once the rest is clean
-_LESSONS = 16  # at least, so that leaving one out changes little
+_LESSONS = 16  # aimed for, so that leaving one out changes little
+_FEWEST_LESSONS = 4  # with fewer documents, pages stand in for them, and then parts of pages
 _MOST_STUDIED = 8_000_000  # characters that rankers learn from; the other pages are only counted
 _ENOUGH_STUDIED = 2_000_000
 _DETECTOR_LESSONS = 16
@@ -61,8 +62,12 @@ def train_corrector(
     return Corrector(language, [stage for stage in stages if stage], detector)
 
 
+def _pair_size(pair: Pair) -> int:
+    return len(pair.ocr) + 1
+
+
 def _size(document: Document) -> int:
-    return sum(len(pair.ocr) + 1 for pair in document)
+    return sum(map(_pair_size, document))
 
 
 def _divide(documents: Sequence[Document]) -> tuple[list[Document], list[Pair]]:
@@ -86,7 +91,7 @@ def _divide(documents: Sequence[Document]) -> tuple[list[Document], list[Pair]]:
 
 
 def _parts(document: Document, limit: int) -> Iterator[list[Pair]]:
-    return bundles((piece for pair in document for piece in _cut(pair, limit)), lambda pair: _size([pair]), limit)
+    return bundles((piece for pair in document for piece in _cut(pair, limit)), _pair_size, limit)
 
 
 def _cut(pair: Pair, limit: int) -> Iterator[Pair]:
@@ -103,13 +108,10 @@ def _cut(pair: Pair, limit: int) -> Iterator[Pair]:
 def _lesson_groups(documents: list[Document]) -> list[list[Document]]:
     """Whole documents where there are enough, so that the rankers learn what an unseen book is like."""
     limit = min(BATCH, max(200, sum(map(_size, documents)) // _LESSONS))
-    if len(documents) < 4:
-        pages = sum(map(len, documents))
-        documents = (
-            [part for document in documents for part in _parts(document, limit)]
-            if pages < 4
-            else [part for document in documents for part in bundles(document, lambda pair: _size([pair]), limit)]
-        )
+    if len(documents) < _FEWEST_LESSONS:
+        documents = [part for document in documents for part in bundles(document, _pair_size, limit)]
+    if len(documents) < _FEWEST_LESSONS:
+        documents = [part for document in documents for part in _parts(document, limit)]
     return list(bundles(documents, _size, limit))
 
 

@@ -9,11 +9,12 @@ from rapidfuzz.distance import Levenshtein
 
 from ocrd_eval.align import edit_path
 from ocrd_eval.correct.counts import ranges
-from ocrd_eval.correct.edits import KEEP, KNOWN_WORD, Edits
+from ocrd_eval.correct.edits import KEEP, WHOLE_WORDS, Edits
 from ocrd_eval.correct.text import SEPARATORS, Spans, Text
 
 _BLANKS = str.maketrans(SEPARATORS, " " * len(SEPARATORS))
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}\p{Co}]+")
+_WRONG = -1
 _MARGIN = 3  # matches this close to a difference might as well have been aligned otherwise
 
 
@@ -36,26 +37,30 @@ class Alignment:
         self._anchors = np.union1d(inner, np.append(0, text.pages.ends))
 
     def judge(self, edits: Edits) -> Array:
-        """Whether each edit is right."""
+        """Whether each edit is right: all of it leads toward the truth, and no rival leads further."""
         first = self._anchors.searchsorted(edits.spans.starts) - 1
         last = self._anchors.searchsorted(edits.spans.ends)
         left, right = self._anchors[first], self._anchors[last]
         flawed = np.flatnonzero(last - first != right - left)
-        verdicts = edits.kinds == KEEP
+        gains = np.where(edits.kinds == KEEP, 0, _WRONG)
         columns = [left, *edits.spans, right + 1, self.places[left], self.places[right] + 1, edits.kinds]
         for index, row in zip(flawed.tolist(), np.transpose(columns)[flawed].tolist(), strict=True):
             before, start, end, after, true_start, true_end, kind = row
-            true = self.true[true_start:true_end]
-            old = self.read[before:after]
-            new = f"{self.read[before:start]}{edits.targets[index]}{self.read[end:after]}".replace("  ", " ")
-            verdicts[index] = Levenshtein.distance(old, true) - Levenshtein.distance(new, true) == Levenshtein.distance(
-                old, new
-            )
-            if verdicts[index] and (kind == KEEP or kind >= KNOWN_WORD):
-                verdicts[index] = self._has(edits.targets[index], true_start, true_end, kind == KEEP)
-        return verdicts
+            target, true = edits.targets[index], self.true[true_start:true_end]
+            new = f"{self.read[before:start]}{target}{self.read[end:after]}".replace("  ", " ")
+            gains[index] = _gain(self.read[before:after], new, true) if _borne_out(kind, target, true) else _WRONG
+        best = np.zeros(len(edits), int)
+        np.maximum.at(best, edits.rivals, gains)
+        return gains == best[edits.rivals]
 
-    def _has(self, target: str, start: int, end: int, whole: bool) -> bool:
-        if whole:
-            return f" {target} " in self.true[start:end]
-        return set(_WORD.findall(target)) <= set(_WORD.findall(self.true[start:end]))
+
+def _gain(old: str, new: str, true: str) -> int:
+    gain = Levenshtein.distance(old, true) - Levenshtein.distance(new, true)
+    return gain if gain == Levenshtein.distance(old, new) else _WRONG
+
+
+def _borne_out(kind: int, target: str, true: str) -> bool:
+    """A whole word is either in the truth or wrong, however near it comes."""
+    if kind == KEEP:
+        return f" {target} " in true
+    return kind not in WHOLE_WORDS or set(_WORD.findall(target)) <= set(_WORD.findall(true))

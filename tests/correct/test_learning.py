@@ -1,0 +1,92 @@
+import pytest
+from correct.chronicle import pages
+
+from ocrd_eval.correct.findings import corrected
+from ocrd_eval.correct.training import Pair, train_corrector
+from ocrd_eval.errors import InputError
+from ocrd_eval.metrics.rates import count_errors
+from ocrd_eval.normalize import load_profile
+
+
+def correct(corrector, texts):
+    return list(map(corrected, texts, corrector.review([texts])))
+
+
+def errors(truths, texts):
+    return count_errors(truths, texts, load_profile("poleval"), in_words=True)[0]
+
+
+def test_unseen_pages_lose_their_errors_heads_and_hyphens(corrector):
+    truths, texts = zip(*pages(6, seed=2), strict=True)
+    results = correct(corrector, texts)
+    assert errors(truths, results) < errors(truths, texts) / 10
+    assert not any("CHRON" in result or "-" in result for result in results)
+    assert [result.count("\n") for result in results] == [text.count("\n") for text in texts]
+
+
+def test_five_diplomatic_pages_teach_it_to_keep_heads_and_hyphens():
+    corrector = train_corrector([[Pair(*pair) for pair in pages(5, seed=3, diplomatic=True)]])
+    truths, texts = zip(*pages(6, seed=4, diplomatic=True), strict=True)
+    results = correct(corrector, texts)
+    assert errors(truths, results) < errors(truths, texts) / 2
+    for text, result in zip(texts, results, strict=True):
+        assert (result.split("\n")[0], result.count("-\n")) == (text.split("\n")[0], text.count("-\n"))
+
+
+def test_one_long_pair_of_files_is_enough():
+    truth, text = map("\n".join, zip(*pages(8, seed=3, diplomatic=True), strict=True))
+    truths, texts = zip(*pages(4, seed=4, diplomatic=True), strict=True)
+    assert errors(truths, correct(train_corrector([[Pair(truth, text)]]), texts)) < errors(truths, texts) / 2
+
+
+def test_true_text_and_unknown_names_are_left_alone(corrector):
+    truths = [truth.replace("captain", "Quillfeather").replace("garden", "gardyn") for truth, _ in pages(4, seed=5)]
+    assert list(corrector.review([truths])) == [[]] * 4
+
+
+@pytest.mark.parametrize("source", [{"listed_words": ["shepherd"]}, {"clean_texts": ["A shepherd.\nThe shepherd."]}])
+def test_word_lists_and_clean_text_extend_the_lexicon(source):
+    corrector = train_corrector([[Pair(*pair) for pair in pages(8, seed=1)]], **source)
+    text = next(pages(1, seed=6))[1].replace(" and ", " shephcrd and ", 1)
+    [findings] = corrector.review([[text]], detect=True)
+    assert [found.suggestions[0].text for found in findings if found.original == "shephcrd"] == ["shepherd"]
+
+
+def test_detection_finds_wrong_words_also_where_it_knows_no_better(corrector):
+    text = "The gentle keeper watched the mcadow, and the xqzzwk mended a narrow window."
+    [findings] = corrector.review([[f"{next(pages(1, seed=7))[1]}\n{text}"]], detect=True)
+    suggested = {found.original: [reading.text for reading in found.suggestions] for found in findings}
+    assert suggested["mcadow,"][0] == "meadow,"
+    assert "xqzzwk" in suggested and "gentle" not in suggested
+
+
+def test_a_higher_bar_keeps_only_surer_changes(corrector):
+    texts = [text for _, text in pages(3, seed=8)]
+    usual, strict = (sum(corrector.review([texts], min_confidence=bar), []) for bar in (0.4, 0.995))
+    assert len(strict) < len(usual) and all(0 < found.confidence <= 1 for found in usual)
+
+
+def test_documents_do_not_influence_each_other(corrector):
+    first, second = ([text for _, text in pages(2, seed)] for seed in (9, 10))
+    together = list(corrector.review([first, [], [""], second]))
+    apart = [*corrector.review([first]), [], *corrector.review([second])]
+    assert [[found[:3] for found in page] for page in together] == [[found[:3] for found in page] for page in apart]
+
+
+def test_a_page_longer_than_a_batch_is_corrected_to_its_end(corrector, monkeypatch):
+    monkeypatch.setattr("ocrd_eval.correct.corrector.BATCH", 1500)
+    truth, text = map("\n".join, zip(*pages(4, seed=11), strict=True))
+    [findings] = corrector.review([[text]])
+    assert findings[-1].end > len(text) - 500
+    assert errors([truth], [corrected(text, findings)]) < errors([truth], [text]) / 2
+
+
+def test_garbled_text_is_less_plausible(corrector):
+    truth, text = next(pages(1, seed=12))
+    assert corrector.implausibility(truth) < corrector.implausibility(text) < corrector.implausibility(text[::-1])
+
+
+@pytest.mark.parametrize(("pair", "cause"), [(Pair("a b", "a b"), "too few mistakes"), (Pair("a", ""), "No page")])
+def test_pairs_that_teach_nothing_are_refused(pair, cause):
+    with pytest.raises(InputError, match=cause):
+        train_corrector([[pair]])

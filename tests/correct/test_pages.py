@@ -1,0 +1,89 @@
+import pytest
+from ocrd_validators import PageValidator
+
+from ocrd_eval.correct import correct_page
+from ocrd_eval.correct.findings import Finding
+from ocrd_eval.correct.pages import laid_out, with_corrections, with_doubts
+from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
+from ocrd_eval.formats import read_page
+from ocrd_eval.formats.page_file import PageFile
+
+
+def outline(start, end, top, bottom):
+    return format_points(Box(10 * start, 20 * top, 10 * end, 20 * bottom).polygon)
+
+
+def typed(text):
+    """A page with every level, in which each character is 10 pixels wide."""
+    page, row = Page(image_filename="page.png", width=1000, height=1000), 0
+    for block in text.split("\n\n"):
+        region = Region(f"r{row}", block, outline(0, 90, row, row + block.count("\n") + 1))
+        for content in block.split("\n"):
+            line, start = Line(f"l{row}", content, outline(0, 90, row, row + 1)), 0
+            for token in content.split():
+                word = Word(f"w{row}x{start}", token, outline(start, start + len(token), row, row + 1), 0.8)
+                for at, letter in enumerate(token, start):
+                    word.glyphs.append(Glyph(f"g{row}x{at}", letter, outline(at, at + 1, row, row + 1)))
+                line.words.append(word)
+                start += len(token) + 1
+            region.lines.append(line)
+            row += 1
+        page.regions.append(region)
+    return page
+
+
+TEXT = "12 HEAD\n\nthegarden wa ll of tbe mea-\ndow | cnds"
+CHANGES = {"12 HEAD": "", "thegarden": "the garden", "wa ll": "wall", "tbe": "the", "mea-\ndow": "meadow", "|": ""}
+FINDINGS = [
+    Finding(TEXT.index(old), TEXT.index(old) + len(old), old, 0.75, [Reading(new, 0.75)])
+    for old, new in (CHANGES | {"cnds": "ends"}).items()
+]
+
+
+def test_words_join_and_split_with_their_boxes_and_keep_the_original():
+    head, first, second = with_corrections(typed(TEXT), FINDINGS).lines
+    assert [(line.text, line.alternatives[0].text) for line in (head, first, second)] == [
+        ("", "12 HEAD"),
+        ("the garden wall of the meadow", "thegarden wa ll of tbe mea-"),
+        ("ends", "dow | cnds"),
+    ]
+    assert [
+        (word.text, word.box.left, word.box.right, word.confidence, *(other.text for other in word.alternatives))
+        for word in first.words + second.words
+    ] == [
+        ("the", 0, 30, 0.75, "thegarden"),
+        ("garden", 30, 90, 0.75),
+        ("wall", 100, 150, 0.75, "wa ll"),
+        ("of", 160, 180, 0.8),
+        ("the", 190, 220, 0.75, "tbe"),
+        ("meadow", 230, 270, 0.75, "mea-"),
+        ("ends", 60, 100, 0.75, "cnds"),
+    ]
+
+
+def test_a_region_without_lines_keeps_its_original():
+    page = Page([Region("r", "of tbe\nwall")])
+    [region] = with_corrections(page, [Finding(3, 6, "tbe", 0.9, [Reading("the")])]).regions
+    assert (region.text, region.alternatives) == ("of the\nwall", [Reading("of tbe\nwall")])
+
+
+def test_doubts_change_no_text():
+    page = typed(TEXT)
+    result = with_doubts(page, FINDINGS)
+    assert page == typed(TEXT) and [part.text for part in result.walk()] == [part.text for part in page.walk()]
+    word = result.lines[1].words[4]
+    assert (word.text, word.confidence, word.alternatives) == ("tbe", 0.25, [Reading("the", 0.75)])
+    for line in page.lines:
+        line.words = []
+    assert with_doubts(page, FINDINGS).lines[2].alternatives[0].text == "dow | ends"
+
+
+@pytest.mark.parametrize("options", [[], ["--detect"]])
+def test_the_command_writes_page_that_ocrd_accepts(call, model, corrector, sample, tmp_path, options):
+    text, expected = sample
+    PageFile.new(typed(text)).save(tmp_path / "in.xml")
+    call("ocrd-eval", "correct", tmp_path / "in.xml", "--model", model, "-o", tmp_path / "out.xml", *options)
+    assert PageValidator.validate(filename=str(tmp_path / "out.xml"), page_textequiv_consistency="strict").is_valid
+    written = laid_out(read_page(tmp_path / "out.xml"))
+    assert written.split() == (text.split() if options else expected)
+    assert written == laid_out(correct_page(typed(text), corrector, detect=bool(options)))

@@ -1,0 +1,96 @@
+"""Counting, hashing, and following edits back to the text as it was given."""
+
+from collections import Counter
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ocrd_eval.correct.corrector import Corrector
+from ocrd_eval.correct.counts import Counts
+from ocrd_eval.correct.draft import Draft
+from ocrd_eval.correct.edits import DROP_TOKEN, GAP, Edits
+from ocrd_eval.correct.findings import Finding, corrected, located, marked
+from ocrd_eval.correct.stage import revise
+from ocrd_eval.correct.text import Text, hash_strings, tidy
+from ocrd_eval.correct.truth import Alignment
+from ocrd_eval.document import Reading
+
+keys = st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 9))
+
+
+@given(keys, keys, st.sampled_from([1, 3000]))
+def test_counts_add_up_and_can_be_left_out(first, second, repeats):
+    parts = [Counts.of(np.array(part, np.uint64)) for part in (first, second)]
+    asked = [*first, *second, 12345]
+    found = Counts.total(parts).without(parts[1])[np.array(asked * repeats, np.uint64)]
+    assert found.tolist() == [Counter(first)[key] for key in asked] * repeats
+
+
+def test_pruning_does_not_give_away_what_was_left_out():
+    parts = [Counts.of(np.array(part, np.uint64)) for part in ([1, 2, 2, 3, 4], [1, 2])]
+    pruned = Counts.total(parts, limit=3)
+    assert pruned[np.arange(1, 5, dtype=np.uint64)].tolist() == [2, 3, 0, 0]
+    assert pruned.without(parts[1])[np.arange(1, 5, dtype=np.uint64)].tolist() == [0, 2, 0, 0]
+
+
+@given(st.text("abſ𝔄Ü, ", min_size=1), st.data())
+def test_a_span_hashes_like_its_string(page, data):
+    start = data.draw(st.integers(0, len(page)))
+    end = data.draw(st.integers(start, len(page)))
+    assert Text([page]).hash(np.array([start + 1]), np.array([end + 1])) == hash_strings([page[start:end]])
+
+
+def test_an_edit_is_right_only_if_the_truth_bears_it_out():
+    text, truth = Text(["17 the gar-\nden wall , then"]), Text(["the garden wall; then"])
+    gaps = Edits.of(text, GAP, text.gaps.pick(np.array([3, 3, 5, 5])), ["", " ", "; ", "? "])
+    drops = Edits.of(text, DROP_TOKEN, text.tokens.pick(np.array([0, 1])), ["", ""])
+    assert Alignment(text, truth).judge(gaps).tolist() == [True, False, True, False]
+    assert Alignment(text, truth).judge(drops).tolist() == [True, False]
+
+
+class RandomStage:
+    """Rewrites gaps and tokens at random, but the same way each time."""
+
+    def __init__(self, seed):
+        self.seed = seed
+
+    def rank(self, text, language):
+        chance = np.random.default_rng(self.seed)
+        between = text.gaps.pick(slice(1, -1))
+        between = between.pick((text.kinds[between.starts - 1] < 4) & (text.kinds[between.ends] < 4))
+        edits = Edits.union(
+            [
+                Edits.of(text, GAP, spans, chance.choice(targets, len(spans.starts)).tolist())
+                for spans, targets in [(between, ["", " ", ", ", " — "]), (text.tokens, ["", "x", "a b"])]
+            ]
+        )
+        return edits, chance.random(len(edits)) ** 2
+
+
+@given(st.lists(st.text("ab-,  \t\n"), min_size=1, max_size=3), st.integers(0, 999))
+def test_findings_reproduce_what_the_stages_did(texts, seed):
+    stages = [RandomStage(seed), RandomStage(seed + 1)]
+    draft = Draft.of(Text([tidy(text) for text in texts]))
+    for stage in stages:
+        draft = revise(draft, *stage.rank(draft.text, None), 0.4)
+    reviewed = Corrector(None, stages, None).review([texts])
+    for text, findings, expected in zip(texts, reviewed, draft.text.page_strings, strict=True):
+        assert corrected(text, findings).split() == expected.split() or set(expected) <= set("—, \n\v")
+        assert all(text[found.start : found.end] == found.original for found in findings)
+
+
+@given(st.lists(st.text() | st.text("the rnc-,\n\f"), max_size=3), st.booleans())
+def test_any_text_can_be_reviewed(corrector, texts, detect):
+    for text, findings in zip(texts, corrector.review([texts], detect), strict=True):
+        bounds = [bound for found in findings for bound in (found.start, found.end)]
+        assert bounds == sorted(set(bounds)) and max(bounds, default=0) <= len(text)
+
+
+def test_lines_and_indentation_stay():
+    text = "12 HEAD\n  the gar-\n den |  wall\n"
+    changes = [(0, 7, ""), (14, 23, "garden"), (24, 25, "")]
+    findings = [Finding(start, end, text[start:end], 0.9, [Reading(new)]) for start, end, new in changes]
+    assert corrected(text, findings) == "\n  the garden\nwall\n"
+    assert marked(text, findings) == "⟦12 HEAD|⟧\n  the ⟦gar-\n den|garden⟧ ⟦||⟧  wall\n"
+    assert [place[:2] for place in located(text, findings)] == [(0, 0), (1, 6), (2, 5)]
