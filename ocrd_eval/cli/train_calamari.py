@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from ocrd_eval.cli.train_options import ground_truth_options, load, show_skipped
-
-if TYPE_CHECKING:
-    from ocrd_eval.train.calamari import Outcome
+from ocrd_eval.cli.train_options import ground_truth_options, load, show_outcome, show_skipped, training_profile_option
 
 
 @click.command()
@@ -20,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--folds", type=click.IntRange(1), help="Models that vote. By default as many as --start has, or one.")
 @click.option("--network", help="From scratch: def, deep3, htr+, or layers like cnn=40:3x3,pool=2x2,lstm=200.")
 @click.option("--epochs", type=click.IntRange(1), default=100, help="At most; five without a gain end it sooner.")
-@click.option("--profile", default="default", help="Normalize the text so, and the model will write it so.")
+@training_profile_option
 @click.option("--options", type=shlex.split, metavar="TEXT", default="", help="More options for calamari-train.")
 @click.option("-o", "--output", metavar="FOLDER", required=True, type=click.Path(file_okay=False, path_type=Path))
 def command(
@@ -57,16 +53,8 @@ def command(
             click.echo(f"Model {event.fold + 1} of {recipe.folds}, epoch {event.number}: {event.rate:.2%} errors")
         else:
             show_skipped([event])
-    _show_outcome(training.finish(), start)
-    click.echo(f"Wrote {output}")
-
-
-def _show_outcome(outcome: Outcome, start: str | None) -> None:
-    click.echo("Character errors on the held-out lines:")
-    for label, counts in outcome._asdict().items():
-        if counts:
-            click.echo(f"  {label:6} {counts.rate:7.2%}  ({counts.errors} in {counts.reference})")
-    if outcome.before and outcome.after.errors >= outcome.before.errors:
-        click.echo(f"The new model is no better than {start}. Keep {start}, or check and extend the ground truth.")
-    elif 2 * outcome.after.errors > outcome.after.reference:
+    before, after = training.finish()
+    show_outcome(before, after, start)
+    if 2 * after.errors > after.reference:
         click.echo("The model can hardly read. Give it more epochs or more lines, or a model to --start from.")
+    click.echo(f"Wrote {output}")

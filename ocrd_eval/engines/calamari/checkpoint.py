@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ocrd_eval.engines.calamari import weights
+from ocrd_eval.engines.calamari.convert import obstacle, weight_shapes
 from ocrd_eval.engines.calamari.description import Description, Unsupported, describe
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
@@ -41,13 +42,10 @@ def read_checkpoint(path: Path) -> Checkpoint:
         document = json.loads(content)
         _refuse_code(document, path)
         description = describe(document)
-    hdf5 = path.with_suffix(".h5")
-    arrays = _from_saved_model(path.with_suffix("")) if document["version"] >= 6 else _from_hdf5(hdf5)
+    is_folder = document["version"] >= 6
+    arrays = _from_saved_model(path.with_suffix("")) if is_folder else _from_hdf5(path.with_suffix(".h5"))
     with reading(path):
-        if arrays[-1].shape != (len(description.charset),):
-            raise ValueError("its weights are for another set of characters")
-        if not all(np.isfinite(array).all() for array in arrays):
-            raise ValueError("some of its weights are not numbers")
+        _check_weights(arrays, description)
     return Checkpoint(path, description, arrays, digest(content, *(array.tobytes() for array in arrays)))
 
 
@@ -71,6 +69,15 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+def _check_weights(arrays: list[np.ndarray], description: Description) -> None:
+    if arrays[-1].shape != (len(description.charset),):
+        raise ValueError("its weights are for another set of characters")
+    if not obstacle(description) and [array.shape for array in arrays] != list(weight_shapes(description)):
+        raise ValueError("its weights do not fit its layers")
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise ValueError("some of its weights are not numbers")
+
+
 def _from_hdf5(path: Path) -> list[np.ndarray]:
     with reading(path):
         arrays, layers = weights.read_hdf5(path)
@@ -86,7 +93,7 @@ def _from_saved_model(folder: Path) -> list[np.ndarray]:
             _refuse_code(weights.read_keras_metadata(layers), layers)
     if graph.exists():
         with reading(graph):  # not needed, but a copy that broke off here is not to be trusted
-            dict(weights.fields(graph.read_bytes()))
+            weights.read_message(graph)
     with reading(index):
         places = weights.read_index(index)
     with reading(data):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ocrd_eval.engines.calamari.checkpoint import Checkpoint, reading
 from ocrd_eval.engines.calamari.description import Description, Layer
 
 if TYPE_CHECKING:
@@ -37,41 +36,40 @@ def obstacle(description: Description) -> str | None:
     return None
 
 
-def build(checkpoint: Checkpoint, graph: Graph) -> str:
-    with reading(checkpoint.path):
-        return _add_layers(graph, checkpoint.description, checkpoint.weights)
+def weight_shapes(description: Description) -> Iterator[tuple[int, ...]]:
+    """What a checkpoint must hold for a network without obstacles."""
+    height, depth = description.preparation.height, description.channels
+    for layer in description.layers:
+        height = -(-height // layer.strides[0])
+        if layer.kind == "Conv2D":
+            (rows, columns), filters = layer.pair("kernel_size"), layer.settings["filters"]
+            yield from [(columns, rows, depth, filters), (filters,)]
+            depth = filters
+        elif layer.kind == "BiLSTM":
+            units = layer.settings["hidden_nodes"]
+            yield from [(height * depth, 4 * units), (units, 4 * units), (4 * units,)] * 2
+            height, depth = 1, units if layer.settings["merge_mode"] == "sum" else 2 * units
+    yield from [(height * depth, len(description.charset)), (len(description.charset),)]
 
 
-def _add_layers(graph: Graph, description: Description, weights: list[np.ndarray]) -> str:
+def build(description: Description, weights: list[np.ndarray], graph: Graph) -> str:
     supply = iter(weights)
     height, depth = description.preparation.height, description.channels
     value, stored = graph.add("Reshape", graph.input, [1, depth, height, -1]), depth  # known sizes allow tuning
     for layer in description.layers:
+        height = -(-height // layer.strides[0])
         if layer.kind == "Conv2D":
-            (rows, columns), filters = layer.pair("kernel_size"), layer.settings["filters"]
-            kernel, bias = _take(supply, (columns, rows, depth, filters), (filters,))
-            value, stored = _convolution(graph, value, layer, kernel, bias, stored)
-            depth = filters
+            value, stored = _convolution(graph, value, layer, next(supply), next(supply), stored)
+            depth = layer.settings["filters"]
         elif layer.kind == "MaxPool2D":
             size = layer.pair("pool_size")
             value = graph.add("MaxPool", value, kernel_shape=size, strides=layer.strides, auto_pad="SAME_UPPER")
-        height = -(-height // layer.strides[0])
-    value, features = _columns(graph, value, height, depth, stored), height * depth
+    value = _columns(graph, value, height, depth, stored)
     for layer in description.layers:
         if layer.kind == "BiLSTM":
-            value, features = _lstm(graph, value, layer, supply, features)
-    labels = len(description.charset)
-    kernel, bias = (array / description.temperature for array in _take(supply, (features, labels), (labels,)))
-    if next(supply, None) is not None:
-        raise ValueError("it has more weights than layers")
+            value = _lstm(graph, value, layer, list(islice(supply, 6)))
+    kernel, bias = (array / description.temperature for array in supply)
     return graph.add("Softmax", graph.dense(value, kernel.T, bias), axis=-1)
-
-
-def _take(supply: Iterator[np.ndarray], *shapes: tuple[int, ...]) -> list[np.ndarray]:
-    arrays = list(islice(supply, len(shapes)))
-    if tuple(array.shape for array in arrays) != shapes:
-        raise ValueError("its weights do not fit its layers")
-    return arrays
 
 
 def _convolution(
@@ -92,12 +90,12 @@ def _columns(graph: Graph, value: str, height: int, depth: int, stored: int) -> 
     return graph.add("Reshape", value, [0, 1, height * depth])
 
 
-def _lstm(graph: Graph, value: str, layer: Layer, supply: Iterator[np.ndarray], features: int) -> tuple[str, int]:
+def _lstm(graph: Graph, value: str, layer: Layer, weights: list[np.ndarray]) -> str:
+    """`weights` are the kernel, the recurrent kernel and the bias of the forward direction, then of the backward."""
     units = layer.settings["hidden_nodes"]
-    directions = [_take(supply, (features, 4 * units), (units, 4 * units), (4 * units,)) for _ in range(2)]
     order = np.arange(4 * units).reshape(4, units)[GATES].ravel()
-    kernel, recurrent, bias = (np.stack([array.T[order] for array in pair]) for pair in zip(*directions, strict=True))
+    kernel, recurrent, bias = (np.stack([array.T[order] for array in weights[part::3]]) for part in range(3))
     value = graph.lstm(value, kernel, recurrent, bias, "bidirectional")
     if layer.settings["merge_mode"] == "sum":
-        return graph.add("ReduceSum", value, [1], keepdims=0), units
-    return graph.add("Reshape", value, [0, 1, 2 * units]), 2 * units
+        return graph.add("ReduceSum", value, [1], keepdims=0)
+    return graph.add("Reshape", value, [0, 1, 2 * units])

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from ocrd_eval.engines.base import Symbol
@@ -14,15 +15,16 @@ from ocrd_eval.engines.calamari.convert import build, obstacle
 from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
 from ocrd_eval.engines.calamari.native import NativeNetwork, require_calamari
 from ocrd_eval.engines.calamari.prepare import Prepared
-from ocrd_eval.engines.calamari.voting import vote
-from ocrd_eval.engines.ctc import decode
+from ocrd_eval.engines.calamari.voting import best_chances, vote
+from ocrd_eval.engines.ctc import find_runs, peaks, symbols_of
 from ocrd_eval.engines.pieces import read_in_pieces
 from ocrd_eval.engines.session import Network
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
-from ocrd_eval.imaging.lines import BOUNDING_BOX, LEAST_CONTRAST, LEAST_SIDE
+from ocrd_eval.imaging.lines import BOUNDING_BOX, LEAST_SIDE, cut_image
 
 CONVERTER_VERSION = 1
+FAINT = 20  # a standard deviation of gray that paper alone can have
 FEW_WEIGHTS = 500_000  # with fewer, integers save no time, and each weight's rounding matters more
 
 
@@ -34,7 +36,7 @@ class Fold:
         self.network = _network(checkpoint, runtime)
         self._alphabet = [*self.description.charset[1:], ""]
 
-    def read(self, line: Prepared) -> list[Symbol]:
+    def read(self, line: Prepared, as_ballot: bool = False) -> list[Symbol]:
         """Symbols from left to right."""
         probabilities = self.network(line.image[None, None].repeat(self.description.channels, axis=1))[:, 0]
         width = line.image.shape[1]
@@ -42,7 +44,9 @@ class Fold:
         if self.description.preparation.legacy:  # 1.x never learned to read the last, incomplete frame
             probabilities = probabilities[: width // round(step)]
         blank = len(self._alphabet) - 1
-        return decode(probabilities, self._alphabet, blank, step=step / line.scale, offset=-line.pad / line.scale)
+        runs = find_runs(probabilities.argmax(axis=1), blank)
+        rows = (best_chances if as_ballot else peaks)(probabilities, runs)
+        return symbols_of(runs, rows, self._alphabet, blank, step=step / line.scale, offset=-line.pad / line.scale)
 
 
 class Calamari:
@@ -61,15 +65,23 @@ class Calamari:
         return read_in_pieces(self._read, image)
 
     def _read(self, image: np.ndarray) -> list[Symbol]:
-        if min(image.shape) < LEAST_SIDE or np.ptp(image) < LEAST_CONTRAST:
+        if _is_blank(image):
             return []
         prepared = {how: how(image) for how in {fold.description.preparation for fold in self._folds}}
-        readings = [fold.read(prepared[fold.description.preparation]) for fold in self._folds]
-        return self._folds[0].description.text(vote(readings) if len(readings) > 1 else readings[0])
+        is_set = len(self._folds) > 1
+        readings = [fold.read(prepared[fold.description.preparation], as_ballot=is_set) for fold in self._folds]
+        return self._folds[0].description.text(vote(readings) if is_set else readings[0])
 
 
 def load(model: str, runtime: str = "auto") -> Calamari:
     return Calamari([read_checkpoint(path) for path in find_checkpoints(model)], runtime)
+
+
+def _is_blank(image: np.ndarray) -> bool:
+    """A network that learned from binarized lines reads letters into the grain of paper."""
+    if min(image.shape) < LEAST_SIDE:
+        return True
+    return cv2.meanStdDev(image)[1].item() < FAINT and not cut_image(image).image.size
 
 
 def _name(paths: list[Path]) -> str:
@@ -85,7 +97,7 @@ def _network(checkpoint: Checkpoint, runtime: str) -> Network | NativeNetwork:
     if not reason and runtime != "native":
         return Network(
             f"calamari {CONVERTER_VERSION} {checkpoint.hash}",
-            partial(build, checkpoint),
+            partial(build, checkpoint.description, checkpoint.weights),
             quantize=sum(array.size for array in checkpoint.weights) > FEW_WEIGHTS,
         )
     if runtime == "onnx":

@@ -73,7 +73,8 @@ class NativeNetwork:
     def __call__(self, image: np.ndarray) -> np.ndarray:
         self._predict = self._predict or _compile(self._checkpoint)
         outputs = self._predict(np.rint(255 * image.transpose(0, 3, 2, 1)).astype(np.uint8))
-        return outputs["blank_last_softmax"].numpy().swapaxes(0, 1)[: int(outputs["out_len"][0])]
+        blank_first = outputs["softmax"].numpy().swapaxes(0, 1)[: int(outputs["out_len"][0])]
+        return np.roll(blank_first, -1, axis=-1)
 
 
 def _compile(checkpoint: Checkpoint) -> Callable[[np.ndarray], Any]:

@@ -5,11 +5,21 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from ocrd_eval.document import Reading
 from ocrd_eval.engines.base import Symbol
-from ocrd_eval.engines.ctc import MOST_ALTERNATIVES
+from ocrd_eval.engines.ctc import MOST_ALTERNATIVES, Runs
 
 Span = tuple[int, int]
+
+
+def best_chances(probabilities: np.ndarray, runs: Runs) -> np.ndarray:
+    """What a fold votes with: for each run, the highest probability that each label reaches in it."""
+    rows = probabilities[runs.starts]
+    for index in np.flatnonzero(runs.ends - runs.starts > 1):
+        rows[index] = probabilities[runs.starts[index] : runs.ends[index]].max(axis=0)
+    return rows
 
 
 def vote(readings: Sequence[Sequence[Symbol]]) -> list[Symbol]:

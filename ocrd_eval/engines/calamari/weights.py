@@ -42,8 +42,14 @@ def read_hdf5(path: Path) -> Stored:
         return Stored(weights, [json.loads(file.attrs.get("model_config", "null"))])
 
 
+def read_message(path: Path) -> list[tuple[int, Any]]:
+    if message := list(_fields(path.read_bytes())):
+        return message
+    raise ValueError("it is empty")
+
+
 def read_keras_metadata(path: Path) -> list[Any]:
-    nodes = [dict(fields(node)) for _, node in fields(path.read_bytes())]
+    nodes = [dict(_fields(node)) for _, node in read_message(path)]
     return [json.loads(node.get(5, "null")) for node in nodes]
 
 
@@ -52,10 +58,10 @@ def read_index(path: Path) -> list[Place]:
     places = {}
     for key, value in _table(path.read_bytes()):
         if match := VARIABLE.fullmatch(key):
-            entry = dict(fields(value))
+            entry = dict(_fields(value))
             if entry[1] != FLOAT32:
                 raise ValueError("a weight is not a 32-bit float")
-            shape = [dict(fields(axis))[1] for _, axis in fields(entry.get(2, b""))]
+            shape = [dict(_fields(axis))[1] for _, axis in _fields(entry.get(2, b""))]
             places[int(match[1])] = Place(entry.get(4, 0), entry[5], shape)
     return [places[number] for number in sorted(places)]
 
@@ -67,7 +73,7 @@ def read_variables(path: Path, places: list[Place]) -> list[np.ndarray]:
     return [np.frombuffer(data, "<f4", size // 4, offset).reshape(shape) for offset, size, shape in places]
 
 
-def fields(message: bytes) -> Iterator[tuple[int, Any]]:
+def _fields(message: bytes) -> Iterator[tuple[int, Any]]:
     """The numbers and values of a protobuf message's fields. Its schema ships only with TensorFlow."""
     position = 0
     while position < len(message):
