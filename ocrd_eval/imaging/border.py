@@ -74,10 +74,11 @@ def _between_gutters(ink: Ink, rows: slice, paper: float) -> tuple[int, int]:
 
 
 def _letters_at_edge(ink: Ink) -> np.ndarray:
-    """From left to right, the places of the letters that touch the end of the scan."""
+    """From left to right, the places of the letters at the very end of the scan."""
     marks = np.flatnonzero((np.abs(ink.heights / ink.size - 1) < 0.5) & (ink.widths > ink.size / 4))
     x, y = ink.centres[marks].astype(int).T
-    beside = ink.boxes[marks][:, [0, 2]] + [-2, 1]
+    reach = round(ink.size / 2)  # a letter that touches a dark background becomes part of its edge
+    beside = ink.boxes[marks][:, [0, 2]] + [-reach, reach]
     outside = (beside < 0) | (beside >= ink.view.box.right)
     dark = ink.surround[y[:, None], beside.clip(0, ink.view.box.right - 1)] > 0
     return np.sort(x[(outside | dark).any(axis=1)])

@@ -52,7 +52,7 @@ class Ink:
         if not len(heights):
             return 0.0
         heights = np.sort(heights)
-        weights = np.cumsum(np.minimum(heights, np.percentile(heights, 75)))
+        weights = np.cumsum(np.minimum(heights, np.percentile(heights, 90)))
         return float(heights[np.searchsorted(weights, weights[-1] / 2)])
 
     @cached_property

@@ -49,8 +49,10 @@ def upright(ink: Ink) -> Ink:
     """The ink straightened, and turned by quarters where the letters leave no doubt."""
     level = _turned(ink, measure_skew(ink))
     if _lines_are_level(level):
-        upside_down = _uprightness(level, GLANCE) < SURE / 2 and _uprightness(level, CLOSE_LOOK) <= -SURE
-        return _turned(level, 180) if upside_down else level
+        if _uprightness(level, GLANCE) >= SURE / 2 or (evidence := _uprightness(level, CLOSE_LOOK)) >= SURE / 2:
+            return level
+        if evidence <= -SURE:
+            return _turned(level, 180)
     across = _turned(ink, 90)
     across = _turned(across, measure_skew(across))
     evidence = _uprightness(across, CLOSE_LOOK) if _lines_are_level(across) else 0

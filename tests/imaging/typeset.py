@@ -23,7 +23,7 @@ SCRIPTS = {
     "hebrew": ("NotoSerifHebrew-Regular.ttf", "הטחנה הישנה עמדה ליד נהר שקט ולשם הביאו האיכרים את הדגן ודיברו על מלך"),
     "arabic": ("NotoNaskhArabic-Regular.ttf", "كانت الطاحونة القديمة تقف قرب نهر هادئ حيث يجلب الناس القمح من الحقول"),
     "devanagari": ("NotoSerifDevanagari-Regular.ttf", "पुरानी चक्की शांत नदी के किनारे थी जहाँ किसान अपना अनाज लाते"),
-    "chinese": ("NotoSerifCJK-Regular.ttc", "古老的磨坊坐落在安静的河边 农民们把粮食送到那里 谈论天气和收成"),
+    "chinese": ("NotoSerifCJK-Regular.ttc", "古老的 磨坊 坐落在 安静的 河边 农民们 把粮食 送到那里 谈论 天气 和 收成"),
 }
 
 

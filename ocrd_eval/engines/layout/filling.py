@@ -11,7 +11,7 @@ CORE, REACH = 0.25, 1.2  # from a row's middle, in letter heights: what all lett
 
 def filled(courses: list[Row], marks: np.ndarray, size: float) -> list[Row]:
     """Rows of the marks along the given courses, and further rows of the letters that lie on none."""
-    rows, strays = _assigned(courses, marks)
+    rows, strays = _assigned(courses, marks, size)
     further, strays = _chained(strays, size)
     if len(strays) and (small := usual_height(strays)) >= LEAST_LETTER:  # on a title page, say
         further += [row for row in chained(strays, small) if is_small_print(row)]
@@ -49,10 +49,10 @@ def _chained(marks: np.ndarray, size: float) -> tuple[list[Row], np.ndarray]:
         bands[middle - half : middle + half + 1, max(0, left - height) : right + height] = 1
     x, y = ((letters[:, :2] + letters[:, 2:]) // 2).T
     chains = cv2.connectedComponents(bands)[1][y, x]
-    return _assigned([Row(letters[chains == chain]) for chain in np.unique(chains)], marks)
+    return _assigned([Row(letters[chains == chain]) for chain in np.unique(chains)], marks, size)
 
 
-def _assigned(courses: list[Row], marks: np.ndarray) -> tuple[list[Row], np.ndarray]:
+def _assigned(courses: list[Row], marks: np.ndarray, size: float) -> tuple[list[Row], np.ndarray]:
     """A mark belongs to each row whose core it touches, or else to the nearest one within reach."""
     marks = marks[np.argsort(marks[:, 1] + marks[:, 3])]
     x, y = ((marks[:, :2] + marks[:, 2:]) / 2).T
@@ -65,12 +65,15 @@ def _assigned(courses: list[Row], marks: np.ndarray) -> tuple[list[Row], np.ndar
         above, below = ((marks[near, side] - row.middle(x[near])) / row.size for side in (1, 3))
         core = (above < CORE) & (below > -CORE) & (below - above > 0.4)
         # Only letters of two lines that touch each other are in two rows.
-        own = near[core & ((claims[near] == 0) | (below - above > 1.8))]
-        own = own if np.mean(claims[own] == 0 if len(own) else 0) > 0.5 else own[:0]
+        free = core & (claims[near] == 0)
+        own = near[free | (core & (below - above > 1.8))]
+        if 2 * free.sum() <= core.sum():  # a second course along the same line
+            own = own[:0]
         touching.append(own)
         claims[own] += 1
         distance = np.maximum(-above, below)
-        closer = (distance < nearest[near]) & bool(len(own))
+        adopts = len(own) >= (3 if row.size > 2 * size else 1)  # a large blot must not take letters for its dots
+        closer = (distance < nearest[near]) & adopts
         owners[near[closer]], nearest[near[closer]] = number, distance[closer]
     owners[claims > 0] = -1
     rows = [

@@ -41,6 +41,7 @@ def _initials(ink: Ink) -> tuple[list[Row], np.ndarray]:
     """Large marks with several lines on one side and none on the other, and all the marks that lie in them."""
     size, (x, y) = ink.size, ink.centres.T
     shaped = (ink.widths > 0.4 * ink.heights) & (ink.widths < 2 * ink.heights) & (ink.heights < 25 * size)
+    shaped &= ink.areas > 0.1 * ink.widths * ink.heights  # unlike a frame or the corner of the page
     large = np.flatnonzero(ink.clear & shaped & (ink.heights > 2.6 * size) & (ink.areas > 2 * size**2))
     initials, taken = [], np.zeros(len(x), bool)
     for mark in large[np.argsort(-ink.areas[large])]:

@@ -100,4 +100,11 @@ def _breaks(row: Row, around: list[Row]) -> np.ndarray:
         middle = (starts[gap] + ends[gap]) / 2
         crossing = sum(np.any((other.marks[:, 0] < middle) & (other.marks[:, 2] > middle)) for other in around)
         breaks[gap] = crossing <= aligned[gap] / 6
-    return breaks
+    return breaks | (wide & _outlying(row, lefts, rights))
+
+
+def _outlying(row: Row, lefts: np.ndarray, rights: np.ndarray) -> np.ndarray:
+    """The gaps before a few marks that lie beyond nearly all other rows, as the dirt in a gutter does."""
+    before = np.arange(1, len(row.marks))
+    left, right = np.sort(lefts)[len(lefts) // 4], np.sort(rights)[-1 - len(rights) // 4]
+    return ((before <= LABEL) & (row.gaps[:, 0] < left)) | ((before[::-1] <= LABEL) & (row.gaps[:, 1] > right))

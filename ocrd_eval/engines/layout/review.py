@@ -40,7 +40,7 @@ def _in_place(placed: Placed, text: Box, height: float) -> bool:
     left, top, right, bottom = placed.box
     across = left > text.left - height and right < text.right + height
     down = top > text.top - 3 * height and bottom < text.bottom + 3 * height
-    return across and down and 0.45 < placed.height / height < 1.6
+    return len(placed.line.text) < 2 * LONG and across and down and 0.45 < placed.height / height < 1.6
 
 
 def _reads_as_text(placed: Placed, strictness: float) -> bool:
