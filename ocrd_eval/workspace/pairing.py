@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ocrd_eval.document import Level, Page
 from ocrd_eval.errors import InputError
+from ocrd_eval.files import natural_key
 from ocrd_eval.formats import plain, read_page, read_text
 from ocrd_eval.formats.tsv import is_table, read_rows
 from ocrd_eval.workspace.folders import Folder, suffixes_beside, without_suffixes
@@ -72,6 +73,27 @@ def pair_pages(
     alike = all(os.path.basename(path).rpartition(".")[0] == stem for path in paths[1:])
     names = distinct_names([os.path.dirname(path) if alike else path for path in paths[1:]])
     return _paired(paths[0], truth, names, [dict(zip(truth, s, strict=True)) for s in systems])
+
+
+def pages_of(
+    location: str, mets: Path | None = None, suffix: str | None = None, encoding: str | None = None
+) -> dict[str, Source]:
+    """The pages of one OCR result by themselves, in order."""
+    if mets:
+        return {pair.id: pair.gt for pair in _pair_groups(mets, location, []).pairs}
+    if not os.path.exists(location):
+        raise InputError(f"{location} does not exist. If it is a file group, name its METS file with --mets.")
+    if not os.path.isdir(location):
+        return _file_pages(location, encoding)
+    whole = Folder(location)
+    files = whole.without(whole.marked()).pages(suffix)
+    return _folder_pages(
+        ((whole.without_prefix(stem), files[stem]) for stem in sorted(files, key=natural_key)), encoding
+    )
+
+
+def system_names(locations: list[str], mets: Path | None) -> list[str]:
+    return _numbered_if_equal(locations) if mets else distinct_names(locations)
 
 
 def _paired(

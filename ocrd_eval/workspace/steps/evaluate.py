@@ -21,7 +21,7 @@ class Evaluate:
         return [self.scoring.signature, self.scoring.encoding, self.systems]
 
     def __call__(self, task: Task) -> None:
-        truth, *readings = (file and _source(task, file) for file in task.inputs)
+        truth, *readings = text_sources(task)
         if truth:
             pair = PagePair(task.page_id, truth, readings)
             content = page_json(pair, self.systems, self.scoring, task.folder / task.group)
@@ -31,6 +31,10 @@ class Evaluate:
                 system.unpaired += [task.page_id] if reading else []
             content = "".join(json_chunks(result))
         task.write(JSON_TYPE, ".json", content)
+
+
+def text_sources(task: Task) -> list[Source | None]:
+    return [_source(task, file) if file else None for file in task.inputs]
 
 
 def _source(task: Task, file: MetsFile) -> Source:
