@@ -57,6 +57,7 @@ class Series(NamedTuple):
     name: str
     points: Sequence[tuple[float, float]]
     labels: Sequence[str] = ()  # with these, the points are dots and not a line
+    intervals: Sequence[tuple[float, float]] = ()  # low and high for each point, drawn as whiskers
 
 
 class Plot(NamedTuple):

@@ -13,15 +13,12 @@ COLOURS = 6  # as many as the style sheet has
 
 def svg(plot: Plot) -> str:
     points = [point for series in plot.series for point in series.points]
-    highest = 1.0 if plot.diagonal else max(y for _, y in points)
+    highs = [high for series in plot.series for _, high in (*series.points, *series.intervals)]
+    highest = 1.0 if plot.diagonal else max(highs)
     y_ticks = _even_ticks(highest)
     widest = max(x for x, _ in points)
     decades = max(1, math.ceil(math.log10(max(widest, 1))))
-    x_ticks = (
-        [10.0**power for power in range(decades + 1)]
-        if plot.logarithmic
-        else _even_ticks(1 if plot.diagonal else widest)
-    )
+    x_ticks = _logarithmic_ticks(decades) if plot.logarithmic else _even_ticks(1 if plot.diagonal else widest)
 
     def across(x: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (math.log10(x) / decades if plot.logarithmic else x / x_ticks[-1]), 1)
@@ -52,11 +49,18 @@ def svg(plot: Plot) -> str:
 
 
 def _marks(series: Series, across: Callable[[float], float], down: Callable[[float], float]) -> Iterator[str]:
+    for (x, _), (low, high) in zip(series.points, series.intervals, strict=False):
+        yield f'<polyline class="whisker" points="{across(x)},{down(low)} {across(x)},{down(high)}"/>'
     if series.labels or len(series.points) == 1:
         for (x, y), label in zip(series.points, series.labels or [series.name], strict=True):
             yield f'<circle cx="{across(x)}" cy="{down(y)}" r="3.5"><title>{escape(label)}</title></circle>'
     else:
         yield '<polyline points="' + " ".join(f"{across(x)},{down(y)}" for x, y in series.points) + '"/>'
+
+
+def _logarithmic_ticks(decades: int) -> list[float]:
+    factors = (1, 2, 5) if decades <= 2 else (1,)
+    return [factor * 10.0**power for power in range(decades) for factor in factors] + [10.0**decades]
 
 
 def _even_ticks(highest: float) -> list[float]:

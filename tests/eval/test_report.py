@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from ocrd_eval import compare
 from ocrd_eval.formats import read_text
 from ocrd_eval.report import html
+from ocrd_eval.report.blocks import Plot, Section, Series
 
 
 @pytest.fixture(scope="module")
@@ -125,3 +126,14 @@ def test_many_pages_are_loaded_from_a_folder_on_demand(report, write, monkeypatc
     tab.locator("#page-list input").fill("1201")
     tab.locator("#page-list .link").click()
     expect(tab.locator("#page-view .gt")).to_have_text("page number 1201")
+
+
+def test_whiskers_fit_into_their_plot(browser, tmp_path):
+    series = Series("CER", [(1, 0.1), (20, 0.05)], intervals=[(0.05, 0.3), (0.04, 0.06)])
+    plot = Plot("Curve", "Pages", "CER", [series], logarithmic=True)
+    html.write_sections(tmp_path / "curve.html", "Curve", "", [Section("curve", "Curve", [plot])])
+    tab = browser.new_page()
+    tab.goto((tmp_path / "curve.html").as_uri())
+    assert {"30%", "2", "50", "100"} <= set(tab.locator("svg text").all_text_contents())
+    long, short = (line.evaluate("line => line.getBBox().height") for line in tab.locator(".whisker").all())
+    assert long / short == pytest.approx(0.25 / 0.02, rel=0.02)
