@@ -4,7 +4,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 MODELS := eng deu fra lat frk script-frak script-latn
-PACKAGES := python3-venv libmagic1 libfribidi0 fontconfig tesseract-ocr $(addprefix tesseract-ocr-,$(MODELS))
+PACKAGES := git python3-venv libmagic1 libfribidi0 fontconfig tesseract-ocr $(addprefix tesseract-ocr-,$(MODELS))
 TEST_PACKAGES := chromium time fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
 	$(addprefix tesseract-ocr-,rus hin ara heb chi-sim)
 IMAGE_ARGUMENTS := --build-arg VCS_REF=$$(git rev-parse --short HEAD) --build-arg BUILD_DATE=$$(date -u +%FT%TZ) \
@@ -15,7 +15,7 @@ apt = missing=$$(for name in $(1); do dpkg -s $$name 2>/dev/null | grep -q 'ok i
 	test -z "$$missing" || { $(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; }
 
-.PHONY: help install demo test lint test-kills test-calamari test-network test-image docker benchmarks
+.PHONY: help install demo test lint test-kills test-calamari test-peers test-network test-image docker benchmarks
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -48,6 +48,10 @@ lint: install ## Check style, types and the order of imports
 
 test-kills: install ## Kill `run` and a processor at 100 random moments each
 	KILLS=100 $(VENV)/bin/pytest tests/workspace/test_faults.py -k random_kills
+
+test-peers: install ## Chain our processors with ocrd_tesserocr and dinglehopper
+	PATH="$$PATH:$$(cd benchmarks && python -c 'import harness; print(harness.peer(""))')" \
+		$(VENV)/bin/pytest tests/workspace/test_peers.py
 
 test-network: install ## Run the workflow on ocrd_network, on BOOKS or the sample; needs micromamba or mongod
 	@$(call apt,rabbitmq-server)
