@@ -32,7 +32,7 @@ class Transcription(NamedTuple):
 
     page: str
     path: Path
-    image: Path | None = None  # the image of the same name
+    image: Path | None = None  # of the same name or METS page, for a file that does not lead to its own
     workspace: Path | None = None
 
 
@@ -141,7 +141,7 @@ def locate_image(page: Page, file: Transcription) -> Path:
             if (folder / name).is_file():
                 page.image_filename = name
                 return folder
-    if not file.image:
+    if not file.image or not file.image.is_file():
         raise InputError(f"{file.path}: its image {page.image_filename!r} is missing. Put it into {folders[0]}.")
     page.image_filename = file.image.name
     return file.image.parent

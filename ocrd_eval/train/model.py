@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,7 +55,8 @@ class Trainable:
         layout, codes, components = model.recognizer, model.spellings, model.components
         entries = bytes(components[Slot.UNICHARSET]).decode().split("\n")[1 : 1 + len(codes)]
         alphabet = Alphabet(tuple(entries), tuple(codes))
-        return cls(layout, weights_of(layout), alphabet, bytes(components.get(Slot.CONFIG, b"")))
+        config = re.sub(rb"(?m)^tessedit_load_sublangs.*", b"", components.get(Slot.CONFIG, b""))  # it stands alone
+        return cls(layout, weights_of(layout), alphabet, config)
 
     @cached_property
     def plan(self) -> Plan:

@@ -54,15 +54,19 @@ def _is_group(source: str, mets: Path) -> bool:
 
 
 def _in_group(mets: Path, group: str) -> Iterator[Transcription]:
-    for page_id, file in read_groups(mets).files(group).items():
-        yield Transcription(page_id, file.path, workspace=mets.parent)
+    index = read_groups(mets)
+    sole_images = {page_id: images[0].path for page_id, images in index.images().items() if len(images) == 1}
+    for page_id, file in index.files(group).items():
+        yield Transcription(page_id, file.path, sole_images.get(page_id), mets.parent)
 
 
 def _at(path: Path, qualified: bool) -> Iterator[Transcription]:
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. If it is a file group, add --mets.")
-    if (path / "mets.xml").exists():  # it may hold OCR too, which must not pass for the truth
-        raise InputError(f"{path} is a whole workspace. Give the folder of its ground truth, or a group with --mets.")
+    if any(path.rglob("mets.xml")):  # it may hold OCR too, which must not pass for the truth
+        raise InputError(
+            f"{path} holds a whole workspace. Give the folder of its ground truth, or a group with --mets."
+        )
     root = path if path.is_dir() else path.parent
     names = sorted(Folder(str(path)).files, key=natural_key) if path.is_dir() else [path.name]
     beside = names if path.is_dir() else sorted(file.name for file in root.iterdir())
@@ -86,7 +90,7 @@ def find_untranscribed(source: str, mets: Path | None, transcribed: Sequence[Tra
         names = sorted(Folder(source).files, key=natural_key)
         pages = {without_suffixes(name): name for name in names if name.lower().endswith(MARKUP_SUFFIXES)}
         images = {stem: Path(source, name) for stem, name in line_images(names).items()}
-        paths = {stem: Path(source, name) for stem, name in pages.items()} or images
+        paths = images | {stem: Path(source, name) for stem, name in pages.items()}
         found = [Transcription(stem, paths[stem], images.get(stem)) for stem in sorted(paths, key=natural_key)]
     else:
         raise InputError(f"There is no folder {source}. If it is a file group, add --mets.")
