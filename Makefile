@@ -49,6 +49,11 @@ lint: install ## Check style, types and the order of imports
 test-kills: install ## Kill `run` and a processor at 100 random moments each
 	KILLS=100 $(VENV)/bin/pytest tests/workspace/test_faults.py -k random_kills
 
+test-calamari: install ## Test against stock Calamari, in an environment of its own; needs Python 3.10 or 3.11
+	$(PYTHON) -m venv $(VENV)/calamari
+	$(VENV)/calamari/bin/pip install --quiet --editable '.[calamari,dev]'
+	$(VENV)/calamari/bin/pytest tests/calamari
+
 test-peers: install ## Chain our processors with ocrd_tesserocr and dinglehopper
 	PATH="$$PATH:$$(cd benchmarks && python -c 'import harness; print(harness.peer(""))')" \
 		$(VENV)/bin/pytest tests/workspace/test_peers.py

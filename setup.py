@@ -47,7 +47,13 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "calamari": ["calamari-ocr==2.3.1", "numpy<2", "opencv-python-headless<4.12"],
+        "calamari": [
+            "calamari-ocr==2.3.1",
+            "numpy<2",
+            "onnx<1.19",
+            "opencv-python-headless<4.12",
+            "tensorflow>=2.15,<2.16",
+        ],
         "dev": [
             "hypothesis",
             "import-linter",

@@ -38,7 +38,10 @@ def scale(small: int, distinct: int) -> None:
         figure(f"{what}: CPU time", f"{many.cpu:.1f} s", f"{few.cpu:.1f} s", f"{many.cpu / few.cpu:.1f}x")
         growth = f"{many.megabytes / few.megabytes:.2f}x"
         figure(f"{what}: peak memory", f"{many.megabytes:.0f} MB", f"{few.megabytes:.0f} MB", growth)
-    theirs, our = measure(peer("ocrd-dinglehopper"), "-I", f"{GT},OCR", "-O", "PEER", cwd=folders[0]), costs["evaluate"][0]
+    theirs, our = (
+        measure(peer("ocrd-dinglehopper"), "-I", f"{GT},OCR", "-O", "PEER", cwd=folders[0]),
+        costs["evaluate"][0],
+    )
     what = f"`ocrd-eval-evaluate` with its reports against ocrd-dinglehopper, {small:,} pages: CPU time"
     figure(what, f"{our.cpu:.1f} s", f"{theirs.cpu:.1f} s", f"{theirs.cpu / our.cpu:.1f}x as fast")
     for folder in folders:
@@ -52,7 +55,12 @@ def batch(sources: list[Path]) -> None:
     one, two = (measure(*command, "-j", jobs, "-o", output) for jobs, output in enumerate(outputs, 1))
     what = f"`run` from bare images to PAGE, ALTO, text and reports, {len(sources)} books of {pages} pages"
     figure(f"{what}: CPU time a page", f"{one.cpu / pages:.2f} s")
-    figure(f"{what}: two cores against one", f"{two.wall:.1f} s", f"{one.wall:.1f} s", f"{one.wall / two.wall:.2f}x as fast")
+    figure(
+        f"{what}: two cores against one",
+        f"{two.wall:.1f} s",
+        f"{one.wall:.1f} s",
+        f"{one.wall / two.wall:.2f}x as fast",
+    )
     figure(f"{what}: peak memory of a process", f"{two.megabytes:.0f} MB")
     written = [path for name in ("OCR", "FULLTEXT", "TEXT", ".ocrd-eval") for path in outputs[1].glob(f"*/{name}/**/*")]
     figure(f"{what}: disk a page", f"{sum(path.stat().st_blocks for path in written) / 2 / pages:.0f} KB")

@@ -17,7 +17,7 @@ WORK = Path(os.environ.get("BENCHMARK_DIR") or ROOT / "benchmarks" / ".work")
 ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 PEERS = {
     "peers": ["dinglehopper", "ocrd_tesserocr", "jiwer", "setuptools"],
-    "calamari": ["calamari-ocr==2.3.1", "numpy<2", "opencv-python-headless<4.12"],
+    "calamari": ["calamari-ocr==2.3.1", "numpy<2", "opencv-python-headless<4.12", "tensorflow>=2.15,<2.16"],
 }
 
 
