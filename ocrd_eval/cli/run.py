@@ -7,15 +7,18 @@ import click
 
 from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.engines import ENGINES, RUNTIMES, load_engine
+from ocrd_eval.engines import ENGINES, RUNTIMES
 from ocrd_eval.report.wording import counted
 from ocrd_eval.workspace.workers import PAGE_SECONDS, available_cores
 
 
 @click.command("run")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--model", required=True, metavar="M", help="Name or path of the model.")
-@click.option("--engine", type=click.Choice(ENGINES), default="tesseract", show_default=True)
+@click.option("--model", "models", required=True, multiple=True, metavar="M", help="Name or path. Several vote.")
+@click.option(
+    "--engine", "engines", type=click.Choice(ENGINES), multiple=True, help="Of each model.  [default: by its files]"
+)
+@click.option("--accurate", is_flag=True, help="Also vote over variants of each line image: slower, fewer errors.")
 @click.option("--runtime", type=click.Choice(RUNTIMES), default="auto", show_default=True)
 @click.option("--variables", default="", metavar="'NAME=VALUE ...'", help="Tesseract variables.")
 @click.option("--dictionaries/--no-dictionaries", default=True, help="Use a Tesseract model's dictionaries.")
@@ -33,8 +36,9 @@ from ocrd_eval.workspace.workers import PAGE_SECONDS, available_cores
 @click.option("-o", "--output", required=True, metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(
     sources: tuple[Path, ...],
-    model: str,
-    engine: str,
+    models: tuple[str, ...],
+    engines: tuple[str, ...],
+    accurate: bool,
     runtime: str,
     variables: str,
     dictionaries: bool,
@@ -49,14 +53,16 @@ def command(
     timeout: float,
     output: Path,
 ) -> None:
-    """Recognize books, and score them if there is ground truth.
+    """Recognize books, and score them against ground truth or else estimate their quality.
 
     A SOURCE is a mets.xml, a folder of images, a multi-page TIFF, a PDF, or a folder tree of such books. DIR becomes
     an OCR-D workspace with PAGE in OCR, ALTO in FULLTEXT, plain text in TEXT, and report.json and report.html.
     Several books get a subfolder each. The same command again does only what is missing.
     """
     from ocrd_eval.normalize import load_profile
+    from ocrd_eval.report.estimates import estimate_summary
     from ocrd_eval.report.terminal import summary
+    from ocrd_eval.vote.models import load_models
     from ocrd_eval.workspace.run.batch import Batch
     from ocrd_eval.workspace.run.leaves import OCR, Inputs
     from ocrd_eval.workspace.run.pipeline import Pipeline
@@ -68,7 +74,7 @@ def command(
 
     books = find_books(sources, output)
     evaluate = Evaluate(Settings(load_profile(profile), encoding=encoding, details=True), [OCR])
-    reader = load_engine(engine, model, runtime, variables=variables, dictionaries=dictionaries)
+    reader = load_models(models, engines, runtime, variables, dictionaries, accurate)
     recognize = Recognize(reader, "glyph" if glyphs else "word", preprocessing=preprocess and not lines_from)
     with progress_bar("run") as progress:
         batch = Batch(
@@ -76,8 +82,10 @@ def command(
         )
         tallies = batch.run(books, output, jobs, timeout)
     about = {**reader.provenance, **({"lines_from": lines_from} if lines_from else {})}
-    result = write_reports(tallies, output, about, jobs)
+    result = write_reports(tallies, output, about, evaluate.scoring, jobs)
     click.echo(summary(result))
+    if "estimate" in result.answers:
+        click.echo(f"\n{estimate_summary(result.answers)}")
     pages, reused = sum(len(tally.texts) for tally in tallies), sum(tally.reused for tally in tallies)
     click.echo(
         f"\n{counted(pages, 'page')} recognized, {reused:,} of them by an earlier run. See {output / 'report.html'}"

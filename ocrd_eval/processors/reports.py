@@ -1,4 +1,4 @@
-"""The reports over all pages, which both evaluate and report write."""
+"""The reports over all pages, which evaluate, report and estimate write."""
 
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.errors import InputError
@@ -7,12 +7,22 @@ from ocrd_eval.workspace.merging import join_pages
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
 
 
-def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -> None:
+def is_page_job(processor: WorkspaceProcessor) -> bool:
+    """Such jobs run side by side through a METS server, and none of them sees all pages."""
+    return bool(processor.workspace.is_remote and processor.page_id and len(processor.page_ids) <= 1)
+
+
+def report_files(processor: WorkspaceProcessor) -> list[MetsFile]:
     folder, group = processor.ledger.mets.index.path.parent, processor.output_file_grp
-    as_json, as_html = (
+    return [
         MetsFile(folder, group, f"{group}_report_{kind}", "", mimetype, f"{group}/report.{kind}")
         for kind, mimetype in [("json", JSON_TYPE), ("html", "text/html")]
-    )
+    ]
+
+
+def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -> None:
+    folder, group = processor.ledger.mets.index.path.parent, processor.output_file_grp
+    as_json, as_html = report_files(processor)
     paths = [file.path for file in page_results]
     with progress_bar("report") as progress:
         result = join_pages(

@@ -1,6 +1,6 @@
 """The sections of the HTML report, in their order. To add one, write a function and list it in `sections_of`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ocrd_eval.metrics.result import Result, SystemResult
 from ocrd_eval.report import findings, measure_blocks, overview
@@ -13,8 +13,7 @@ LISTED_PAGES = 100
 
 def sections_of(result: Result) -> list[Section]:
     """Some may have no blocks."""
-    failures = Table("", ["Page", "Why"], [[page, why] for page, why in result.failed.items()], text_columns=2)
-    failed = [Section("failed", "Failed pages", [failures])] if result.failed else []
+    failed = failure_sections(result.failed)
     about = [Note(overview.about(result))] if result.about else []
     notes = [*about, *overview.warnings(result, LISTED_PAGES)]
     if not result.pages:
@@ -41,6 +40,11 @@ def sections_of(result: Result) -> list[Section]:
         Section("words", "Words and lines", detailed(measure_blocks.words_and_lines)),
         Section("confidence", "Confidence", detailed(measure_blocks.confidence)),
     ]
+
+
+def failure_sections(failed: Mapping[str, str]) -> list[Section]:
+    failures = Table("", ["Page", "Why"], [[page, why] for page, why in failed.items()], text_columns=2)
+    return [Section("failed", "Failed pages", [failures])] if failed else []
 
 
 def _cards(system: SystemResult) -> list[Block]:

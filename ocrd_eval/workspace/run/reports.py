@@ -4,28 +4,58 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ocrd_eval.errors import InputError
+from ocrd_eval.estimate.estimates import Estimates, estimate
 from ocrd_eval.metrics.result import Result
+from ocrd_eval.report.estimates import estimate_section, estimates_json
+from ocrd_eval.report.json_format import read_result
+from ocrd_eval.workspace.estimating import Observer
+from ocrd_eval.workspace.gathering import PageSet, outcomes
 from ocrd_eval.workspace.merging import join_pages
+from ocrd_eval.workspace.pairing import Source
 from ocrd_eval.workspace.run.batch import Tally, full_id
+from ocrd_eval.workspace.scoring import Settings
 from ocrd_eval.workspace.workers import Failure, run_all
 
 IMAGES_PER_BOOK = 2  # in a collection, line images of every page would cost half as much as recognition
 
 
-def write_reports(tallies: list[Tally], output: Path, about: Mapping[str, str], jobs: int) -> Result:
+def write_reports(tallies: list[Tally], output: Path, about: Mapping[str, str], scoring: Settings, jobs: int) -> Result:
+    failed = {full_id(tally, page_id): why for tally in tallies for page_id, why in tally.failed.items()}
+    estimates = _estimates(tallies, scoring, jobs, failed)
+    by_book = estimates.by_book()
+
     def write_for_book(number: int) -> None:
         tally = tallies[number]
-        _write(tally.folder, tally.scores, [], tally.failed, about, IMAGES_PER_BOOK)
+        own = by_book.get(tally.book.name, Estimates([]))
+        _write(tally.folder, tally.scores, [], tally.failed, about, own, IMAGES_PER_BOOK)
 
     separate = [number for number, tally in enumerate(tallies) if tally.book.name and "" not in tally.failed]
     faults = [done.message for _, done in run_all(write_for_book, separate, jobs) if isinstance(done, Failure)]
     scores = [score for tally in tallies for score in tally.scores]
     books = [tally.book.name for tally in tallies for _ in tally.scores if tally.book.name]
-    failed = {full_id(tally, page_id): why for tally in tallies for page_id, why in tally.failed.items()}
-    result = _write(output, scores, books, failed, about, None)
+    result = _write(output, scores, books, failed, about, estimates, None)
     if faults:
         raise InputError(faults[0])
     return result
+
+
+def _estimates(tallies: list[Tally], scoring: Settings, jobs: int, failed: dict[str, str]) -> Estimates:
+    """Of all pages if any lacks ground truth. Those that have it calibrate the estimate."""
+    truths = {
+        full_id(tally, page.id): (page.characters.errors, page.characters.reference)
+        for tally in tallies
+        for score in tally.scores
+        for page in read_result(score)[0].pages
+    }
+    pages = [
+        PageSet(full_id(tally, page_id), [Source(str(path))])
+        for tally in tallies
+        for page_id, path in tally.texts.items()
+    ]
+    if all(page.id in truths for page in pages):
+        return Estimates([])
+    observed = outcomes(Observer(scoring), pages, jobs, lambda done, total: None, failed)
+    return estimate([page._replace(truth=truths.get(page.id)) for page in observed])
 
 
 def _write(
@@ -34,8 +64,20 @@ def _write(
     books: list[str],
     failed: Mapping[str, str],
     about: Mapping[str, str],
+    estimates: Estimates,
     images: int | None,
 ) -> Result:
-    json_path, html_path = folder / "report.json", folder / "report.html"
-    title = folder.absolute().name
-    return join_pages(scores, json_path, html_path, books=books, failed=failed, about=about, title=title, images=images)
+    needed = any(page.truth is None for page in estimates.observations)
+    answers = estimates_json(estimates) if needed else {}
+    return join_pages(
+        scores,
+        folder / "report.json",
+        folder / "report.html",
+        books=books,
+        failed=failed,
+        about=about,
+        answers=answers,
+        title=folder.absolute().name,
+        images=images,
+        sections=[estimate_section(answers)] if needed else [],
+    )

@@ -3,13 +3,14 @@ from dataclasses import dataclass
 from ocrd_eval.engines.base import Engine
 from ocrd_eval.engines.page import recognize_page
 from ocrd_eval.imaging.preprocess import preprocess
+from ocrd_eval.vote.ensemble import Ensemble
 from ocrd_eval.workspace.steps.pages import open_page, open_view, record, write_page
 from ocrd_eval.workspace.task import Task
 
 
 @dataclass(frozen=True)
 class Recognize:
-    engine: Engine
+    engine: Engine | Ensemble
     level: str = "word"
     preprocessing: bool = False  # done in memory: Border and orientation say all that a derived image would
 
@@ -23,4 +24,7 @@ class Recognize:
         if self.preprocessing:
             page, view, _ = preprocess(page, view)
         record(file, "recognize", self.settings)
-        write_page(task, file, recognize_page(page, view, self.engine, self.level))
+        if isinstance(self.engine, Ensemble):
+            write_page(task, file, self.engine.recognize(page, view, self.level))
+        else:
+            write_page(task, file, recognize_page(page, view, self.engine, self.level))

@@ -1,0 +1,1 @@
+"""Error rates without ground truth."""

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.estimate.estimates import estimate
+from ocrd_eval.files import digest
+from ocrd_eval.normalize import load_profile
+from ocrd_eval.processors.base import StepProcessor
+from ocrd_eval.processors.command import command_for
+from ocrd_eval.processors.reports import is_page_job, report_files
+from ocrd_eval.report.estimates import estimate_report
+from ocrd_eval.report.output import write_chunks
+from ocrd_eval.report.wording import percent
+from ocrd_eval.workspace.estimating import Observer, refuse_without_evidence
+from ocrd_eval.workspace.scoring import Settings
+from ocrd_eval.workspace.steps.estimate import Estimate, read_observation
+from ocrd_eval.workspace.task import Step
+
+
+class EstimateProcessor(StepProcessor):
+    """Estimates the error rate of each page of the first input group. Further groups are other results to compare.
+
+    Writes one JSON file for each page, and report.json and report.html, which rank the pages. A job for a single page
+    through a METS server writes no report.
+    """
+
+    fallback = None
+
+    @property
+    def scoring(self) -> Settings:
+        return Settings(load_profile(self.resource("profile")))
+
+    def make_step(self) -> Step:
+        gt, model = self.parameter["gt"], Path(self.resource("model")) if self.parameter["model"] else None
+        if gt and gt not in self.input_groups[1:]:
+            raise InputError(f"The ground truth {gt} must be among the input groups, after the OCR")
+        observer = Observer.of(self.scoring, model)
+        return Estimate(observer, digest(model or ""), self.input_groups.index(gt) if gt else None)
+
+    def note_missing(self, group: str, page_ids: list[str]) -> None:
+        if group != self.parameter["gt"]:
+            super().note_missing(group, page_ids)
+
+    def process_pages(self) -> None:
+        super().process_pages()
+        if not is_page_job(self):
+            self._write_reports()
+
+    def _write_reports(self) -> None:
+        group, systems = self.output_file_grp, [name for name in self.input_groups if name != self.parameter["gt"]]
+        pages = [read_observation(file.path) for page in self.page_ids for file in self.ledger.listed(group, page)]
+        refuse_without_evidence(pages, systems[0])
+        report = estimate_report(estimate(pages), systems, self.scoring.signature, self.failed)
+        as_json, as_html = report_files(self)
+        write_chunks(as_json.path, [report.json()])
+        report.write_html(as_html.path)
+        self.ledger.replace(group, "", [as_json, as_html])
+        self.logger.info("%s: estimated CER %s", systems[0], percent(report.members["estimate"]["estimated_cer"], 1))
+
+
+cli = command_for(EstimateProcessor)

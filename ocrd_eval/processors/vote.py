@@ -1,0 +1,21 @@
+from ocrd_eval.processors.base import StepProcessor
+from ocrd_eval.processors.command import command_for
+from ocrd_eval.workspace.task import Step
+
+
+class VoteProcessor(StepProcessor):
+    """Makes one better text of the input groups, whatever their order, format and segmentation.
+
+    The output has the regions and lines of one input. A page that some groups lack is voted on by the others.
+    """
+
+    def make_step(self) -> Step:
+        from ocrd_eval.vote.weights import default_weights, load_weights
+        from ocrd_eval.workspace.steps.vote import Vote
+
+        weights = load_weights(self.resource("weights")) if self.parameter["weights"] else default_weights()
+        weights.check_voters(self.input_groups)
+        return Vote(self.input_groups, weights)
+
+
+cli = command_for(VoteProcessor)

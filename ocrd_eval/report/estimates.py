@@ -1,0 +1,145 @@
+"""Estimated error rates as JSON and as blocks. Every place that shows one calls it an estimate."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ocrd_eval.errors import name_some
+from ocrd_eval.estimate.clues import KINDS
+from ocrd_eval.estimate.estimates import Estimate, Estimates, Observation
+from ocrd_eval.metrics.counts import error_rate, share
+from ocrd_eval.report.blocks import Bar, Block, Card, Cards, Cell, Note, Plot, Section, Series, Table
+from ocrd_eval.report.standalone import Standalone
+from ocrd_eval.report.terminal import LISTED, table_text
+from ocrd_eval.report.wording import NOT_DEFINED, counted, percent
+
+MOST_SHOWN = 1000  # pages, and books
+UNCALIBRATED = (
+    "These are estimates, not measurements. Their order is more reliable than their level, "
+    "which a few pages of ground truth would calibrate."
+)
+CALIBRATED = "These are estimates, not measurements, calibrated on {} of ground truth. Intervals are of 90%."
+
+
+def estimate_report(result: Estimates, systems: list[str], signature: str, failed: Mapping[str, str]) -> Standalone:
+    saved = {"system": systems[0], "compared_with": systems[1:], **estimates_json(result)}
+    title = f"Estimated quality of {systems[0]}"
+    return Standalone(title, signature if result.calibrated_on else "", saved, [estimate_section(saved)], failed)
+
+
+def estimates_json(result: Estimates) -> dict[str, Any]:
+    """The members of a report. Rank 1 is the worst."""
+    pages = [_page(page, result.pages.get(page.id)) for page in result.observations]
+    books = [_book(book, own.observations, result) for book, own in result.by_book().items()]
+    for rows in (pages, books):
+        ranked = sorted(
+            (row for row in rows if row["estimated_cer"] is not None), key=lambda row: -row["estimated_cer"]
+        )
+        for rank, row in enumerate(ranked, 1):
+            row["rank"] = rank
+    sizes = [
+        (page.clues.characters or 1, result.pages[page.id].rate)
+        for page in result.observations
+        if page.id in result.pages
+    ]
+    about = {
+        "note": CALIBRATED.format(counted(result.calibrated_on, "page")) if result.calibrated_on else UNCALIBRATED,
+        "evidence": [kind for kind in KINDS if any(kind in page.clues.evidence for page in result.observations)],
+        "calibrated_on": result.calibrated_on,
+        "estimated_cer": share(sum(size * rate for size, rate in sizes), sum(size for size, _ in sizes)),
+    }
+    return {"estimate": about, "books": books, "pages": pages}
+
+
+def _figures(estimate: Estimate | None) -> dict[str, Any]:
+    interval = {"interval": list(estimate.interval)} if estimate and estimate.interval else {}
+    return {"estimated_cer": estimate and estimate.rate, **interval}
+
+
+def _page(page: Observation, estimate: Estimate | None) -> dict[str, Any]:
+    clues = page.clues
+    fields = {
+        "characters": clues.characters,
+        "mean_confidence": clues.mean_confidence,
+        "evidence": list(clues.evidence),
+    }
+    return {
+        "id": page.id,
+        **_figures(estimate),
+        **fields,
+        **({"true_cer": error_rate(*page.truth)} if page.truth else {}),
+    }
+
+
+def _book(book: str, pages: list[Observation], result: Estimates) -> dict[str, Any]:
+    confidences = [own for page in pages if (own := page.clues.mean_confidence) is not None]
+    return {
+        "id": book,
+        **_figures(result.books.get(book)),
+        "characters": sum(page.clues.characters for page in pages),
+        "mean_confidence": share(sum(confidences), len(confidences)),
+        "pages": len(pages),
+    }
+
+
+def estimate_notes(saved: Mapping[str, Any]) -> list[Note]:
+    unknown = [page for page in saved["pages"] if page["estimated_cer"] is None]
+    reasons = {
+        "no text": [page["id"] for page in unknown if not page["characters"]],
+        "no confidences and no other evidence": [page["id"] for page in unknown if page["characters"]],
+    }
+    return [
+        Note(saved["estimate"]["note"], warning=True),
+        *(
+            Note(f"No estimate for {counted(len(ids), 'page')} with {why}: {name_some(ids)}")
+            for why, ids in reasons.items()
+            if ids
+        ),
+    ]
+
+
+def estimate_tables(saved: Mapping[str, Any], most: int) -> list[Table]:
+    books = [_ranking("Book", saved["books"], most)] if len(saved["books"]) > 1 else []
+    return [table for table in (*books, _ranking("Page", saved["pages"], most)) if table.rows]
+
+
+def _ranking(kind: str, entries: list[dict[str, Any]], most: int) -> Table:
+    ranked = sorted((entry for entry in entries if "rank" in entry), key=lambda entry: entry["rank"])
+    columns = {
+        "Estimated CER": lambda entry: Bar(
+            percent(entry["estimated_cer"], 1), entry["estimated_cer"] / ranked[0]["estimated_cer"]
+        ),
+        "Interval": lambda entry: " to ".join(percent(end, 1) for end in entry.get("interval", ())),
+        "True CER": lambda entry: percent(entry["true_cer"], 1) if "true_cer" in entry else "",
+        "Mean confidence": lambda entry: NOT_DEFINED if (own := entry["mean_confidence"]) is None else f"{own:.3f}",
+        "Characters": lambda entry: entry["characters"],
+    }
+    columns = {name: cell for name, cell in columns.items() if any(cell(entry) != "" for entry in ranked[:most])}
+    rows: list[list[Cell]] = [[entry["id"], *(cell(entry) for cell in columns.values())] for entry in ranked[:most]]
+    note = f"{len(ranked) - most:,} better ones are in the JSON." if len(ranked) > most else ""
+    return Table(f"{kind}s, worst estimate first", [kind, *columns], rows, note=note, wide=True)
+
+
+def estimate_section(saved: Mapping[str, Any]) -> Section:
+    about = saved["estimate"]
+    basis = f"{counted(len(saved['pages']), 'page')}, from {', '.join(about['evidence']) or 'no evidence'}"
+    known = [page for page in saved["pages"] if page.get("true_cer") is not None and "rank" in page][:MOST_SHOWN]
+    points = [(page["estimated_cer"], min(1, page["true_cer"])) for page in known]
+    highest = max((x for x, _ in points), default=0)
+    series = [Series("Pages", points, [page["id"] for page in known]), Series("Exact", [(0, 0), (highest, highest)])]
+    check = Plot("Pages with ground truth, each estimated by the others", "Estimated CER", "True CER", series)
+    blocks: list[Block] = [
+        *estimate_notes(saved),
+        Cards([Card("Estimated character error rate", percent(about["estimated_cer"], 1), basis)]),
+        *estimate_tables(saved, MOST_SHOWN),
+        *([check] if known else []),
+    ]
+    return Section("estimate", "Estimated quality", blocks)
+
+
+def estimate_summary(saved: Mapping[str, Any]) -> str:
+    about = saved["estimate"]
+    head = f"Estimated CER {percent(about['estimated_cer'], 1)}, from {', '.join(about['evidence']) or 'no evidence'}"
+    notes = "\n".join(note.text for note in estimate_notes(saved))
+    return "\n\n".join([head, *map(table_text, estimate_tables(saved, LISTED)), notes])

@@ -1,0 +1,61 @@
+"""Spellings that count as one reading: ſ and s, uͤ and ü, a ligature and its letters, the kinds of hyphen."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from ocrd_eval.align import decode, encode
+from ocrd_eval.normalize import load_profile
+
+PROFILE = "ocrd-level1+quotes+dashes"
+
+
+class _Translation(dict[int, str]):
+    """A table for `str.translate` over encoded text that fills itself."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self.convert = convert
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self.convert(decode(chr(code)))
+        return self[code]
+
+
+def _in_profile(name: str, cluster: str) -> str:
+    if cluster.isascii() and (cluster.isalnum() or cluster.isspace()):
+        return cluster
+    return encode(load_profile(name).apply(cluster))
+
+
+FOLDED = _Translation(lambda cluster: _in_profile(PROFILE, cluster))
+_COMPOSED = _Translation(lambda cluster: _in_profile("default", cluster)[:1] or " ")
+_FOLDED_LENGTH = _Translation(lambda cluster: chr(len(FOLDED[ord(encode(cluster))])))
+_CODE_POINTS = _Translation(lambda cluster: chr(0 if cluster in " \n" else len(cluster)))
+
+
+def codes(encoded: str) -> np.ndarray:
+    return np.frombuffer(encoded.encode("utf-32-le", "surrogatepass"), np.int32)
+
+
+def characters(numbers: np.ndarray) -> str:
+    return numbers.astype(np.int32).tobytes().decode("utf-32-le", "surrogatepass")
+
+
+@lru_cache(maxsize=1 << 12)
+def fold(text: str) -> str:
+    """One code point for each character of the plainest spelling."""
+    return encode(text).translate(FOLDED)
+
+
+def unfold(text: str) -> tuple[str, np.ndarray, np.ndarray]:
+    """The folded text, and for each of its characters the spelling and the offset in `text` without blanks.
+
+    A ligature is the spelling of its first letter, and the others have 0.
+    """
+    encoded = encode(text)
+    lengths, sizes = (codes(encoded.translate(table)) for table in (_FOLDED_LENGTH, _CODE_POINTS))
+    origins = np.repeat(np.arange(len(encoded)), lengths)
+    spellings = codes(encoded.translate(_COMPOSED))[origins]
+    spellings[1:][origins[1:] == origins[:-1]] = 0
+    return encoded.translate(FOLDED), spellings, (sizes.cumsum() - sizes)[origins]

@@ -1,0 +1,43 @@
+"""The models that `run` is given, loaded as one engine or as an ensemble."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ocrd_eval.engines import load_engine
+from ocrd_eval.engines.base import Engine
+from ocrd_eval.errors import InputError
+from ocrd_eval.vote.ensemble import PLAIN, VARIANTS, Ensemble
+
+
+def load_models(
+    models: Sequence[str], engines: Sequence[str], runtime: str, variables: str, dictionaries: bool, accurate: bool
+) -> Engine | Ensemble:
+    """Unless `engines` names one for each model, a model's files tell its engine."""
+    if len(engines) not in (0, 1, len(models)):
+        raise InputError("Give --engine once for each --model, or leave it out.")
+    if len(engines) != len(models):
+        engines = [_engine_of(model) or (*engines, "tesseract")[0] for model in models]
+    loaded = {}
+    for engine, model in zip(engines, models, strict=True):
+        own_variables = "" if engine != "tesseract" and "tesseract" in engines else variables
+        reader = load_engine(engine, model, runtime, variables=own_variables, dictionaries=dictionaries)
+        loaded[reader.provenance["model"], reader.provenance["model-hash"]] = reader
+    if len(loaded) == 1 and not accurate:
+        return reader
+    return Ensemble([loaded[key] for key in sorted(loaded)], VARIANTS if accurate else [PLAIN])
+
+
+def _engine_of(model: str) -> str | None:
+    from ocrd_eval.engines.tesseract.lookup import SUFFIX, find_all
+
+    with suppress(InputError):
+        if all(path.suffix == SUFFIX for path in find_all(model)):
+            return "tesseract"
+    from ocrd_eval.engines.calamari.lookup import find_checkpoints
+
+    with suppress(InputError):
+        find_checkpoints(model)
+        return "calamari"
+    return None

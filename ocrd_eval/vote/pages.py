@@ -1,0 +1,111 @@
+"""The result of an election as a page: one voter's regions and lines, with the words that won."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count
+
+import numpy as np
+
+from ocrd_eval.align import decode
+from ocrd_eval.document import Box, Line, Page, Region, Segment, Word, format_points
+from ocrd_eval.engines.bidi import is_right_to_left
+from ocrd_eval.vote.boxes import word_outlines
+from ocrd_eval.vote.election import Election
+
+NOWHERE = "0,0 1,0 1,1 0,1"  # PAGE demands an outline, also of text that came without positions
+_XML_ID = re.compile(r"[^\W\d][\w.-]*")
+
+
+def voted_page(election: Election) -> Page:
+    table = election.table
+    source = table.ballots[table.frame].page
+    regions = {id(region): replace(region, lines=[]) for region in source.regions}
+    added: dict[int, list[Region]] = {}  # by the region that they follow
+    waiting: list[Line] = []
+    last = 0
+    for row, line in chain(zip(table.rows, _lines(election), strict=True), [(None, Line())]):
+        if row and row.owner != table.frame:
+            waiting += [line] if line.text else []
+            continue
+        current = id(row.entry.region) if row else 0
+        if waiting and current == last != 0:
+            _take_in(regions[last], waiting)
+        elif waiting:
+            added[last] = [Region(points=each.points, lines=[each]) for each in waiting]
+        if row:
+            regions[current].lines.append(line)
+        waiting, last = [], current
+    ordered = [*added.get(0, ()), *(each for key, region in regions.items() for each in (region, *added.get(key, ())))]
+    page = replace(source, regions=ordered)
+    _name(page)
+    _sum_up(page)
+    return page
+
+
+def _take_in(region: Region, lines: list[Line]) -> None:
+    """Lines that other voters add in the middle of a region. It grows around them."""
+    region.lines += lines
+    if any(line.points for line in lines):
+        region.points = _around([region, *lines])
+
+
+def _around(segments: Sequence[Segment]) -> str:
+    points = [point for segment in segments for point in segment.polygon]
+    return format_points(Box.around(points).polygon) if points else ""
+
+
+def _lines(election: Election) -> Iterator[Line]:
+    """One for each row."""
+    table, verdict = election.table, election.verdict
+    starts, ends = verdict.words.T
+    bounds = np.searchsorted(table.row_of[verdict.columns[starts]], np.arange(len(table.rows) + 1)).tolist()
+    logs, sums = (np.append(0, each.cumsum()) for each in (np.log(election.confidences), election.confidences))
+    chances, shares = np.exp(logs[ends] - logs[starts]).tolist(), (sums[ends] - sums[starts]).tolist()
+    texts, lengths = decode(verdict.encoded).replace("\n", " ").split(" "), (ends - starts).tolist()
+    outlines = word_outlines(election)
+    words = [Word("", *each) for each in zip(filter(None, texts), outlines, chances, strict=True)]
+    for row, first, end in zip(table.rows, bounds, bounds[1:], strict=False):
+        own = row.entry.line
+        line = Line(own.id if row.owner == table.frame else "", points=own.points, words=words[first:end])
+        line.baseline, line.images = own.baseline, own.images if row.owner == table.frame else ()
+        line.text = line.joined_parts()
+        line.right_to_left = is_right_to_left(line.text) if line.text else own.right_to_left
+        line.confidence = sum(shares[first:end]) / sum(lengths[first:end]) if line.words else None
+        for word in line.words if line.right_to_left or not line.text.isascii() else ():
+            word.right_to_left = is_right_to_left(word.text)
+        yield line
+
+
+def _name(page: Page) -> None:
+    """Ids stay if XML allows them and they differ."""
+    taken: set[str] = set()
+    named = [*page.regions, *page.lines]
+    for segment in named:
+        if segment.id in taken or not _XML_ID.fullmatch(segment.id):
+            segment.id = ""
+        taken.add(segment.id)
+    numbers = count(1)
+    for segment in named:
+        while not segment.id:
+            name = f"{type(segment).__name__.lower()}{next(numbers)}"
+            segment.id = "" if name in taken else name
+
+
+def _sum_up(page: Page) -> None:
+    for region in page.regions:
+        read = [line for line in region.lines if line.text]
+        region.text, region.alternatives, region.confidence = region.joined_parts(), (), None
+        if read:
+            length = sum(len(line.text) for line in read)
+            region.confidence = sum(len(line.text) * (line.confidence or 0) for line in read) / length
+        region.points = region.points or _around(region.lines) or NOWHERE
+        for line in region.lines:
+            line.points = line.points or region.points
+            for number, word in enumerate(line.words, 1):
+                word.id, word.points = f"{line.id}_w{number}", word.points or line.points
+    if not (page.width and page.height):
+        box = Box.around([(1, 1), *(point for region in page.regions for point in region.polygon)])
+        page.width, page.height = box.right, box.bottom
