@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
 
@@ -12,11 +13,12 @@ import numpy as np
 from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint
 from ocrd_eval.engines.calamari.convert import build, obstacle
+from ocrd_eval.engines.calamari.looks import Look, best_look, unchanged
 from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
 from ocrd_eval.engines.calamari.native import NativeNetwork, require_calamari
 from ocrd_eval.engines.calamari.prepare import Prepared
 from ocrd_eval.engines.calamari.voting import best_chances, vote
-from ocrd_eval.engines.ctc import find_runs, peaks, symbols_of
+from ocrd_eval.engines.ctc import decode, find_runs, symbols_of
 from ocrd_eval.engines.pieces import read_in_pieces
 from ocrd_eval.engines.session import Network
 from ocrd_eval.errors import InputError
@@ -25,7 +27,7 @@ from ocrd_eval.imaging.lines import BOUNDING_BOX, LEAST_SIDE, cut_image
 
 CONVERTER_VERSION = 1
 FAINT = 20  # a standard deviation of gray that paper alone can have
-FEW_WEIGHTS = 500_000  # with fewer, integers save no time, and each weight's rounding matters more
+FEW_WEIGHTS = 500_000
 
 
 class Fold:
@@ -44,9 +46,11 @@ class Fold:
         if self.description.preparation.legacy:  # 1.x never learned to read the last, incomplete frame
             probabilities = probabilities[: width // round(step)]
         blank = len(self._alphabet) - 1
+        step, offset = step / line.scale, -line.pad / line.scale
+        if not as_ballot:
+            return decode(probabilities, self._alphabet, blank, step=step, offset=offset)
         runs = find_runs(probabilities.argmax(axis=1), blank)
-        rows = (best_chances if as_ballot else peaks)(probabilities, runs)
-        return symbols_of(runs, rows, self._alphabet, blank, step=step / line.scale, offset=-line.pad / line.scale)
+        return symbols_of(runs, best_chances(probabilities, runs), self._alphabet, blank, step=step, offset=offset)
 
 
 class Calamari:
@@ -54,6 +58,7 @@ class Calamari:
 
     def __init__(self, checkpoints: Sequence[Checkpoint], runtime: str = "auto") -> None:
         self._folds = [Fold(checkpoint, runtime) for checkpoint in checkpoints]
+        self._look: Look = unchanged
         self.provenance = {
             "engine": "calamari",
             "runtime": "+".join(sorted({fold.network.runtime for fold in self._folds})),
@@ -61,12 +66,19 @@ class Calamari:
             "model-hash": digest(*(checkpoint.hash for checkpoint in checkpoints)),
         }
 
+    def suited_to(self, images: Sequence[np.ndarray]) -> Calamari:
+        first, suited = self._folds[0], copy(self)
+        inked = [image for image in images if not _is_blank(image)]
+        suited._look = best_look(lambda image: first.read(first.description.preparation(image)), inked)
+        return suited
+
     def read(self, image: np.ndarray) -> list[Symbol]:
         return read_in_pieces(self._read, image)
 
     def _read(self, image: np.ndarray) -> list[Symbol]:
         if _is_blank(image):
             return []
+        image = self._look(image)
         prepared = {how: how(image) for how in {fold.description.preparation for fold in self._folds}}
         is_set = len(self._folds) > 1
         readings = [fold.read(prepared[fold.description.preparation], as_ballot=is_set) for fold in self._folds]
@@ -92,13 +104,19 @@ def _name(paths: list[Path]) -> str:
     return "+".join(f"{folder}/{','.join(names)}" for folder, names in folders.items())
 
 
+def _suits_integers(checkpoint: Checkpoint) -> bool:
+    """In a tiny network they save no time, and in a stack of LSTMs their rounding adds up to errors."""
+    lstms = sum(layer.kind == "BiLSTM" for layer in checkpoint.description.layers)
+    return lstms <= 1 and sum(array.size for array in checkpoint.weights) > FEW_WEIGHTS
+
+
 def _network(checkpoint: Checkpoint, runtime: str) -> Network | NativeNetwork:
     reason = obstacle(checkpoint.description)
     if not reason and runtime != "native":
         return Network(
             f"calamari {CONVERTER_VERSION} {checkpoint.hash}",
             partial(build, checkpoint.description, checkpoint.weights),
-            quantize=sum(array.size for array in checkpoint.weights) > FEW_WEIGHTS,
+            quantize=_suits_integers(checkpoint),
         )
     if runtime == "onnx":
         raise InputError(f"{checkpoint.path} cannot run on ONNX Runtime because of {reason}. Use the runtime native.")
