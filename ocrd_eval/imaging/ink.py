@@ -13,7 +13,7 @@ from ocrd_eval.imaging.view import View
 
 PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through from the back
 DARKEST_PAPER = 0.4  # of the paper's usual brightness
-SKETCH_SIDE = 1300
+SKETCH_SIDE = 1501  # pixels; the first try is smaller than this
 CELL = 32  # pixels; the squares in which dots are counted
 SMALL_LETTER, GOOD_LETTER = 10, 13  # heights in pixels; smaller letters run into each other, larger ones cost time
 
@@ -118,7 +118,7 @@ def _dark_on_light(view: View) -> View:
 def sketch(view: View) -> Ink:
     """The ink on a reduced copy that still shows single letters."""
     view = _dark_on_light(view)
-    step = max(1, round(max(view.box) / SKETCH_SIDE))
+    step = 1 + max(view.box) // SKETCH_SIDE
     ink = find_ink(view.reduced(step))
     if ink.size >= 2 * GOOD_LETTER and len(ink.pairs) > 100:
         return find_ink(view.reduced(int(step * ink.size / GOOD_LETTER)))

@@ -98,6 +98,19 @@ def test_negative_and_faint_pages_give_the_same_lines(tone):
     assert_found_in_order(sheet)
 
 
+def test_the_corner_of_the_page_hides_no_note():
+    sheet = Sheet().column(200, 100, 680, 32).line(40, 1200, "old mill", 22)
+    sheet.draw.line([(10, 1130), (10, 1450), (190, 1450)], INK, 8)
+    assert [32] in sheet.order_of(lines_of(find_regions(sheet.view)))
+
+
+def test_no_line_runs_out_to_dirt_in_the_gutter():
+    sheet = plain_sheet()
+    for box in sheet.boxes[::6]:
+        sheet.draw.rectangle((1040, box.top + 4, 1047, box.top + 22), INK)
+    assert not [line for line in lines_of(find_regions(sheet.view)) if line.box.left < 970 < 1000 < line.box.right]
+
+
 def test_a_drop_capital_stands_before_its_lines():
     sheet = Sheet().line(125, 140, "B", 150).column(250, 160, 720, 3).column(130, 282, 840, 12)
     assert assert_found_in_order(sheet)[0].kind == "drop-capital"

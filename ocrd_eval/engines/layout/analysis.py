@@ -44,4 +44,5 @@ def _analyser() -> Any:
     api.InitForAnalysePage()
     api.SetVariable("debug_file", os.devnull)
     api.SetVariable("textord_tabfind_vertical_text", "0")
+    api.SetVariable("textord_all_prop", "1")  # saves the search for a typewriter's pitch
     return api

@@ -29,9 +29,8 @@ def _whole(pieces: list[Row], size: float) -> list[Row]:
 def _rows(ink: Ink, usable: np.ndarray, columns: bool) -> list[Row]:
     """Tesseract sees rules and pictures, which tell it of the columns, but no row gets them."""
     courses = analyse(ink.mask(usable), ink.size, columns)
-    rule = (ink.heights > np.maximum(3 * ink.size, 8 * ink.widths)) | (
-        ink.widths > np.maximum(6 * ink.size, 14 * ink.heights)
-    )
+    rule = ink.heights > np.maximum(3 * ink.size, 8 * ink.widths)
+    rule |= ink.widths > np.maximum(6 * ink.size, 14 * ink.heights)
     speck = ink.areas < (0.12 * min(ink.size, 25)) ** 2
     picture = ink.heights > 12 * ink.size
     return filled(courses, ink.boxes[usable & ~rule & ~speck & ~picture], ink.size)

@@ -39,9 +39,8 @@ class Row:
     def _spine(self) -> tuple[np.ndarray, np.ndarray]:
         letters = self.marks[self.marks[:, 3] - self.marks[:, 1] >= 0.6 * self.size]
         x, y = (letters[:, :2] + letters[:, 2:]).T / 2
-        runs = np.linspace(0, len(x) - min(len(x), RUN), len(x) // 6 + 1).astype(int)[:, None] + np.arange(
-            min(len(x), RUN)
-        )
+        length = min(len(x), RUN)
+        runs = np.linspace(0, len(x) - length, len(x) // 6 + 1).astype(int)[:, None] + np.arange(length)
         return x[runs].mean(axis=1), np.median(y[runs], axis=1)
 
     def middle(self, x: np.ndarray | float) -> np.ndarray:
