@@ -71,5 +71,5 @@ docker: ## Build the image with Docker
 	docker build --tag ocrd-eval $(IMAGE_ARGUMENTS) $(BUILD_FLAGS) .
 
 benchmarks: install ## Measure against the peers, and rewrite docs/figures.md
-	@$(call apt,$(TEST_PACKAGES))
+	@$(call apt,$(TEST_PACKAGES) wpolish)
 	$(VENV)/bin/python benchmarks/run.py $(TOPICS)

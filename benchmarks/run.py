@@ -1,0 +1,87 @@
+"""Runs the benchmarks and writes their figures into docs/figures.md.
+
+Arguments choose topics, and may carry a script's own options: `run.py evaluation 'training --part glauanno'`.
+The sections of the other topics stay as they are.
+"""
+
+import ast
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from datetime import date
+from pathlib import Path
+
+from filelock import FileLock
+from harness import DATA, ROOT, WORK, ours, peer
+
+TOPICS = {
+    "evaluation": "Evaluation",
+    "recognition": "Recognition with Tesseract models",
+    "recognition_scripts": "Both runtimes, across models and scripts",
+    "calamari": "Recognition with Calamari models",
+    "preprocessing": "From bare scans",
+    "collection": "Collections",
+    "training": "Training",
+    "voting": "Voting and estimation",
+    "correction": "Post-correction",
+}
+FIGURES = ROOT / "docs" / "figures.md"
+VERSIONS = (
+    "import sys; from importlib.metadata import version; print(', '.join(f'{n} {version(n)}' for n in sys.argv[1:]))"
+)
+
+
+def versions(python: Path, *names: str) -> str:
+    return subprocess.check_output([python, "-c", VERSIONS, *names], text=True).strip()
+
+
+def introduction() -> str:
+    [processor, *_] = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or ["unnamed"]
+    return f"""# Figures
+
+`make benchmarks` installs the peers from PyPI in environments of their own and writes this page; `TOPICS=evaluation`
+renews one section. It reads the public data from `../shared/data`. Times include start-up and child processes, with
+numeric libraries held to one thread. Compare ratios rather than seconds.
+
+| | |
+|---|---|
+| Machine | {os.cpu_count()} cores of {processor}, Python {sys.version.split()[0]} |
+| Ours | {versions(ours("python"), "ocrd-eval", "ocrd", "onnxruntime", "rapidfuzz", "tesserocr")} |
+| Peers | {versions(peer("python"), "dinglehopper", "ocrd_tesserocr", "jiwer")}, calamari-ocr 2.3.1 |
+| Books | 45 prints of 1509-1827 from [OCR-D-GT-VD-SBB](https://github.com/OCR-D/OCR-D-GT-VD-SBB), transcribed by \
+Staatsbibliothek zu Berlin and the OCR-D project. Every fifth, 9 books of 36 pages, is held out from tuning. |
+| Polish text | [PolEval 2021, task 3](https://github.com/poleval/2021-ocr-correction), transcribed by Wikisource volunteers |
+"""
+
+
+def section(call: list[str], rows: Path) -> str:
+    topic = call[0]
+    method = ast.get_docstring(ast.parse((ROOT / "benchmarks" / f"{topic}.py").read_text(encoding="utf-8")))
+    table = [["What", "Ours", "Against", "Ratio"], ["---"] * 4, *map(json.loads, rows.read_text().splitlines())]
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in table)
+    command = shlex.join(["python", f"benchmarks/{topic}.py", *call[1:]])
+    return f"{TOPICS[topic]}\n\n{method}\n\n`{command}`, {date.today()}:\n\n{lines}\n"
+
+
+def publish(call: list[str], rows: Path) -> None:
+    with FileLock(WORK / "figures.lock"):
+        earlier = FIGURES.read_text(encoding="utf-8").split("\n## ")[1:] if FIGURES.exists() else []
+        sections = {text.partition("\n")[0]: text for text in (*earlier, section(call, rows))}
+        ordered = [sections[title] for title in TOPICS.values() if title in sections]
+        FIGURES.write_text("\n## ".join([introduction(), *ordered]), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    calls = [shlex.split(argument) for argument in sys.argv[1:] or TOPICS]
+    if not DATA.is_dir() or any(call[0] not in TOPICS for call in calls):
+        sys.exit(f"This needs the public data in {DATA}, and knows the topics {', '.join(TOPICS)}.")
+    WORK.mkdir(parents=True, exist_ok=True)
+    for call in calls:
+        rows = WORK / f"{call[0]}.jsonl"
+        rows.write_text("")
+        script = [sys.executable, ROOT / "benchmarks" / f"{call[0]}.py", *call[1:]]
+        subprocess.run(script, env=os.environ | {"BENCHMARK_ROWS": str(rows)}, check=True)
+        publish(call, rows)
