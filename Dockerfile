@@ -30,7 +30,7 @@ ENV LANG=C.UTF-8 \
 
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        ca-certificates git python3-venv libmagic1 libfribidi0 fontconfig tesseract-ocr \
+        ca-certificates git python3-venv libmagic1 libfribidi0 fontconfig tesseract-ocr tesseract-ocr-osd \
         $(printf 'tesseract-ocr-%s ' $TESSERACT_MODELS) \
     && rm -rf /var/lib/apt/lists/*
 

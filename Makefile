@@ -3,7 +3,7 @@ VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-MODELS := eng deu fra lat frk script-frak script-latn
+MODELS := eng deu fra lat frk script-frak script-latn osd
 PACKAGES := git python3-venv libmagic1 libfribidi0 fontconfig tesseract-ocr $(addprefix tesseract-ocr-,$(MODELS))
 TEST_PACKAGES := chromium time fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
 	$(addprefix tesseract-ocr-,rus hin ara heb chi-sim)

@@ -16,11 +16,11 @@ if ! buildah inspect --type image localhost/bookworm >/dev/null 2>&1; then
 fi
 buildah bud --tag localhost/ocrd-eval --build-arg DOCKER_BASE_IMAGE=localhost/bookworm "$@" .
 
-mkdir "$work/data"
-cp -r tests/assets/book "$work/data"
+cp -r tests/assets/book "$work"
 chmod -R a+rwX "$work"
 buildah from --name ocrd-eval-check localhost/ocrd-eval
-buildah run --user 12345:12345 --volume "$work/data:/data" ocrd-eval-check -- sh -exc '
+# Without an engine, the image's own volume would hide a mount at /data itself.
+buildah run --user 12345:12345 --volume "$work/book:/data/book" ocrd-eval-check -- sh -exc '
     ocrd-eval run book/mets.xml --model eng --gt OCR-D-GT-PAGE -o out
     cd book
     ocrd process \
