@@ -1,4 +1,9 @@
-"""The processor ocrd-eval-recognize with Tesseract models, against ocrd-tesserocr-recognize: time and errors."""
+"""The processor ocrd-eval-recognize with the model Fraktur, against ocrd-tesserocr-recognize: time and errors.
+
+Both run as installed commands on the same workspace and write words; CPU time includes start-up, with the converted
+network in the cache. "Given lines" are those of the ground truth. Whole pages are scored, with the profile
+dinglehopper. The 200 pages include the books on which line cutting and decoding were tuned.
+"""
 
 import json
 

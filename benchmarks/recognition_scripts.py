@@ -1,6 +1,8 @@
 """Both Tesseract runtimes line by line: on the held-out books, and on rendered modern text in six scripts.
 
 The rendered texts are the system's own translations of GLib's and GTK's messages; the fonts are Noto and DejaVu.
+Lines are blurred, grainy and slightly askew, and some are bilevel. Both runtimes get the same cut image, and the time
+is that of reading it alone. Tuning used the other half of the sentences.
 """
 
 import gettext

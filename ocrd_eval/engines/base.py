@@ -35,6 +35,9 @@ class Engine(Protocol):
     def read(self, image: np.ndarray) -> list[Symbol]:
         """Read a gray image of one line. Symbols come in logical order, also in right-to-left text."""
 
+    def suited_to(self, images: Sequence[np.ndarray]) -> Engine:
+        """The engine for lines like these, which are those of one page or folder. Some may have no pixels."""
+
 
 def text_of(symbols: Iterable[Symbol]) -> str:
     return normalize("NFC", " ".join("".join(symbol.text for symbol in symbols).split()))

@@ -19,8 +19,10 @@ def recognize_page(page: Page, view: View, engine: Engine, level: str = "word") 
     """A new page with the given regions and lines, or found ones where there are none, and nothing but our text."""
 
     def fill(segmented: Page) -> None:
-        for line, line_view in cut_page(segmented, view, engine.cut):
-            fill_line(line, engine.read(line_view.image) if line_view.image.size else [], line_view, level)
+        lines = list(cut_page(segmented, view, engine.cut))
+        reader = engine.suited_to([line_view.image for _, line_view in lines])
+        for line, line_view in lines:
+            fill_line(line, reader.read(line_view.image) if line_view.image.size else [], line_view, level)
 
     return transcribe(page, view, fill, level)
 

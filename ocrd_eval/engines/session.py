@@ -18,7 +18,7 @@ import onnxruntime  # noqa: E402
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph
 
-GRAPH_VERSION = "2"  # part of every cache key: raise it when a converter's output changes
+GRAPH_VERSION = "3"  # part of every cache key: raise it when a converter's output changes
 GPU = "CUDAExecutionProvider"
 CPU = "CPUExecutionProvider"
 GPU_DEVICES = ("/dev/nvidiactl", "/dev/dxg")  # Linux, WSL

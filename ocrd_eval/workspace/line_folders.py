@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key, write_atomically
 from ocrd_eval.workspace.folders import Folder
-from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, run_all
+from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, attempt, run_all
 
 if TYPE_CHECKING:
     from ocrd_eval.engines.base import Engine
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".jp2", ".bmp", ".webp", ".pgm", ".pbm")
 IMAGE_MARKERS = (".raw", ".nrm", ".bin")  # as in OCRopus's x.bin.png; the less processed, the better
 RECORD_FORMAT = 1
+SAMPLES = 12
 
 
 @dataclass
@@ -50,12 +53,20 @@ def recognize_folder(
     """Read the lines whose text is missing, older than their image, or made by another model."""
     from ocrd_eval.engines.base import text_of
     from ocrd_eval.imaging.lines import cut_image
-    from ocrd_eval.imaging.load import load_gray
+    from ocrd_eval.imaging.load import Gray, load_gray
+
+    def cut(image: Path) -> Gray:
+        return cut_image(load_gray(image), engine.cut).image
+
+    @cache  # in each worker, as TensorFlow must not start before the fork
+    def reader() -> Engine:
+        samples = (attempt(cut, image) for image in list(texts)[:: ceil(len(texts) / SAMPLES)])
+        return engine.suited_to([sample for sample in samples if not isinstance(sample, Failure)])
 
     def read(image: Path) -> None:
         texts[image].unlink(missing_ok=True)  # if the image fails, no stale text may stand for it
-        line = cut_image(load_gray(image), engine.cut).image
-        write_atomically(texts[image], (text_of(engine.read(line)) if line.size else "") + "\n")
+        line = cut(image)
+        write_atomically(texts[image], (text_of(reader().read(line)) if line.size else "") + "\n")
 
     texts = _texts_by_image(folder, suffix)
     _claim(folder, suffix, texts.values(), engine.provenance, overwrite)

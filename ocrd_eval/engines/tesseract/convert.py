@@ -65,8 +65,9 @@ def build(plan: Plan, graph: Graph) -> str:
     weights = plan.features.matrices[0].weights
     width, height = (2 * half + 1 for half in plan.window)
     kernels = weights[:, :-1].reshape(-1, 1, width, height).swapaxes(2, 3)
+    value = graph.add("Reshape", graph.input, [1, 1, plan.height, -1])  # with known sides, pooling is much faster
     # libtesseract puts noise around the image, by which the network finds its edges; the noise's mean serves as well.
-    value = graph.add("Conv", graph.input, kernels, weights[:, -1], pads=plan.window[::-1] * 2)
+    value = graph.add("Conv", value, kernels, weights[:, -1], pads=plan.window[::-1] * 2)
     value = graph.add("MaxPool", value, kernel_shape=plan.pool[::-1], strides=plan.pool[::-1])
     value = graph.add("Transpose", value, perm=[0, 2, 3, 1])
     value = graph.add(ACTIVATIONS[plan.features.kind], graph.add("Squeeze", value, [0]))

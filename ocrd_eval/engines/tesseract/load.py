@@ -41,6 +41,9 @@ class Tesseract:
     def read(self, image: np.ndarray) -> list[Symbol]:
         return _respaced(read_in_pieces(self._reader.read, image), self._attached) if image.size else []
 
+    def suited_to(self, images: Sequence[np.ndarray]) -> Tesseract:
+        return self
+
 
 def _attached_punctuation(model: Model) -> set[str]:
     """Old prints set a thin space before all punctuation, which transcriptions leave out. Later French keeps some."""
