@@ -12,7 +12,8 @@ from numpy import ndarray as Array
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _MIX = np.uint64(0xD6E8FEB86659FD93)
 _END = np.array([2**64 - 1], np.uint64)  # stands behind the last key, so that a search needs no bounds check
-_FEW_KEYS = 2000
+_FEW_KEYS = 3000
+_STRAGGLERS = 12  # too few for another round of probing
 
 
 def combine(first: Array, *others: Array | int) -> Array:
@@ -71,7 +72,7 @@ class Counts:
     def without(self, part: Counts) -> Counts:
         """The table as it would be had `part` never been added."""
         view = replace(self, left_out=part)
-        view.__dict__["_buckets"] = self._buckets
+        view.__dict__.update(_buckets=self._buckets, _bitmap=self._bitmap)
         return view
 
     @cached_property
@@ -80,13 +81,26 @@ class Counts:
 
     def __getitem__(self, keys: Array) -> Array:
         spread = keys * _SPREAD
-        places = self.keys.searchsorted(spread) if len(keys) < _FEW_KEYS else self._probe(spread)
+        places = self.keys.searchsorted(spread) if len(self.keys) + len(keys) < _FEW_KEYS else self._probe(spread)
         counts = self.values[places] * (self.keys[places] == spread)
         if self.left_out:
             found = np.flatnonzero(counts)
             counts[found] -= self.left_out[keys[found]]
             counts[counts < self.floor] = 0
         return counts
+
+    def may_have(self, keys: Array) -> Array:
+        """False for most keys that are absent, at a fraction of the cost of a lookup."""
+        shift, bitmap = self._bitmap
+        slots = ((keys * _SPREAD) >> shift).view(np.int64)
+        return (bitmap[slots >> 3] >> (slots.astype(np.uint8) & 7)) & 1 > 0
+
+    @cached_property
+    def _bitmap(self) -> tuple[np.uint64, Array]:
+        bits = len(self.keys).bit_length() + 3
+        shift, taken = np.uint64(64 - bits), np.zeros(1 << bits, bool)
+        taken[(self.keys >> shift).view(np.int64)] = True
+        return shift, np.packbits(taken, bitorder="little")
 
     @cached_property
     def _buckets(self) -> tuple[np.uint64, Array]:
@@ -99,8 +113,9 @@ class Counts:
     def _probe(self, spread: Array) -> Array:
         shift, firsts = self._buckets
         places = firsts[(spread >> shift).view(np.int64)].astype(np.int64)
-        behind = np.flatnonzero(self.keys[places] < spread)
-        while len(behind):
+        behind = (self.keys[places] < spread).nonzero()[0]
+        while len(behind) > _STRAGGLERS:
             places[behind] += 1
             behind = behind[self.keys[places[behind]] < spread[behind]]
+        places[behind] = self.keys.searchsorted(spread[behind])
         return places

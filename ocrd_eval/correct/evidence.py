@@ -11,7 +11,7 @@ from ocrd_eval.correct.counts import Counts, combine
 from ocrd_eval.correct.edits import Edits
 from ocrd_eval.correct.language import CHARACTER_ORDER, Language, Phrases, mark_keys
 from ocrd_eval.correct.layout import describe_places
-from ocrd_eval.correct.text import DIGIT, LINE_END, QUOTE, SPACE, UPPER, Spans, Text
+from ocrd_eval.correct.text import BLANK_LINE, DIGIT, LINE_END, QUOTE, SPACE, UPPER, Spans, Text
 
 Columns = dict[str, Array]
 _REACH = 48  # characters of context, at most
@@ -30,13 +30,13 @@ def situations(edits: Edits) -> Columns:
         return text.hash(np.maximum(starts - left, page.starts - 1), np.minimum(ends + right, page.ends + 1))
 
     def word(indices: Array, present: Array) -> Array:
-        return np.append(text.hash(*text.words), np.uint64(0))[indices] * present
+        return np.append(text.cased_keys, np.uint64(0))[indices] * present
 
     before = text.words.ends.searchsorted(edits.spans.starts, "right") - 1
     after = text.words.starts.searchsorted(edits.spans.ends)
     before_key = word(before, before >= text.words.starts.searchsorted(page.starts))
     after_key = word(after, after < text.words.starts.searchsorted(page.ends))
-    quotes = np.append(0, np.flatnonzero((text.kinds == QUOTE) | (text.kinds > LINE_END + 1)))
+    quotes = np.append(0, np.flatnonzero((text.kinds == QUOTE) | (text.kinds >= BLANK_LINE)))
     sides = text.kinds[starts - 1], text.kinds[ends]
     contexts = {
         "rule": rule,
@@ -60,12 +60,14 @@ class Record(NamedTuple):
     right: Counts
 
     def describe(self, keys: Columns) -> Columns:
-        columns = {}
-        for name, key in keys.items():
-            tried = self.tried[key]
-            columns[f"{name}: tried"] = tried
-            columns[f"{name}: rate"] = np.where(tried > 0, (self.right[key] + 0.05) / (tried + 0.5), np.nan)
-        return columns
+        asked = np.concatenate(list(keys.values()))
+        tried, right = (counts[asked].reshape(len(keys), -1) for counts in self)
+        rates = np.where(tried > 0, (right + 0.05) / (tried + 0.5), np.nan)
+        return {
+            f"{name}: {figure}": values[row]
+            for row, name in enumerate(keys)
+            for figure, values in (("tried", tried), ("rate", rates))
+        }
 
 
 class _Reader:
@@ -156,7 +158,7 @@ def _wording(edits: Edits, language: Language, phrases: Phrases) -> Columns:
 
 def _first_word(text: Text, spans: Spans) -> Array:
     first, stop = _touched(text, spans)
-    return np.append(text.hash(*text.words), np.uint64(0))[np.where(stop > first, first, -1)]
+    return np.append(text.cased_keys, np.uint64(0))[np.where(stop > first, first, -1)]
 
 
 def _spelling(edits: Edits, language: Language, costs: Array) -> Columns:
@@ -211,7 +213,7 @@ def _company(edits: Edits, rules: Array, columns: Columns) -> Columns:
 def _condition(edits: Edits, language: Language, hunches: Array) -> Columns:
     """How far each page and document looks like OCR, rather than like true text."""
     text = edits.text
-    cased, word_pages = text.hash(*text.words), text.page_at(text.words.starts)
+    cased, word_pages = text.cased_keys, text.page_at(text.words.starts)
     balances = np.log((language["cased"][cased] + 0.5) / (language["read"][cased] + 0.5))
 
     def by_page(pages: Array, values: Array | None = None) -> Array:

@@ -25,7 +25,9 @@ from ocrd_eval.correct.text import Text
 from ocrd_eval.correct.truth import Alignment
 
 _FEWEST_EXAMPLES = 8  # of right edits and of wrong ones; with fewer, a stage is left out
-_LARGEST_RECORD = 1_000_000
+_PLENTY_EXAMPLES = 300  # with fewer, a stage has to prove itself
+_FOLDS = 4
+_LARGEST_RECORD = 1_000_000  # keys
 
 
 @dataclass
@@ -49,12 +51,28 @@ def fit_stage(plan: str, lessons: Sequence[Lesson]) -> Stage | None:
     for index, own in zip(used, records, strict=True):
         others = Record(record.tried.without(own.tried), record.right.without(own.right))
         evidence.append(as_matrix(describe(proposals[index], lessons[index].language, others)))
-    ranker = fit_ranker(evidence, [verdicts[index] for index in used])
+    labels = [verdicts[index] for index in used]
+    if right < _PLENTY_EXAMPLES and not _pays(evidence, labels):
+        return None
+    ranker = _fit_ranker(evidence, labels)
     for index, matrix in zip(used, evidence, strict=True):
-        lessons[index].text = revise(
-            Draft.of(lessons[index].text), proposals[index], predict(ranker, matrix), MIN_CONFIDENCE
-        ).text
+        lesson = lessons[index]
+        lesson.text = revise(Draft.of(lesson.text), proposals[index], predict(ranker, matrix), MIN_CONFIDENCE).text
     return Stage(plan, rewrites, record, ranker)
+
+
+def _pays(evidence: list[Array], verdicts: list[Array]) -> bool:
+    """Whether a ranker makes more right than wrong edits in lessons that it has not seen, and not by luck."""
+    if len(evidence) < 2:
+        return False
+    folds = min(_FOLDS, len(evidence))
+    made = []
+    for fold in range(folds):
+        rest = [index for index in range(len(evidence)) if index % folds != fold]
+        ranker = _fit_ranker([evidence[index] for index in rest], [verdicts[index] for index in rest])
+        chances = predict(ranker, np.concatenate(evidence[fold::folds]))
+        made += np.concatenate(verdicts[fold::folds])[chances >= MIN_CONFIDENCE].tolist()
+    return bool(2 * sum(made) - len(made) > 1.5 * len(made) ** 0.5)
 
 
 def _judged_proposals(plan: str, lessons: Sequence[Lesson]) -> tuple[Rewrites, list[Edits], list[Array]]:
@@ -73,7 +91,7 @@ def _record(edits: Edits, verdicts: Array) -> Record:
     return Record(Counts.of(keys.ravel()), Counts.of(keys[:, verdicts].ravel()))
 
 
-def fit_ranker(evidence: list[Array], verdicts: list[Array]) -> lightgbm.Booster:
+def _fit_ranker(evidence: list[Array], verdicts: list[Array]) -> lightgbm.Booster:
     matrix, labels = np.concatenate(evidence), np.concatenate(verdicts)
     examples = int(min(labels.sum(), (~labels).sum()))
     settings = {

@@ -66,7 +66,7 @@ def _stems(text: Text) -> Array:
 def count_words(truth: Text) -> Tables:
     bigrams, trigrams = _phrase_keys(truth)
     keys = {"words": truth.word_keys, "stems": _stems(truth), "bigrams": bigrams, "trigrams": trigrams}
-    return {name: Counts.of(found) for name, found in (keys | {"cased": truth.hash(*truth.words)}).items()}
+    return {name: Counts.of(found) for name, found in (keys | {"cased": truth.cased_keys}).items()}
 
 
 def count_characters(truth: Text) -> Tables:
@@ -77,7 +77,7 @@ def count_characters(truth: Text) -> Tables:
 
 
 def count_misreadings(truth: Text, ocr: Text) -> Tables:
-    true_words, read_words = truth.hash(*truth.words), ocr.hash(*ocr.words)
+    true_words, read_words = truth.cased_keys, ocr.cased_keys
     true_pages = np.split(true_words, truth.words.starts.searchsorted(truth.pages.ends))
     read_pages = np.split(read_words, ocr.words.starts.searchsorted(ocr.pages.ends))
     pairs = []
@@ -133,7 +133,8 @@ class Language:
     def character_costs(self, text: Text) -> Array:
         """Negative log probability of each character after those before it."""
         table = self["characters"]
-        shorter, *longer = (table[grams].astype(np.float32) for grams in text.grams(CHARACTER_ORDER))
+        found = table[np.concatenate(text.grams(CHARACTER_ORDER))]
+        shorter, *longer = found.astype(np.float32).reshape(CHARACTER_ORDER, -1)
         chances = (shorter + 0.1) / (table.sum / CHARACTER_ORDER + 10)
         for counts in longer:
             histories = np.roll(shorter, 1)

@@ -7,23 +7,25 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray as Array
 
-from ocrd_eval.correct.counts import best_of_each, ranges
+from ocrd_eval.correct.counts import Counts, best_of_each, ranges
 from ocrd_eval.correct.habits import LONGEST_SLIP, Rewrites
 from ocrd_eval.correct.language import Language
-from ocrd_eval.correct.text import BASE, DIGIT, Spans, Text
+from ocrd_eval.correct.text import BASE, DIGIT, Text
 
 LONGEST_TOKEN = 28
 _BEAM = 12
-_CANDIDATES = 4
+_CANDIDATES = 6
 _MARGIN = 6.5  # how much less likely than the token itself a candidate may be, in nats, before context is known
 _UNKNOWN_MARGIN = 9.0
+_ALLOWANCE, _UNKNOWN_ALLOWANCE = 10.0, 18.0  # the most that a candidate's slips may cost
 _BARE_MARKS = 7.0  # the cost of a token without letters
 _WORST = 64.0  # above any usable cost
-_SLIP_BITS, _RULE_BITS = 21, 16  # a path keeps up to three slips, each a position and a rule
+_MOST_SLIPS, _SLIP_BITS, _RULE_BITS = 3, 21, 14  # a path's slips share an integer: offset, size and rule of each
 
 
 class _Paths(NamedTuple):
     tokens: Array
+    offsets: Array  # how much of the token is read
     keys: Array  # of the letters so far
     costs: Array  # of the slips so far
     outlooks: Array  # cost of all words that begin so
@@ -60,84 +62,85 @@ class Search:
         usable = np.flatnonzero(
             (channel.made > 1) | (channel.made * 2000 > channel.seen)
         )  # once in much text is chance
+        usable = usable[np.argsort(-channel.made[usable], kind="stable")[: 1 << _RULE_BITS]]
         order = usable[np.lexsort((channel.costs[usable], channel.keys[usable]))]
         self.keys, self.costs = channel.keys[order], np.clip(channel.costs[order], 0, _WORST - 1)
         self.targets = [channel.targets[index] for index in order.tolist()]
         self.factors, self.terms = _letter_keys(Text(self.targets))
         # Sorted, so that one search finds the last rule for some characters that a path can still afford.
         self.ladder = self.keys.searchsorted(self.keys) * _WORST + self.costs
+        sources, firsts = np.unique(self.keys, return_index=True)
+        self.ladder_starts = Counts.of(sources, firsts + 1)  # counted from 1, as an unknown key gives 0
 
     def candidates(self, tokens: list[str]) -> tuple[Array, list[str], Array]:
         """Index of the token (in order), the candidate, and the cost of misreading it so."""
         text = Text(tokens)
         keys = _letter_keys(text)[1]
         frequencies = self.language.frequency(keys)
-        bounds = self.language.cost(frequencies) + np.where(frequencies > 0, _MARGIN, _UNKNOWN_MARGIN)
-        bounds[keys == 0] = _BARE_MARKS + _MARGIN
-        paths, sizes = self._walk(text, bounds)
+        known = (frequencies > 0) | (keys == 0)
+        bounds = np.where(keys == 0, _BARE_MARKS, self.language.cost(frequencies))
+        bounds += np.where(known, _MARGIN, _UNKNOWN_MARGIN)
+        paths = self._walk(text, bounds, np.where(known, _ALLOWANCE, _UNKNOWN_ALLOWANCE))
         frequencies = self.language.frequency(paths.keys)
         totals = paths.costs + self.language.cost(frequencies)
         found = np.flatnonzero((frequencies > 0) & (paths.slips > 0) & (totals <= bounds[paths.tokens]))
-        found = found[best_of_each(paths.tokens[found], totals[found], _CANDIDATES + 2)]
+        found = found[best_of_each(paths.tokens[found], totals[found], _CANDIDATES)]
         np.minimum.at(bounds, paths.tokens[found], totals[found] + _UNKNOWN_MARGIN)
         paths = paths.pick(found[totals[found] <= bounds[paths.tokens[found]]])
         rows = zip(paths.tokens.tolist(), paths.slips.tolist(), strict=True)
-        return paths.tokens, [self._spell(tokens[token], slips, sizes) for token, slips in rows], paths.costs
+        return paths.tokens, [self._spell(tokens[token], slips) for token, slips in rows], paths.costs
 
-    def _walk(self, text: Text, bounds: Array) -> tuple[_Paths, list[int]]:
-        """The paths that reach the end of their token, and how many characters each rule was seen to replace."""
-        count = len(bounds)
+    def _walk(self, text: Text, bounds: Array, allowances: Array) -> _Paths:
+        """The paths that reach the end of their token. `bounds` limit their whole cost, `allowances` that of slips."""
         factors, terms = _letter_steps(text)
-        sizes = np.zeros(len(self.keys), int)
-        zeros = np.zeros(count)
-        start = _Paths(np.arange(count), zeros.astype(np.uint64), zeros, zeros, zeros.astype(np.int64))
-        waiting: dict[int, list[_Paths]] = {0: [start]}
+        zeros = np.zeros(len(bounds))
+        paths = _Paths(
+            np.arange(len(bounds)), *(zeros.astype(kind) for kind in (int, np.uint64, float, float, np.int64))
+        )
         finished = []
-        for offset in range(text.pages.sizes.max(initial=0) + 1):
-            paths = _Paths.joined(waiting.pop(offset))
-            paths = paths._replace(outlooks=self._outlooks(paths.keys))
-            paths = paths.pick(np.flatnonzero(paths.costs + paths.outlooks <= bounds[paths.tokens]))
-            done = text.pages.sizes[paths.tokens] == offset
-            finished.append(paths.pick(done))
-            paths = paths.pick(~done)
+        for offset in range(text.pages.sizes.max(initial=0)):
+            due = paths.offsets == offset
+            ahead, paths = paths.pick(np.flatnonzero(~due)), paths.pick(np.flatnonzero(due))
             paths = paths.pick(best_of_each(paths.tokens, paths.costs + paths.outlooks, _BEAM))
-            rest = text.pages.pick(paths.tokens)
-            rest = Spans(rest.starts + offset, rest.ends)
-            copied = paths._replace(keys=paths.keys * factors[rest.starts] + terms[rest.starts])
-            waiting.setdefault(offset + 1, []).append(copied)
-            budgets = np.where(paths.slips >> 2 * _SLIP_BITS, -1, bounds[paths.tokens] - paths.costs - paths.outlooks)
-            for size in range(1, LONGEST_SLIP + 1):
-                owners, rules = self._affordable(text.hash(rest.starts, rest.starts + size), budgets)
-                sizes[rules] = size
-                waiting.setdefault(offset + size, []).append(self._slipped(paths.pick(owners), rules, offset))
-        return _Paths.joined(finished), sizes.tolist()
+            positions = text.pages.starts[paths.tokens] + offset
+            copied = paths._replace(offsets=paths.offsets + 1, keys=paths.keys * factors[positions] + terms[positions])
+            budgets = np.minimum(bounds[paths.tokens] - paths.outlooks, allowances[paths.tokens]) - paths.costs
+            budgets[paths.slips >> (_MOST_SLIPS - 1) * _SLIP_BITS > 0] = -1
+            paths = _Paths.joined([copied, self._slipped(paths, text, positions, budgets)])
+            paths = paths._replace(outlooks=self._outlooks(paths.keys))
+            alive = paths.costs + paths.outlooks <= bounds[paths.tokens]
+            done = paths.offsets == text.pages.sizes[paths.tokens]
+            finished.append(paths.pick(np.flatnonzero(alive & done)))
+            paths = _Paths.joined([ahead, paths.pick(np.flatnonzero(alive & ~done))])
+        return _Paths.joined([*finished, paths])
 
     def _outlooks(self, keys: Array) -> Array:
         counts = self.language["stems"][keys]
-        outlooks = np.where(keys == 0, 0, np.inf)
-        found = np.flatnonzero(counts)
-        outlooks[found] = self.language.cost(counts[found])
-        return outlooks
+        return np.where(keys == 0, 0, np.where(counts > 0, self.language.cost(counts), np.inf))
 
-    def _affordable(self, keys: Array, budgets: Array) -> tuple[Array, Array]:
-        firsts = self.keys.searchsorted(keys)
-        known = np.flatnonzero(np.append(self.keys, np.uint64(0))[firsts] == keys)
-        firsts = firsts[known]
-        owners, rules = ranges(
-            firsts, self.ladder.searchsorted(firsts * _WORST + np.minimum(budgets[known], _WORST - 1))
-        )
-        return known[owners], rules
-
-    def _slipped(self, paths: _Paths, rules: Array, offset: int) -> _Paths:
+    def _slipped(self, paths: _Paths, text: Text, positions: Array, budgets: Array) -> _Paths:
+        """Each path continued by each slip that it can afford and that may lead to a word."""
+        owners, sizes = ranges(np.ones(len(budgets), int), np.where(budgets > 0, LONGEST_SLIP + 1, 0))
+        sources = text.hash(positions[owners], positions[owners] + sizes)
+        usable = np.flatnonzero(self.ladder_starts[sources])
+        owners, sizes, firsts = owners[usable], sizes[usable], self.ladder_starts[sources[usable]] - 1
+        stops = self.ladder.searchsorted(firsts * _WORST + np.minimum(budgets[owners], _WORST - 1))
+        options, rules = ranges(firsts, stops)
+        keys = paths.keys[owners][options] * self.factors[rules] + self.terms[rules]
+        hopeful = np.flatnonzero(self.language["stems"].may_have(keys) | (keys == 0))
+        options, rules = options[hopeful], rules[hopeful]
+        paths, sizes = paths.pick(owners[options]), sizes[options]
         return paths._replace(
-            keys=paths.keys * self.factors[rules] + self.terms[rules],
+            offsets=paths.offsets + sizes,
+            keys=keys[hopeful],
             costs=paths.costs + self.costs[rules],
-            slips=paths.slips << _SLIP_BITS | offset << _RULE_BITS | rules + 1,
+            slips=paths.slips << _SLIP_BITS | (paths.offsets << 2 | sizes) << _RULE_BITS | rules,
         )
 
-    def _spell(self, token: str, slips: int, sizes: list[int]) -> str:
+    def _spell(self, token: str, slips: int) -> str:
         while slips:  # the last slip comes first, so the offsets of the others hold
             slips, slip = divmod(slips, 1 << _SLIP_BITS)
-            offset, rule = divmod(slip - 1, 1 << _RULE_BITS)
-            token = token[:offset] + self.targets[rule] + token[offset + sizes[rule] :]
+            place, rule = divmod(slip, 1 << _RULE_BITS)
+            offset, size = divmod(place, 4)
+            token = token[:offset] + self.targets[rule] + token[offset + size :]
         return token

@@ -39,7 +39,8 @@ class Spans(NamedTuple):
         return Spans(self.starts[which], self.ends[which])
 
     def sum(self, values: Array) -> Array:
-        running = np.concatenate([[0], np.cumsum(values)])
+        running = np.zeros(len(values) + 1, float if values.dtype.kind == "f" else int)
+        values.cumsum(dtype=running.dtype, out=running[1:])
         return running[self.ends] - running[self.starts]
 
 
@@ -106,6 +107,10 @@ class Text:
     @cached_property
     def word_keys(self) -> Array:
         return self.hash(*self.words, folded=True)
+
+    @cached_property
+    def cased_keys(self) -> Array:
+        return self.hash(*self.words)
 
     @property
     def page_strings(self) -> list[str]:

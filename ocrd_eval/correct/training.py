@@ -23,6 +23,7 @@ _MOST_STUDIED = 8_000_000  # characters that rankers learn from; the other pages
 _ENOUGH_STUDIED = 2_000_000
 _DETECTOR_LESSONS = 16
 _CLEAN_EVERY = 4
+_SMALL_LESSON = 5000
 _COUNTING_BATCH = 2_000_000
 
 
@@ -55,7 +56,7 @@ def train_corrector(
         progress(done, steps)
         stages.append(fit_stage(plan, lessons))
     if not any(stages):
-        raise InputError("The OCR shows too few mistakes to learn from. Give more pages; five are a start.")
+        raise InputError("The OCR shows too few mistakes that recur to learn from. Give more pages.")
     progress(steps - 1, steps)
     detector = fit_stage("doubts", lessons[:_DETECTOR_LESSONS])
     progress(steps, steps)
@@ -117,7 +118,8 @@ def _lesson_groups(documents: list[Document]) -> list[list[Document]]:
 
 def _with_clean_pages(group: list[Document], number: int) -> list[Document]:
     """Some pages again with the truth as their OCR, which teaches the rankers to leave right text alone."""
-    again = group[-number % _CLEAN_EVERY :: _CLEAN_EVERY]
+    every = _CLEAN_EVERY if sum(map(_size, group)) > _SMALL_LESSON else 1
+    again = group[-number % every :: every]
     return [*group, *([Pair(pair.truth, pair.truth) for pair in document] for document in again)]
 
 

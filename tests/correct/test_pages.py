@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 from ocrd_validators import PageValidator
+from workspaces import files_of
 
 from ocrd_eval.correct import correct_page
 from ocrd_eval.correct.findings import Finding
@@ -87,3 +90,17 @@ def test_the_command_writes_page_that_ocrd_accepts(call, model, corrector, sampl
     written = laid_out(read_page(tmp_path / "out.xml"))
     assert written.split() == (text.split() if options else expected)
     assert written == laid_out(correct_page(typed(text), corrector, detect=bool(options)))
+
+
+def test_the_processor_corrects_a_workspace(call, model, sample, assets, tmp_path):
+    text, expected = sample
+    folder = shutil.copytree(assets / "book", tmp_path / "book")
+    source = files_of(folder, "OCR-D-GT-PAGE")["PHYS_0001"]
+    page = typed(text)
+    page.image_filename = read_page(source).image_filename
+    PageFile.new(page).save(source)
+    call("ocrd-eval-correct", "-I", "OCR-D-GT-PAGE", "-O", "FIXED", "-g", "PHYS_0001", "-P", "model", model, cwd=folder)
+    result = PageFile.open(files_of(folder, "FIXED")["PHYS_0001"]).page
+    assert [word.text for line in result.lines for word in line.words] == expected
+    assert [line.id for line in result.lines] == [line.id for line in page.lines]
+    assert (result.lines[0].text, result.lines[0].alternatives[0].text) == ("", "11 CHRONICLE")
