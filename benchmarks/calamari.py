@@ -1,4 +1,10 @@
-"""`ocrd-eval recognize` against calamari-predict, with one model and with five: CPU time and errors."""
+"""`ocrd-eval recognize` against calamari-predict 2.3.1, with one model and with five.
+
+Both read the same 2,000 gray line images, from the held-out books and then the others, in one process with one thread.
+calamari-predict keeps its default batches of 16. Start-up is a run on one line, with our conversion already cached. The
+model is the public test checkpoint, which learned from lines of all the books, so its CER serves only to compare the
+two programs. The five folds are copies of it with noise on the weights.
+"""
 
 import json
 import shutil

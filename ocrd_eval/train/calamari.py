@@ -76,7 +76,7 @@ class Training:
         if len(self.lines) < recipe.folds:
             raise InputError(f"{recipe.folds} folds need as many lines to train on; there are {len(self.lines)}.")
         self._numbered = [*self.lines, *self.held_out]
-        self._before = count_errors(Calamari(recipe.starts), self.held_out) if recipe.starts else None
+        self._before = self._errors(recipe.starts) if recipe.starts else None
         key = digest(fingerprint(lines), str(recipe.folds), *recipe.arguments, *(start.hash for start in recipe.starts))
         self._work = output / f".training-{key}-{recipe.epochs}"
         self.resumes = self._work.exists()
@@ -97,12 +97,15 @@ class Training:
 
     def finish(self) -> Outcome:
         best = [self._work / str(fold) / f"best{SUFFIX}" for fold in range(self.recipe.folds)]
-        after = count_errors(Calamari([read_checkpoint(path) for path in best]), self.held_out)
+        after = self._errors([read_checkpoint(path) for path in best])
         for fold, path in enumerate(best):
             path.with_suffix("").replace(self.output / f"{fold}.ckpt")
             path.replace(self.output / f"{fold}{SUFFIX}")
         shutil.rmtree(self._work)
         return Outcome(self._before, after)
+
+    def _errors(self, checkpoints: Sequence[Checkpoint]) -> Counts:
+        return count_errors(Calamari(checkpoints).suited_to([line.image for line in self._numbered]), self.held_out)
 
     def _write_lines(self) -> None:
         for number, (line, text) in enumerate(zip(self._numbered, self._texts, strict=True)):

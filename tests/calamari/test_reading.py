@@ -1,3 +1,4 @@
+import json
 import shutil
 import sys
 from importlib.util import find_spec
@@ -12,8 +13,11 @@ from ocrd_eval.engines import load_engine, recognize_page
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.calamari.checkpoint import read_checkpoint
 from ocrd_eval.engines.calamari.engine import Fold
+from ocrd_eval.engines.calamari.looks import binarized, unchanged
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
+from ocrd_eval.formats import read_page
+from ocrd_eval.imaging.load import load_gray
 from ocrd_eval.imaging.view import View
 
 
@@ -121,6 +125,11 @@ def test_the_rules_of_a_checkpoint_apply_as_published_ones_write_them(edited, li
     assert read(edited("1.0", add_rules), [image]) == [text.replace(" ", "_").replace("o", "00").replace("t", "")]
 
 
+def test_sizes_may_be_written_with_a_point(edited, lines):
+    path = edited("2.3", lambda document: document.update(json.loads(json.dumps(document), parse_int=float)))
+    assert read(path, [lines[0][0]]) == [lines[0][1]]
+
+
 @pytest.mark.parametrize("name", ["1.0-folds", "1.0-folds/", "1.0-folds/*.ckpt.json", "1.0-folds/?.ckpt.h5"])
 def test_a_set_is_found_among_the_resources_or_by_pattern(models, monkeypatch, tmp_path, name):
     monkeypatch.setenv("OCRD_CALAMARI_RECOGNIZE_PATH", str(models))
@@ -172,12 +181,28 @@ def test_the_native_runtime_says_what_to_install(models, name, runtime):
     assert "tensorflow" not in sys.modules
 
 
-def test_a_real_model_reads_a_real_page(shared, book):
-    from ocrd_eval.formats import read_page
-    from ocrd_eval.imaging.view import page_view
-
+@pytest.mark.parametrize("look", [unchanged, binarized])
+def test_a_model_for_gray_lines_reads_a_real_page(shared, book, look):
     folder = book("glauanno")
     truth = read_page(folder / "OCR-D-GT-PAGE" / "OCR-D-GT-PAGE_00000015.xml")
     engine = load_engine("calamari", str(shared / "data" / "calamari-model"))
-    page = recognize_page(truth, page_view(truth, folder), engine)
-    assert cer([line.text for line in truth.lines], [line.text for line in page.lines]) < 0.03
+    page = recognize_page(truth, View(look(load_gray(folder / truth.image_filename))), engine)
+    assert cer([line.text for line in truth.lines], [line.text for line in page.lines]) < 0.04
+
+
+def as_scanned(image):
+    grain = np.random.default_rng(0).normal(0, 4, image.shape)
+    return (0.65 * cv2.GaussianBlur(image, (0, 0), 0.7) + 40 + grain).astype(np.uint8)
+
+
+def test_a_model_for_binarized_lines_is_suited_to_gray_ones(models, lines):
+    engine = load_engine("calamari", str(models / "2.3"))
+    images, truths = [as_scanned(image) for image, _ in lines[::2]], [text for _, text in lines[::2]]
+    suited = engine.suited_to([*images, np.empty((0, 0), np.uint8)])
+    assert cer(truths, [text_of(suited.read(image)) for image in images]) < 0.02
+    assert cer(truths, [text_of(engine.read(image)) for image in images]) > 0.5
+
+
+def test_hard_lines_of_the_right_kind_stay_as_they_are(models, lines):
+    engine, noisy = load_engine("calamari", str(models / "2.3")), images_of(lines)[1::2]
+    assert [engine.suited_to(noisy).read(image) for image in noisy] == [engine.read(image) for image in noisy]

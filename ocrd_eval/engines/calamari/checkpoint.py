@@ -39,7 +39,7 @@ class Checkpoint:
 def read_checkpoint(path: Path) -> Checkpoint:
     with reading(path):
         content = path.read_bytes()
-        document = json.loads(content)
+        document = json.loads(content, parse_float=_number)
         _refuse_code(document, path)
         description = describe(document)
     is_folder = document["version"] >= 6
@@ -67,6 +67,11 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(
             f"{path} is truncated, damaged or not part of a Calamari model ({cause}). Copy the model again."
         ) from error
+
+
+def _number(text: str) -> float:
+    """Some JSON tools write a size as 40.0."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _check_weights(arrays: list[np.ndarray], description: Description) -> None:

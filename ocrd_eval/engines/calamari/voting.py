@@ -26,7 +26,7 @@ def vote(readings: Sequence[Sequence[Symbol]]) -> list[Symbol]:
     """In each stretch, the folds that see the commonest number of symbols vote on each with their probabilities."""
     codes: dict[str, str] = {}  # a symbol may have several characters
     texts = ["".join(codes.setdefault(symbol.text, chr(len(codes))) for symbol in reading) for reading in readings]
-    elected = []
+    elected: list[Symbol] = []
     for spans in _stretches(texts):
         [(length, _)] = Counter(end - start for start, end in spans).most_common(1)
         voters = [fold[start:end] for fold, (start, end) in zip(readings, spans, strict=True) if end - start == length]
