@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
+from ocrd_eval.cli.engine_options import runtime_options
 from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.engines import ENGINES, RUNTIMES
+from ocrd_eval.engines import ENGINES
+from ocrd_eval.errors import name_some
 from ocrd_eval.report.wording import counted
 from ocrd_eval.workspace.workers import PAGE_SECONDS, available_cores
 
@@ -19,9 +21,7 @@ from ocrd_eval.workspace.workers import PAGE_SECONDS, available_cores
     "--engine", "engines", type=click.Choice(ENGINES), multiple=True, help="Of each model.  [default: by its files]"
 )
 @click.option("--accurate", is_flag=True, help="Also vote over variants of each line image: slower, fewer errors.")
-@click.option("--runtime", type=click.Choice(RUNTIMES), default="auto", show_default=True)
-@click.option("--variables", default="", metavar="'NAME=VALUE ...'", help="Tesseract variables.")
-@click.option("--dictionaries/--no-dictionaries", default=True, help="Use a Tesseract model's dictionaries.")
+@runtime_options
 @click.option("--glyphs", is_flag=True, help="Write glyphs as well as words.")
 @click.option("--gt", metavar="GT", help="Ground truth to score against: a file group, or a folder.")
 @click.option("--lines-from", metavar="GROUP", help="Take regions and lines from this file group or folder.")
@@ -86,6 +86,8 @@ def command(
     click.echo(summary(result))
     if "estimate" in result.answers:
         click.echo(f"\n{estimate_summary(result.answers)}")
+    if gt and (unscored := [tally.book.name for tally in tallies if tally.texts and not tally.scored]):
+        click.echo(f"\nNo ground truth, not scored ({counted(len(unscored), 'book')}): {name_some(unscored)}")
     pages, reused = sum(len(tally.texts) for tally in tallies), sum(tally.reused for tally in tallies)
     click.echo(
         f"\n{counted(pages, 'page')} recognized, {reused:,} of them by an earlier run. See {output / 'report.html'}"

@@ -67,7 +67,7 @@ def log_rate(errors: int, reference: int) -> float:
 def features(clues: Clues) -> tuple[str, list[float]]:
     """The name of the page's combination of evidence, which has its own coefficients, and what they multiply."""
     kinds = [kind for kind in KINDS if kind in clues.evidence]
-    return "+".join(kinds), [1, *(value for kind in kinds for value in clues.evidence[kind])]
+    return "+".join(kinds), [1, clues.oddness, *(value for kind in kinds for value in clues.evidence[kind])]
 
 
 @cache

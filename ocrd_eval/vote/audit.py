@@ -49,6 +49,6 @@ def audit(truth: str, voters: Sequence[str], voted: str, best: str, profile: Pro
     """An error is corrected if the vote has none at that place of the truth."""
     gt = Text(profile.apply(truth), profile)
     paths = [Alignment(gt, Text(profile.apply(text), profile), profile).path for text in (voted, best, *voters)]
-    of_vote, _, *of_voters = (Counter((at, kind == "insert") for kind, at, _ in path.as_list()) for path in paths)
+    of_vote, _, *of_voters = (Counter((edit.src_pos, edit.tag == "insert") for edit in path) for path in paths)
     errors, corrected = [len(path) for path in paths[2:]], [(own - of_vote).total() for own in of_voters]
     return Audit(paths[0].src_len, len(paths[0]), min(map(len, paths)), errors, corrected)

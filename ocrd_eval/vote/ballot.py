@@ -121,14 +121,14 @@ class Ballot:
     def _owners(self, parts: Sequence[Token]) -> np.ndarray:
         """The index of the part that each character is in; -1 for blanks."""
         ends = np.cumsum([len(_solid(part.text)) for part in parts])
-        return np.where(self.blanks, -1, np.searchsorted(ends, self._offsets, "right"))
+        return np.where(self.blanks, -1, np.searchsorted(ends[:-1], self._offsets, "right"))
 
 
 @lru_cache(maxsize=1 << 12)
 def _changes(own: str, alternative: str) -> list[tuple[int, int]]:
     other = fold(alternative)
-    edits = edit_path(own, other).as_list()
-    return [(at, NOTHING if kind == "delete" else ord(other[to])) for kind, at, to in edits if kind != "insert"]
+    edits = [edit for edit in edit_path(own, other) if edit.tag != "insert"]
+    return [(edit.src_pos, NOTHING if edit.tag == "delete" else ord(other[edit.dest_pos])) for edit in edits]
 
 
 def _entry(line: Line, region: Region) -> Entry:

@@ -18,7 +18,7 @@ def word_outlines(election: Election) -> list[str]:
     lacking = {word for word, row in enumerate(rows) if row.entry.line.points}
     for voter in sorted(range(len(table.ballots)), key=lambda voter: voter != table.frame) if lacking else ():
         ballot = table.ballots[voter]
-        lines = [entry.line for entry in ballot.entries for _ in entry.words or [None]]
+        lines = [entry.line for entry in ballot.entries for _ in range(len(entry.words) or 1)]
         for word, own in _same_words(election, voter, firsts, lasts):
             if word in lacking and ballot.words[own].points and lines[own].points == rows[word].entry.line.points:
                 outlines[word] = ballot.words[own].points

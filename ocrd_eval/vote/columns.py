@@ -27,7 +27,8 @@ def aligned(texts: Sequence[str]) -> list[str]:
     while at < len(changes):
         start = end = changes[at][0]
         before = shifts.copy()
-        while at < len(changes) and changes[at][0] <= end:
+        # Within a run of one letter, two texts may have the same gap in different places.
+        while at < len(changes) and len(set(first[end : changes[at][0]])) <= 1:
             _, stop, index, shifts[index] = changes[at]
             end, at = max(end, stop), at + 1
         readings = tuple([text[start + a : end + b] for text, a, b in zip(distinct, before, shifts, strict=True)])

@@ -25,13 +25,14 @@ class _Translation(dict[int, str]):
 def _in_profile(name: str, cluster: str) -> str:
     if cluster.isascii() and (cluster.isalnum() or cluster.isspace()):
         return cluster
-    return encode(load_profile(name).apply(cluster))
+    # A blank with a stray mark on it is one cluster, but must still part its words.
+    return " ".join(encode(load_profile(name).apply(part)) for part in cluster.split(" "))
 
 
 FOLDED = _Translation(lambda cluster: _in_profile(PROFILE, cluster))
-_COMPOSED = _Translation(lambda cluster: _in_profile("default", cluster)[:1] or " ")
+_COMPOSED = _Translation(lambda cluster: "\0" if " " in cluster else _in_profile("default", cluster)[:1] or "\0")
 _FOLDED_LENGTH = _Translation(lambda cluster: chr(len(FOLDED[ord(encode(cluster))])))
-_CODE_POINTS = _Translation(lambda cluster: chr(0 if cluster in " \n" else len(cluster)))
+_CODE_POINTS = _Translation(lambda cluster: chr(len(cluster.strip(" \n"))))
 
 
 def codes(encoded: str) -> np.ndarray:

@@ -88,9 +88,10 @@ class Ensemble:
     def read(self, page: Page, view: View) -> Iterator[Reader]:
         cuts = {cut: [line for _, line in cut_page(page, view, cut)] for cut in {each.cut for each in self.engines}}
         for engine in self.engines:
+            views = cuts[engine.cut]
+            suited = engine.suited_to([line.image for line in views])
             for variant in self.variants:
-                views = cuts[engine.cut]
-                yield Reader(variant, views, [engine.read(variant.of(v.image)) if v.image.size else [] for v in views])
+                yield Reader(variant, views, [suited.read(variant.of(v.image)) if v.image.size else [] for v in views])
 
     def _fill(self, page: Page, view: View, level: str) -> None:
         """Give every line of the page the text that wins."""

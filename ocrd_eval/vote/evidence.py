@@ -124,7 +124,7 @@ class _Survey:
         candidates = {key: number for number, key in enumerate(keys)}
         for voter, ballot in enumerate(self.table.ballots):
             at = self.table.positions[voter, self.columns]
-            offering = np.flatnonzero((at >= 0) & ballot.has_alternatives[at])
+            offering = np.flatnonzero(np.append(ballot.has_alternatives, False)[at])
             for dispute, position in zip(offering.tolist(), at[offering].tolist(), strict=True):
                 for code, chance in ballot.alternatives(position):
                     if (dispute, code) in candidates:

@@ -43,48 +43,58 @@ class _Cells(NamedTuple):
     candidate: np.ndarray
 
 
+class _Candidates(NamedTuple):
+    prior: np.ndarray
+    dispute: np.ndarray
+    true: np.ndarray
+
+
 def fit_choice(
     pages: Sequence[Truth], start: Weights, spread: float, personal: bool = False, bounds: Bounds = ()
 ) -> Weights:
+    """`personal` also fits a weight and habits for each voter."""
     voters: dict[str, int] = {}
     habits: dict[Habit, int] = {}
+    cells, candidates = _examples(pages, voters, habits)
+    sizes = [len(CHOICE), len(voters), len(habits)]
+    known = np.concatenate([start.choice, np.zeros(sum(sizes[1:]))])
+    spreads = np.repeat([spread, VOTER_SPREAD * personal, HABIT_SPREAD * personal], sizes)
+    limits = {CHOICE.index(name): (low, high) for name, low, high in bounds}
+    fitted = _fitted(_choice_loss(cells, candidates, sizes), known, spreads, limits)
+    choice, trust, learned = np.split(fitted, np.cumsum(sizes[:2]))
+    kept = {habit: value for habit, value in zip(habits, learned.tolist(), strict=True) if abs(value) > LEAST_HABIT}
+    return Weights(choice, start.sureness, dict(zip(voters, trust.tolist(), strict=True)) if personal else {}, kept)
+
+
+def _examples(pages: Sequence[Truth], voters: dict[str, int], habits: dict[Habit, int]) -> tuple[_Cells, _Candidates]:
+    """The disputes of all pages in a row. Voters and habits are numbered as they are met."""
     cells, candidates, disputes, count = [], [], 0, 0
     for page in pages:
         evidence, names = page.election.evidence, page.election.names
         true = page.codes[page.election.table.disputed][evidence.dispute] == evidence.codes
         solvable = (np.bincount(evidence.dispute, true) > 0)[evidence.dispute]
         voter, candidate = np.nonzero((evidence.said != ABSENT) & solvable)
-        keys = habits_of(evidence, names) if personal else []
-        places = (voter * len(true) + candidate).tolist()
+        keys = habits_of(evidence, names)
         cells.append(
             _Cells(
                 evidence.trust[voter, evidence.dispute[candidate]],
                 evidence.said[voter, candidate] == evidence.codes[candidate],
                 evidence.support[voter, candidate],
                 np.array([voters.setdefault(name, len(voters)) for name in names])[voter],
-                np.array([habits.setdefault(keys[at], len(habits)) if personal else 0 for at in places], int),
+                np.array([habits.setdefault(keys[at], len(habits)) for at in voter * len(true) + candidate], int),
                 candidate + count,
             )
         )
-        candidates.append((evidence.prior, evidence.dispute + disputes, true))
+        candidates.append(_Candidates(evidence.prior, evidence.dispute + disputes, true))
         disputes, count = disputes + len(page.election.starts), count + len(true)
-    sizes = [len(CHOICE), len(voters), max(1, len(habits))]
-    loss = _choice_loss(
+    return (
         _Cells(*map(np.concatenate, zip(*cells, strict=True))),
-        *map(np.concatenate, zip(*candidates, strict=True)),
-        sizes,
+        _Candidates(*map(np.concatenate, zip(*candidates, strict=True))),
     )
-    known = [start.choice, [start.voters.get(name, 0) for name in voters], np.zeros(sizes[2])]
-    spreads = np.repeat([spread, VOTER_SPREAD * personal, HABIT_SPREAD * personal], sizes)
-    limits = {CHOICE.index(name): (low, high) for name, low, high in bounds}
-    choice, trust, learned = np.split(_fitted(loss, np.concatenate(known), spreads, limits), np.cumsum(sizes[:2]))
-    if not personal:
-        return replace(start, choice=choice)
-    kept = {habit: value for habit, value in zip(habits, learned.tolist(), strict=False) if abs(value) > LEAST_HABIT}
-    return Weights(choice, start.sureness, dict(zip(voters, trust.tolist(), strict=True)), kept)
 
 
-def _choice_loss(cells: _Cells, prior: np.ndarray, dispute: np.ndarray, true: np.ndarray, sizes: list[int]) -> Loss:
+def _choice_loss(cells: _Cells, candidates: _Candidates, sizes: list[int]) -> Loss:
+    prior, dispute, true = candidates
     solvable = (np.bincount(dispute, true) > 0)[dispute]
     starts = np.flatnonzero(np.diff(dispute, prepend=-1))
     cuts = [len(TRUST), len(CHOICE) - len(PRIOR), *np.cumsum(sizes[:2])]
@@ -132,12 +142,17 @@ def fit_sureness(pages: Sequence[Truth], start: Weights, spread: float) -> Weigh
 def _fitted(
     loss: Loss, start: np.ndarray, spreads: np.ndarray, limits: Mapping[int, tuple[float, float]]
 ) -> np.ndarray:
-    def penalized(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        value, slopes = loss(start + steps * spreads)
-        return value + steps @ steps / 2, slopes * spreads + steps
+    """The coefficients that have a spread move, in steps of that size."""
 
-    bounds = [(-LARGEST / 4, LARGEST / 4)] * len(start)
+    def moved(steps: np.ndarray) -> np.ndarray:
+        return start + np.bincount(free, steps, len(start)) * spreads
+
+    def penalized(steps: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slopes = loss(moved(steps))
+        return value + steps @ steps / 2, (slopes * spreads)[free] + steps
+
+    free = np.flatnonzero(spreads)
+    bounds = [(-LARGEST / 4, LARGEST / 4)] * len(free)
     for at, (low, high) in limits.items():
         bounds[at] = (low - start[at]) / spreads[at], (high - start[at]) / spreads[at]
-    found = minimize(penalized, np.zeros(len(start)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
-    return np.asarray(start + found.x * spreads)
+    return moved(minimize(penalized, np.zeros(len(free)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7).x)

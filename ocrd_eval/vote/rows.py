@@ -62,7 +62,8 @@ def _join_by_outline(rows: list[Row], ballot: Ballot, voter: int) -> bool:
 
 def _join_by_text(rows: list[Row], ballot: Ballot, voter: int) -> list[Row]:
     lines = ballot.text.split("\n")[:-1]
-    pieces, last_rows = [], {}
+    pieces: list[tuple[Overlap, Span]] = []
+    last_rows = {}
     for line, group in groupby(find_overlaps(lines, [row.text for row in rows]), key=lambda each: each.line):
         overlaps = list(group)
         pieces += zip(overlaps, _shares(ballot, overlaps), strict=True)

@@ -1,0 +1,156 @@
+import random
+import textwrap
+from itertools import permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from vote.ballots import TEXT, disjointly_wrong, noisy, placed, voted
+
+from ocrd_eval import cer
+from ocrd_eval.document import Box, Glyph, Page, Reading, Region
+from ocrd_eval.formats import page_text, plain
+from ocrd_eval.normalize import load_profile
+from ocrd_eval.vote import vote_pages
+from ocrd_eval.vote.columns import GAP, aligned
+
+LINES = TEXT.split("\n")
+SIGNS = st.sampled_from(
+    [*"aaabcſs  \n\n.-", "ﬁ", "uͤ", "ü", "\u0301", "\u200f", "कि", "א", "\ufeff", "\t", "\uf502", "…"]
+)
+TEXTS = st.lists(SIGNS, max_size=30).map("".join)
+
+
+@pytest.mark.parametrize("voters", [3, 4, 5])
+@pytest.mark.parametrize("step", [7, 17, 50])
+def test_errors_in_different_places_all_go(voters, step):
+    assert voted(*disjointly_wrong(TEXT, voters, step)) == TEXT
+
+
+@pytest.mark.parametrize(
+    "voters, winner",
+    [
+        (["tbe modern cat", "the rnodern cat", "the modem cat"], "the modern cat"),
+        (["a keper", "a keeper", "a keeper s"], "a keeper"),
+        (["of theday", "of the day", "ofthe day"], "of the day"),
+        (["सभी मनुष्यों को", "सभी मनुष्या को", "सभि मनुष्यों को"], "सभी मनुष्यों को"),
+        (["人人生而自由", "入人生而自由", "人人生而自田"], "人人生而自由"),
+        (["שלום עולם", "שלום עולס", "שלוס עולם"], "שלום עולם"),
+        (["", "a line", ""], "a line"),
+        (["", ""], ""),
+    ],
+)
+def test_short_texts(voters, winner):
+    assert {voted(*order) for order in permutations(voters)} == {winner}
+
+
+def test_conventions_agree_and_the_richer_spelling_stays():
+    old, modern, wrong = "Waſſer iſt fuͤr ﬁſche", "Wasser ist für fische", "Waffer ift fnr fifche"
+    assert voted(old, modern, wrong).replace("ﬁ", "fi").replace("uͤ", "ü") == "Waſſer iſt für fiſche"
+    assert voted(old, old, modern) == old
+
+
+def test_a_spelling_that_one_voter_slips_into_is_outvoted():
+    assert voted("the ſea is so blue", "the sea is so blue", "the sea is so blue") == "the sea is so blue"
+
+
+def test_voters_that_cannot_write_long_s_do_not_outvote_it():
+    old = TEXT.replace("s", "ſ")
+    misread = [noisy(old.replace("ſ", "f"), 0.02, seed) for seed in (1, 2)]
+    assert voted(old, *misread).count("ſ") > 0.9 * old.count("ſ")
+
+
+def test_confidence_decides_between_two():
+    def sure_but_for(doubtful):
+        return lambda word: 0.4 if word == doubtful else 0.95
+
+    one, other = placed("tbe quick fox", sure_but_for("tbe")), placed("the quiek fox", sure_but_for("quiek"))
+    assert voted(one, other) == voted(other, one) == "the quick fox"
+
+
+def test_alternatives_break_a_tie():
+    for favoured in "aeo":
+        pages = [placed(f"b{vowel}d") for vowel in "aeo"]
+        for page in pages:
+            [word] = page.lines[0].words
+            word.glyphs = [Glyph(text=sign, confidence=0.5) for sign in word.text]
+            word.glyphs[1].alternatives = [Reading(favoured, 0.4)] * (favoured not in word.text)
+        assert voted(*pages) == f"b{favoured}d"
+
+
+def test_poor_voters_cost_little():
+    good = [noisy(TEXT, 0.04, seed) for seed in range(3)]
+    poor = [noisy(TEXT, 0.4, seed) for seed in (7, 8)]
+    assert cer(TEXT, voted(*good, *poor)) <= cer(TEXT, voted(*good)) + 0.001 < 0.01
+
+
+def columns_read_across(lines):
+    half = len(lines) // 2
+    return [f"{left} {right}" for left, right in zip(lines[:half], lines[half:], strict=False)] + lines[2 * half :]
+
+
+@pytest.mark.parametrize(
+    "resegmented",
+    [
+        lambda lines: [" ".join(lines)],
+        lambda lines: textwrap.wrap(" ".join(lines), 23),
+        lambda lines: lines[::-1],
+        lambda lines: random.Random(1).sample(lines, len(lines)),
+        columns_read_across,
+    ],
+)
+def test_other_segmentation_and_order_still_vote(resegmented):
+    first, *others = disjointly_wrong(TEXT, 3)
+    assert voted(placed(first), *("\n".join(resegmented(text.split("\n"))) for text in others)) == TEXT
+
+
+def test_repeated_text_pairs_in_order():
+    text = "\n".join(LINES[1:3] * 30)
+    first, second, third = disjointly_wrong(text, 3)
+    assert voted(placed(first), second.replace("\n", " "), third) == text
+
+
+def test_a_line_that_most_have_stays_and_one_that_most_lack_goes():
+    lacking, with_noise = "\n".join(LINES[:4] + LINES[5:]), "\n".join([*LINES[:9], "~~ ii ;:", *LINES[9:]])
+    for framing in range(3):
+        voters = [lacking, with_noise, TEXT]
+        voters[framing] = placed(voters[framing])
+        assert voted(*voters) == TEXT
+    assert voted(lacking, TEXT) == TEXT
+
+
+def test_a_voter_with_text_in_regions_alone():
+    first, second, third = disjointly_wrong(TEXT, 3)
+    assert voted(*(Page([Region("r", text)]) for text in (first, second, third))) == TEXT
+
+
+def test_words_keep_their_boxes_and_are_cut_or_joined_where_blanks_change():
+    [line] = vote_pages([placed("onetwo th ree four"), *[plain.to_document("one two three fout")] * 2]).lines
+    assert (line.id, line.text) == ("l0", "one two three fout")
+    assert [word.box for word in line.words] == [
+        Box(a, 0, b, 20) for a, b in [(0, 30), (30, 60), (70, 130), (140, 180)]
+    ]
+
+
+def test_disputed_words_are_less_sure():
+    [line] = vote_pages([plain.to_document(f"sure {a} {b}") for a, b in [("so", "x"), ("so", "y"), ("sa", "z")]]).lines
+    agreed, outvoted, guessed = (word.confidence for word in line.words)
+    assert 1 > agreed > outvoted > guessed > 0
+
+
+@given(st.lists(st.text("abc ", max_size=40), min_size=1, max_size=5))
+def test_alignment_only_adds_gaps(texts):
+    padded = aligned(texts)
+    assert [text.replace(GAP, "") for text in padded] == texts
+    assert len(set(map(len, padded))) == 1
+
+
+@given(st.lists(TEXTS, min_size=2, max_size=4), st.randoms(use_true_random=False))
+def test_the_order_of_voters_never_matters(texts, chance):
+    assert voted(*texts) == voted(*chance.sample(texts, len(texts)))
+
+
+@given(TEXTS)
+def test_unanimous_voters_keep_their_text(text):
+    tidy = load_profile("default").apply
+    assert tidy(page_text(vote_pages([plain.to_document(text)] * 3))) == tidy(text)
