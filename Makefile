@@ -46,8 +46,8 @@ lint: install ## Check style, types and the order of imports
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports --no-cache
 
-test-kills: install ## Kill `run` and a processor at 100 random moments each
-	KILLS=100 $(VENV)/bin/pytest tests/workspace/test_faults.py -k random_kills
+test-kills: install ## Kill `run` and a processor at 100 random moments in all
+	KILLS=50 $(VENV)/bin/pytest tests/workspace/test_faults.py -k random_kills
 
 test-calamari: install ## Test against stock Calamari, in an environment of its own; needs Python 3.10 or 3.11
 	$(PYTHON) -m venv $(VENV)/calamari

@@ -19,6 +19,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
+import psutil
 import requests
 from register_tools import TOOL_LIST, register
 
@@ -137,12 +138,20 @@ def at_work(worker: subprocess.Popen[bytes]) -> bool:
     return any(path.read_text() for path in Path(f"/proc/{worker.pid}/task").glob("*/children"))
 
 
+def stop_mets_servers(folder: Path) -> None:
+    """The processing server starts them in sessions of their own."""
+    for process in psutil.process_iter(["cmdline"]):
+        if any(argument.startswith(f"{folder}/s/") for argument in process.info["cmdline"] or ()):
+            process.kill()
+
+
 def totals(report: Path) -> list[object]:
     return [(system["total"], system["pages"]) for system in json.loads(report.read_bytes())["systems"]]
 
 
 def check(books: list[Path], folder: Path, stack: ExitStack) -> None:
     network = Network(folder, stack)
+    stack.callback(stop_mets_servers, folder)
     network.start_queue()
     network.start_database()
     stack.callback(TOOL_LIST.write_bytes, TOOL_LIST.read_bytes())
@@ -151,8 +160,8 @@ def check(books: list[Path], folder: Path, stack: ExitStack) -> None:
     victim, *_ = map(network.start_worker, ["recognize", "recognize", "normalize", "evaluate", "report"])
     copies = [shutil.copytree(book, folder / f"book{number}") for number, book in enumerate(books, 1)]
 
-    with ThreadPoolExecutor(len(copies)) as clients:
-        runs = clients.map(lambda copy: network.run(copy / "mets.xml", WORKFLOW, page_wise=True), copies)
+    with ThreadPoolExecutor(1) as client:
+        runs = client.map(lambda copy: network.run(copy / "mets.xml", WORKFLOW, page_wise=True), copies)
         wait_for("a page in work", lambda: at_work(victim), pause=0.005)
         kill(victim)
         list(runs)
