@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
+
+from rapidfuzz import fuzz
 
 from ocrd_eval.align import distance, edit_path
 
 ANCHOR = 5  # characters that place a line if they occur once on either side
 DRIFT = 40  # characters by which two matches of a line in one row may be out of step
+MOST_LEFTOVER_PAIRS, LONGEST_LEFTOVER = 40_000, 100  # these bound the time for texts that do not belong together
+_STRIPPED = re.compile(r"[^ \n](?:.*[^ \n])?")
 Match = tuple[int, int, int]  # start in the text, start in the frame, length
 
 
@@ -37,6 +42,14 @@ class _Lines:
     def take(self, start: int, end: int) -> None:
         self.taken[start:end] = b"\1" * (end - start)
 
+    def leftovers(self) -> list[tuple[int, int, int]]:
+        """The line, start and end of each stretch that is not taken, less the blanks around it."""
+        return [
+            (bisect_left(self.ends, found.start()), *found.span())
+            for run in re.finditer(b"\0+", self.taken)
+            for found in _STRIPPED.finditer(self.text, *run.span())
+        ]
+
     def anchors(self) -> dict[str, int]:
         """Where each run of characters starts; -1 if that is in several places."""
         found: dict[str, int] = {}
@@ -57,7 +70,35 @@ def find_overlaps(lines: Sequence[str], rows: Sequence[str]) -> list[Overlap]:
     places = frame.anchors()
     anchors = ((at, places[run], ANCHOR) for run, at in text.anchors().items() if at >= 0 <= places.get(run, -1))
     elsewhere = [(gain - 2, errors, overlap) for gain, errors, overlap in _rated(anchors, text, frame)]
-    return sorted(found + _claim(in_order + elsewhere, text, frame))
+    found += _claim(in_order + elsewhere, text, frame)
+    return sorted(found + _claim(_among_leftovers(text, frame, found), text, frame))
+
+
+def _among_leftovers(text: _Lines, frame: _Lines, found: list[Overlap]) -> list[tuple[int, int, Overlap]]:
+    """Page numbers and garbled words have no anchors. They go by likeness, the more easily next to an overlap."""
+    ours, theirs = text.leftovers(), frame.leftovers()
+    if len(ours) * len(theirs) > MOST_LEFTOVER_PAIRS:
+        return []
+    follows = {each.end + step: each.frame_end for each in found for step in range(3)}
+    precedes = {each.start - step: each.frame_start for each in found for step in range(3)}
+    rated = []
+    for (line, start, end), (row, first, last) in product(ours, theirs):
+        adjacent = 0 <= first - follows.get(start, -3) < 3 or 0 <= precedes.get(end, -3) - last < 3
+        length, least = min(end - start, last - first), 34 if adjacent else 65
+        if length > LONGEST_LEFTOVER or not (adjacent or length > 3 or last - first == length == _length(frame, row)):
+            continue
+        place = fuzz.partial_ratio_alignment(text.text[start:end], frame.text[first:last], score_cutoff=least)
+        if place:
+            ends = (
+                start + place.src_start,
+                start + place.src_end,
+                line,
+                row,
+                first + place.dest_start,
+                first + place.dest_end,
+            )
+            rated.append((round(length * place.score) + 100 * adjacent, 0, Overlap(*ends)))
+    return rated
 
 
 def _rated(matches: Iterable[Match], text: _Lines, frame: _Lines) -> list[tuple[int, int, Overlap]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -41,13 +42,17 @@ def as_page_file(election: Election, sources: Sequence[Source | None], names: Se
     page, layout = voted_page(election), election.names[election.table.frame]
     source = sources[names.index(layout)]
     assert source
-    file = attempt(lambda path: PageFile.open(path, text=False), Path(source.path)) if source.row is None else None
-    if isinstance(file, PageFile):
-        file.update(page)
-    else:
-        file = PageFile.new(page)
+    file = _own_file(source) or PageFile.new(Page())
+    file.update(page)
     record(file, "vote", {"voters": ",".join(sorted(election.names)), "layout": layout})
     return file
+
+
+def _own_file(source: Source) -> PageFile | None:
+    """None for the other formats. The file has been read once, so it has no other fault."""
+    with suppress(InputError):
+        return PageFile.open(Path(source.path), text=False) if source.row is None else None
+    return None
 
 
 @dataclass

@@ -78,10 +78,10 @@ def test_alternatives_break_a_tie():
         assert voted(*pages) == f"b{favoured}d"
 
 
-def test_poor_voters_cost_little():
-    good = [noisy(TEXT, 0.04, seed) for seed in range(3)]
-    poor = [noisy(TEXT, 0.4, seed) for seed in (7, 8)]
-    assert cer(TEXT, voted(*good, *poor)) <= cer(TEXT, voted(*good)) + 0.001 < 0.01
+def test_a_poor_voter_costs_little():
+    pages = [[noisy(TEXT, rate, f"{page} {n}") for n, rate in enumerate([0.04, 0.04, 0.04, 0.4])] for page in range(10)]
+    without, with_poor = (cer([TEXT] * 10, [voted(*page[:count]) for page in pages]) for count in (3, 4))
+    assert with_poor <= without + 0.001 < 0.01
 
 
 def columns_read_across(lines):
@@ -102,6 +102,12 @@ def columns_read_across(lines):
 def test_other_segmentation_and_order_still_vote(resegmented):
     first, *others = disjointly_wrong(TEXT, 3)
     assert voted(placed(first), *("\n".join(resegmented(text.split("\n"))) for text in others)) == TEXT
+
+
+def test_short_lines_are_found_inside_merged_and_shuffled_ones():
+    lines = ["84", *LINES[:5], "XXV.", *LINES[5:9], "2.", *LINES[9:], "A ij"]
+    merged = " ".join(random.Random(2).sample(lines, len(lines)))
+    assert voted(placed("\n".join(lines).replace("XXV", "XXY")), merged, merged) == "\n".join(lines)
 
 
 def test_repeated_text_pairs_in_order():
