@@ -16,6 +16,11 @@ LEVELS = click.Choice(get_args(Level))
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
 
+
+def _mets_file(context: click.Context, option: click.Parameter, value: Path | None) -> Path | None:
+    return value / "mets.xml" if value and value.is_dir() else value
+
+
 profile_option = click.option(
     "--profile",
     default="default",
@@ -27,7 +32,12 @@ level_option = click.option("--level", type=LEVELS, default="auto", show_default
 encoding_option = click.option(
     "--encoding", metavar="E", help="Of text files without a byte order mark.  [default: UTF-8]"
 )
-mets_option = click.option("--mets", type=INPUT_FILE, help="Take the inputs as file groups of this METS file.")
+mets_option = click.option(
+    "--mets",
+    type=click.Path(exists=True, path_type=Path),
+    callback=_mets_file,
+    help="Take the inputs as file groups of this METS file or workspace.",
+)
 json_option = click.option(
     "--json", "json_path", type=OUTPUT_FILE, help="Write the result as JSON; - is standard output."
 )

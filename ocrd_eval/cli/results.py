@@ -11,7 +11,7 @@ from ocrd_eval.cli.options import INPUT_FILE, OUTPUT_FILE, Command, json_option,
 from ocrd_eval.metrics.result import Result
 from ocrd_eval.report.json_format import json_chunks
 
-OUTPUTS = {"json_path": "--json", "csv_path": "--csv", "ocrd_json_path": "--ocrd-json"}
+OUTPUTS = {"json_path": "--json", "csv_path": "--csv", "ocrd_json_path": "--ocrd-json", "table_path": "--table"}
 
 
 def _page_count(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
@@ -20,10 +20,26 @@ def _page_count(context: click.Context, option: click.Parameter, value: str | No
     return None if value is None else sys.maxsize if value == "all" else int(value)
 
 
+def _table_file(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value is not None:
+        from ocrd_eval.report.paper import WRITERS
+
+        if Path(value).suffix.lower() not in WRITERS:
+            raise click.BadParameter(f"the name must end in one of {', '.join(WRITERS)}.")
+    return value
+
+
 _OPTIONS = [
     json_option,
     click.option("--html", type=click.Path(dir_okay=False), help="Write a report to look at, with all measures."),
     click.option("--csv", "csv_path", type=OUTPUT_FILE, help="Write a row for each system and page."),
+    click.option(
+        "--table",
+        "table_path",
+        type=OUTPUT_FILE,
+        callback=_table_file,
+        help="Write a row for each system, as .tex, .md or .csv.",
+    ),
     click.option("--ocrd-json", "ocrd_json_path", type=OUTPUT_FILE, help="Write OCR-D's evaluation JSON."),
     click.option(
         "--images",
@@ -66,6 +82,10 @@ def deliver(result: Result, outputs: dict[str, str], origin: Path) -> None:
     for flag, target in outputs.items():
         if flag == "--json":
             write_output(target, json_chunks(result))
+        elif flag == "--table":
+            from ocrd_eval.report.paper import paper_table
+
+            write_output(target, [paper_table(result, Path(target).suffix.lower())])
         else:
             from ocrd_eval.report.exports import csv_chunks, ocrd_json
 

@@ -23,7 +23,7 @@ def csv_chunks(result: Result) -> Iterator[str]:
     buffer = io.StringIO()
     write = csv.writer(buffer).writerow
     counts = [f"{unit}_{field}" for unit in ("character", "word") for field in _FIELDS]
-    write(["system", "page", *counts, "status", *map(_inert, labels)])
+    write(["system", "page", *counts, "status", *map(inert, labels)])
     for system in result.systems:
         missing = set(system.missing)
         for page in system.pages:
@@ -31,17 +31,17 @@ def csv_chunks(result: Result) -> Iterator[str]:
             status = "missing" if page.id in missing else "scored"
             write(
                 [
-                    _inert(system.name),
-                    _inert(page.id),
+                    inert(system.name),
+                    inert(page.id),
                     *figures,
                     status,
-                    *(_inert(page.labels.get(name, "")) for name in labels),
+                    *(inert(page.labels.get(name, "")) for name in labels),
                 ]
             )
             yield _taken(buffer)
         for status, pages in (("unpaired", system.unpaired), ("failed", result.failed)):
             for page_id in pages:
-                write([_inert(system.name), _inert(page_id), *[""] * len(counts), status, *[""] * len(labels)])
+                write([inert(system.name), inert(page_id), *[""] * len(counts), status, *[""] * len(labels)])
     yield _taken(buffer)
 
 
@@ -52,7 +52,7 @@ def _taken(buffer: io.StringIO) -> str:
     return text
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Spreadsheets would run a cell that starts like a formula."""
     return "'" + text if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n")) else text
 

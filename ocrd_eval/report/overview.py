@@ -95,8 +95,22 @@ def warnings(result: Result, limit: int = 10) -> list[Note]:
 
 def _system_warnings(system: SystemResult, limit: int) -> list[str]:
     kinds = {"No OCR, counted as wholly deleted": system.missing, "No ground truth, not scored": system.unpaired}
-    return [
+    texts = [
         f"{what} ({counted(len(pages), 'page')} of {system.name}): {name_some(pages, limit)}"
         for what, pages in kinds.items()
         if pages
+    ]
+    return texts + _blank_truth(system, limit)
+
+
+def _blank_truth(system: SystemResult, limit: int) -> list[str]:
+    """Plates and pages that were never transcribed can make most of a total."""
+    blank = {page.id: counts.errors for page in system.pages if not (counts := page.characters).reference}
+    errors, total = sum(blank.values()), system.total.characters
+    if not errors or not total.reference:
+        return []
+    pages = [page for page, count in blank.items() if count]
+    return [
+        f"The ground truth is blank, so all OCR counts as inserted ({counted(len(pages), 'page')} of {system.name}): "
+        f"{name_some(pages, limit)}. Without them the CER is {percent((total.errors - errors) / total.reference)}."
     ]

@@ -19,10 +19,16 @@ def summary(result: Result) -> str:
         for label, found in result.answers.get("groups", {}).items():
             tables.append(overview.group_table(f"By {label}", found["groups"], found["p"]))
         tables += [_worst_pages(result)] if len(pages) > 1 else []
-        tables += [table for system in result.systems for table in (_confusions(system), *_findings(system))]
+        tables += [table for system in _explained(result) for table in (_confusions(system), *_findings(system))]
         parts += [table_text(table) for table in tables if table.rows]
     parts.append("\n".join(_harmless(note.text) for note in overview.warnings(result)))
     return "\n\n".join(filter(None, parts))
+
+
+def _explained(result: Result) -> list[SystemResult]:
+    """Of many systems only the best, or their tables would push the leaderboard off the screen."""
+    systems = result.systems
+    return systems if len(systems) <= 2 else [min(systems, key=lambda system: system.total.characters.errors)]
 
 
 def _worst_pages(result: Result) -> Table:
@@ -57,7 +63,7 @@ def _findings(system: SystemResult) -> list[Table]:
 
 def table_text(table: Table) -> str:
     shown = 3 * LISTED
-    rows = [[_cell(cell) for cell in row] for row in (table.columns, *table.rows[:shown])]
+    rows = [[cell_text(cell) for cell in row] for row in (table.columns, *table.rows[:shown])]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = [_harmless(table.title)] if table.title else []
     for row in rows:
@@ -72,7 +78,7 @@ def table_text(table: Table) -> str:
     return "\n".join(lines + ([f"  {_harmless(table.note)}"] if table.note else []))
 
 
-def _cell(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     if isinstance(cell, Sample):
         return (visible(cell.text[:WIDEST_SAMPLE]) or "∅") + "…" * (len(cell.text) > WIDEST_SAMPLE)
     return f"{cell:,}" if isinstance(cell, int) else _harmless(cell if isinstance(cell, str) else cell.text)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrd_eval.document import Level, Page
-from ocrd_eval.errors import InputError
+from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.files import natural_key
 from ocrd_eval.formats import plain, read_page, read_text
 from ocrd_eval.formats.tsv import is_table, read_rows
@@ -159,9 +159,14 @@ def _pair_folders(
             model = without_suffixes(suffix, markers=False).strip(".")
             names.append(name if len(suffixes) < 2 else model or suffix if len(ocr) == 1 else f"{name}/{model}")
             files = folder.pages(suffix).items()
+            if suffix and not files:
+                present = name_some(suffixes_beside(folder, gt_files)) or "none"
+                raise InputError(f"No file in {path} ends in {suffix}. The endings of OCR there are: {present}")
             claims = ((page_of.get(stem) or folder.without_prefix(stem), file) for stem, file in files)
             systems.append(_folder_pages(claims, encoding, rows))
     hint = " If the file names end in more than .txt or .xml, give the endings with --gt-suffix and --ocr-suffix."
+    if os.path.isfile(mets := os.path.normpath(os.path.join(gt, os.pardir, "mets.xml"))):
+        hint = f" To pair the pages of a workspace by their ids, name its file groups and add --mets {mets}"
     return _paired(gt, truth, _numbered_if_equal(names), systems, hint)
 
 

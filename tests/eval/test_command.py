@@ -89,3 +89,38 @@ def test_outputs_overwrite_neither_inputs_nor_each_other(write, call):
     assert "an input" in call("ocrd-eval", "compare", "gt/1.txt", "ocr/1.txt", "--json", "gt/1.txt", ok=False).stderr
     assert "also --json" in call("ocrd-eval", "compare", "gt", "ocr", "--json", "x", "--csv", "x", ok=False).stderr
     assert Path("gt/1.txt").read_text() == BOOK["gt/1.txt"]
+
+
+def test_tables_for_papers_keep_names_as_text(write, call):
+    write({"gt/1.txt": "abcd", "=a_1&b|c/1.txt": "abcx"})
+    for kind in ("tex", "md", "csv"):
+        call("ocrd-eval", "compare", "gt", "=a_1&b|c", "--table", f"table.{kind}")
+    assert r"=a\_1\&b\textbar{}c & 25.00\% & 1 & 4 & 100.00\% & 1 & 1 \\" in Path("table.tex").read_text()
+    assert r"| =a\_1\&b\|c | 25.00% | 1 | 4 |" in Path("table.md").read_text()
+    [row] = csv.DictReader(Path("table.csv").read_text().splitlines())
+    assert (row["System"], row["CER"], row["Signature"][:6]) == ("'=a_1&b|c", "25.00%", "rules:")
+    assert ".tex, .md, .csv" in call("ocrd-eval", "compare", "gt", "gt", "--table", "table.docx", ok=False).stderr
+
+
+def test_summary_of_many_systems_explains_the_best(write, call):
+    write({"gt/1.txt": "abcd", "a/1.txt": "axxx", "b/1.txt": "abcx", "c/1.txt": "abxx"})
+    summary = call("ocrd-eval", "compare", "gt", "a", "b", "c").stdout
+    assert [line for line in summary.splitlines() if "confusions" in line] == ["Most frequent confusions of b"]
+
+
+def test_summary_says_what_pages_with_blank_truth_add(write, call):
+    write({"gt/1.txt": "abcd", "ocr/1.txt": "abcx", "gt/plate.txt": "", "ocr/plate.txt": "~~~"})
+    write({"gt/empty.txt": "", "ocr/empty.txt": ""})
+    summary = call("ocrd-eval", "compare", "gt", "ocr").stdout
+    assert "inserted (1 page of ocr): plate. Without them the CER is 25.00%." in summary
+
+
+def test_a_mistyped_suffix_gets_those_that_exist(write, call):
+    write({"lines/1.gt.txt": "a", "lines/1.frk.txt": "a", "lines/1.deu.txt": "a"})
+    done = call("ocrd-eval", "compare", "lines", "lines", "--ocr-suffix", ".fkr.txt", ok=False)
+    assert "ends in .fkr.txt. The endings of OCR there are: .deu.txt, .frk.txt" in done.stderr
+
+
+def test_folders_of_a_workspace_that_do_not_pair_lead_to_its_mets(write, call):
+    write({"book/mets.xml": "", "book/GT/00000067.txt": "a", "book/OCR/0067.txt": "a"})
+    assert "--mets book/mets.xml" in call("ocrd-eval", "compare", "book/GT", "book/OCR", ok=False).stderr
