@@ -89,7 +89,7 @@ def load_weights(path: Path | str) -> Weights:
 def parse_weights(text: str) -> Weights:
     saved = json.loads(text)
     if saved["format"] != FORMAT:
-        raise ValueError(f"it has format {saved['format']}, but this version reads {FORMAT}; update ocrd-eval")
+        raise ValueError(f"it has format {saved['format']!r}, but this version reads {FORMAT}; update ocrd-eval")
     return Weights(
         np.array([_number(saved["choice"][name]) for name in CHOICE]),
         np.array([_number(saved["sureness"][name]) for name in SURENESS]),
@@ -104,8 +104,8 @@ def default_weights() -> Weights:
 
 
 def _number(value: float) -> float:
-    if not abs(value) <= LARGEST:
-        raise ValueError(f"{value} is out of range")
+    if not isinstance(value, int | float) or not abs(value) <= LARGEST:
+        raise ValueError(f"{value!r} is not a number between -{LARGEST} and {LARGEST}")
     return float(value)
 
 
