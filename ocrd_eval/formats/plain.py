@@ -19,6 +19,7 @@ _BYTE_ORDER_MARKS = {
 }
 _ADVICE = "name its encoding with --encoding"
 _ANY_MARK = tuple(_BYTE_ORDER_MARKS)
+_DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf")  # RTF would even decode, and its markup be scored
 
 
 def read_bytes(path: Path | str, limit: int = MAX_BYTES) -> bytes:
@@ -35,6 +36,8 @@ def read_bytes(path: Path | str, limit: int = MAX_BYTES) -> bytes:
 
 def decode(content: bytes, path: Path | str, encoding: str | None = None, advice: str = _ADVICE) -> str:
     """UTF-8, unless a byte order mark or else `encoding` says otherwise."""
+    if str(path).lower().endswith(_DOCUMENTS):
+        raise InputError(f"{path} is a formatted document; save its text as a .txt file in UTF-8")
     if content.startswith(_ANY_MARK):
         encoding = next(name for mark, name in _BYTE_ORDER_MARKS.items() if content.startswith(mark))
     try:

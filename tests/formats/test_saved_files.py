@@ -60,3 +60,10 @@ def test_damage_gives_text_or_a_message(tmp_path_factory, name, position, length
         assert isinstance(read_text(path), str)
     except InputError as error:
         assert name in str(error)
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.rtf", rb"{\rtf1\ansi Haus}"), ("A.DOCX", b"PK\x03\x04\xa4")])
+def test_a_word_processors_file_is_refused_as_that(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=r"save its text as a \.txt file"):
+        read_text(tmp_path / name)
