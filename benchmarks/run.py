@@ -53,7 +53,8 @@ numeric libraries held to one thread. Compare ratios rather than seconds.
 | Peers | {versions(peer("python"), "dinglehopper", "ocrd_tesserocr", "jiwer")}, calamari-ocr 2.3.1 |
 | Books | 45 prints of 1509-1827 from [OCR-D-GT-VD-SBB](https://github.com/OCR-D/OCR-D-GT-VD-SBB), transcribed by \
 Staatsbibliothek zu Berlin and the OCR-D project. Every fifth, 9 books of 36 pages, is held out from tuning. |
-| Polish text | [PolEval 2021, task 3](https://github.com/poleval/2021-ocr-correction), transcribed by Wikisource volunteers |
+| Polish text | [PolEval 2021, task 3](https://github.com/poleval/2021-ocr-correction), transcribed by \
+Wikisource volunteers |
 """
 
 

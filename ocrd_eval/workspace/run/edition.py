@@ -56,9 +56,9 @@ def carry(source: Path, target: MetsFile) -> None:
     if not source.is_file():
         if not target.url:
             target.path.unlink(missing_ok=True)
-        return None
+        return
     if target.path.exists() and _look(source) == _look(target.path):
-        return None
+        return
     target.path.parent.mkdir(parents=True, exist_ok=True)
     if target.is_image:  # scans are large and nobody edits them in place
         target.path.unlink(missing_ok=True)

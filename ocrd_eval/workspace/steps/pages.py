@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
-from ocrd_eval.document import Page
+from ocrd_eval.document import Page, Segment
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.page_file import PageFile
 from ocrd_eval.tool import description
@@ -36,7 +36,8 @@ def open_view(task: Task, page: Page) -> View:
     from ocrd_eval.imaging.view import page_view
 
     page.image_filename = _found(task, page.image_filename)
-    for owner in (page, *page.regions, *page.lines):
+    owners: list[Page | Segment] = [page, *page.regions, *page.lines]
+    for owner in owners:
         owner.images = [image._replace(filename=_found(task, image.filename)) for image in owner.images]
     return page_view(page, task.folder)
 
