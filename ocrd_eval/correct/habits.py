@@ -130,6 +130,7 @@ def see_channel(alignment: Alignment) -> Sightings:
     keys = text.hash(*read)
     # The lexicon says nothing of capitals and marks, so slips that restore one are a share of what was read instead.
     occasions = np.where(true.sum(truth.kinds != LOWER) > 0, combine(keys, 1), truth.hash(*true))
-    seen = [np.zeros(len(truth), np.uint64), *truth.grams(LONGEST_SLIP)]  # zero is the hash of nothing
+    # Zero is the hash of nothing, and what was missing is longer by the character that it is tied to.
+    seen = [np.zeros(len(truth), np.uint64), *truth.grams(LONGEST_SLIP + 1)]
     seen += [combine(grams, 1) for grams in text.grams(LONGEST_SLIP)]
     return Sightings(keys, truth.strings(*true), occasions, Counts.of(np.concatenate(seen)))

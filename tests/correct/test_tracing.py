@@ -11,6 +11,7 @@ from ocrd_eval.correct.counts import Counts
 from ocrd_eval.correct.draft import Draft
 from ocrd_eval.correct.edits import DROP_TOKEN, GAP, Edits
 from ocrd_eval.correct.findings import Finding, corrected, located, marked
+from ocrd_eval.correct.habits import Rewrites, see_channel
 from ocrd_eval.correct.stage import revise
 from ocrd_eval.correct.text import Text, hash_strings, tidy
 from ocrd_eval.correct.truth import Alignment
@@ -47,6 +48,14 @@ def test_an_edit_is_right_only_if_the_truth_bears_it_out():
     drops = Edits.of(text, DROP_TOKEN, text.tokens.pick(np.array([0, 1])), ["", ""])
     assert Alignment(text, truth).judge(gaps).tolist() == [True, False, True, False]
     assert Alignment(text, truth).judge(drops).tolist() == [True, False]
+
+
+def test_a_slip_is_a_share_of_the_occasions_for_it():
+    alignment = Alignment(
+        Text(["the mead and the meadow by tbe meadows"]), Text(["the meadows and the meadow by the meadows"])
+    )
+    channel = Rewrites.total([see_channel(alignment)])
+    assert sorted(zip(channel.targets, channel.made, channel.seen, strict=True)) == [("dows", 1, 2), ("h", 1, 3)]
 
 
 class RandomStage:
