@@ -1,4 +1,10 @@
-"""Fine-tuning Tesseract: on two pages of a book, and on 36 books. All text is read from the given lines."""
+"""Fine-tuning Tesseract.
+
+For one book, `train tesseract` runs with its defaults on the two pages in the middle, and the model reads all other
+pages. The five books are the first of the held-out ones; the method was tuned on other pages of glauanno. The model
+of the 36 tuning books starts from Fraktur, trains for 30 rounds, and reads the 9 held-out books. All text is read from
+the ground truth's lines. The other figure is that of the start model.
+"""
 
 import json
 import re

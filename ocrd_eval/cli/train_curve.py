@@ -20,7 +20,7 @@ _ROW = "{:18} {:>5} {:>10} {:>8}  {}"
 
 
 def _sizes(context: click.Context, parameter: click.Parameter, value: str) -> list[int]:
-    return [click.IntRange(1).convert(size, parameter, context) for size in value.split(",")]
+    return [click.IntRange(1)(size, parameter, context) for size in value.split(",")]
 
 
 @click.command()

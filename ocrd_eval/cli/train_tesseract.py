@@ -56,7 +56,7 @@ def command(
     for number, planned, rate in training.rounds():
         click.echo(f"Round {number} of {planned}: {rate:.2%} errors on the held-out lines and degraded copies")
     before, after, best_round = training.finish()
-    click.echo(f"Keeping round {best_round}, the best.")
+    click.echo(f"Keeping round {best_round}: the last that is not clearly worse than another.")
     show_outcome(before, after, path.stem)
     click.echo(f"Wrote {output}")
 

@@ -22,8 +22,8 @@ def degrade(image: Gray, random: np.random.Generator, strength: float = 1.0) -> 
     image = resized(image[trim : len(image) - trim], WORKING_HEIGHT, np.exp(random.uniform(-0.12, 0.12) * strength))
     shades = _inked(_warped(image, random, strength).astype(np.float32), random, strength)
     shades = cv2.GaussianBlur(shades, (0, 0), random.uniform(0.1, 0.1 + 0.7 * strength))
-    shades += random.standard_normal(shades.shape, np.float32) * random.uniform(0, 6 * strength)
-    return shades.clip(0, 255).astype(np.uint8)
+    grain = random.standard_normal(shades.shape, np.float32) * random.uniform(0, 6 * strength)
+    return (shades + grain).clip(0, 255).astype(np.uint8)
 
 
 def aged(image: Gray, random: np.random.Generator) -> Gray:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count, islice
+from math import sqrt
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -43,27 +46,33 @@ class Schedule:
         return FIRST_LEARNING_RATE * self.rounds_left(rates) / self.rounds
 
 
-@dataclass
 class History:
-    key: str  # a hash of everything that the rounds depend on
-    latest: Weights
-    best: Weights
-    rates: list[float] = field(default_factory=list)  # of errors on the held-out lines, after each round
+    """Training goes on from the latest weights. A round's checkpoint is their running mean, which reads better."""
+
+    def __init__(self, key: str, start: Weights, judged_characters: int) -> None:
+        self.key = key  # a hash of everything that the rounds depend on
+        self.judged_characters = judged_characters
+        self.latest = self.mean = self.best = start
+        self.rates: list[float] = []  # of each checkpoint's errors on the held-out lines
 
     @property
     def best_round(self) -> int:
-        """Counted from 1. Of equals, the later has learned more."""
-        return len(self.rates) - self.rates[::-1].index(min(self.rates))
+        """The last that is not clearly worse than another. By a few lines, an early round often wins through luck."""
+        least = min(self.rates) * self.judged_characters
+        limit = (least + 2 * sqrt(least + 1)) / self.judged_characters
+        return max(number for number, rate in enumerate(self.rates, 1) if rate <= limit)
 
-    def add(self, weights: Weights, rate: float) -> None:
-        self.rates.append(rate)
+    def add(self, weights: Weights, judge: Callable[[Weights], float]) -> None:
+        share = 4 / (4 + len(self.rates))  # so a round counts about as the cube of its number
         self.latest = weights
+        self.mean = [old + share * (new - old) for old, new in zip(self.mean, weights, strict=True)]
+        self.rates.append(judge(self.mean))
         if self.best_round == len(self.rates):
-            self.best = weights
+            self.best = self.mean
 
     def save(self, path: Path) -> None:
         with replacing(path) as temporary, temporary.open("wb") as file:
-            np.savez(file, *self.latest, *self.best, format=FORMAT, key=self.key, rates=self.rates)
+            np.savez(file, *self.latest, *self.mean, *self.best, format=FORMAT, key=self.key, rates=self.rates)
 
     def resume(self, path: Path) -> None:
         """Take over what an interrupted run saved, if it had the same lines and settings."""
@@ -74,9 +83,9 @@ class History:
                         f"{path} has format {saved['format']}, from a newer ocrd-eval. Update, or delete it."
                     )
                 if saved["key"] == self.key:
-                    count = len(self.latest)
-                    matrices = [saved[f"arr_{index}"] for index in range(2 * count)]
-                    self.latest, self.best, self.rates = matrices[:count], matrices[count:], saved["rates"].tolist()
+                    matrices = (saved[f"arr_{index}"] for index in count())
+                    self.latest, self.mean, self.best = (list(islice(matrices, len(self.best))) for _ in range(3))
+                    self.rates = saved["rates"].tolist()
         except InputError:
             raise
         except (BadZipFile, EOFError, KeyError, ValueError) as error:

@@ -23,6 +23,7 @@ TEXT_SUFFIX = ".gt.txt"
 GENERATED_SUFFIX = f".generated{TEXT_SUFFIX}"
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 200
+FEW_TEACHERS = 3  # lines with a character; so few are held out only if no others are left
 
 Progress = Callable[[int, int], None]
 
@@ -94,6 +95,7 @@ def hold_out(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[Tr
     wanted = min(MOST_HELD_OUT, max(1, round(len(candidates) * HELD_OUT_SHARE)))
     teachers = Counter(character for line in lines for character in set(line.text))
     order = Random(0).sample(candidates, len(candidates))
+    order.sort(key=lambda line: min(map(teachers.__getitem__, line.text)) <= FEW_TEACHERS)
     held_out: list[TrainingLine] = []
     for line in order:
         if len(held_out) < wanted and all(teachers[character] > 1 for character in line.text):

@@ -18,12 +18,12 @@ from ocrd_eval.train.degrade import degrade
 from ocrd_eval.train.history import History, Schedule
 from ocrd_eval.train.lines import Skipped, TrainingLine, fingerprint, hold_out
 from ocrd_eval.train.lstmtraining import WIDEST_SAMPLE, train_round
-from ocrd_eval.train.model import Trainable
+from ocrd_eval.train.model import Trainable, Weights
 from ocrd_eval.train.samples import Sampler
 from ocrd_eval.train.scoring import count_errors
 from ocrd_eval.train.start import adapt
 
-LEAST_JUDGES = 100  # lines that rounds are compared on; degraded copies fill up a few held-out ones
+LEAST_JUDGES = 50  # lines that rounds are compared on; degraded copies fill up a few held-out ones
 
 
 class Round(NamedTuple):
@@ -56,7 +56,7 @@ class Training:
         self._model, self._bystanders = adapt(original, self._start_engine, self.lines, self.added)
         self.schedule = Schedule(rounds) if rounds else Schedule.for_text(sum(len(line.text) for line in self.lines))
         key = digest(start, fingerprint(usable), str(self.schedule))
-        self.history = History(key, self._model.weights, self._model.weights)
+        self.history = History(key, self._model.weights, sum(len(line.text) for line in self.held_out))
         if self._saved.exists():
             self.history.resume(self._saved)
         self.history.save(self._saved)  # a folder that cannot be written shows now
@@ -64,16 +64,17 @@ class Training:
     def rounds(self) -> Iterator[Round]:
         history, rates = self.history, self.history.rates
         sampler, judges = Sampler(self.lines, self._model), _with_copies(self.held_out)
-        model = replace(self._model, weights=history.latest)
-        engine = model.engine()
+
+        def judge(weights: Weights) -> float:
+            return count_errors(replace(self._model, weights=weights).engine(), judges).rate or 0.0
+
         while self.schedule.rounds_left(rates) > 0:
-            samples = sampler.draw(engine, np.random.default_rng(len(rates)))
+            model = replace(self._model, weights=history.latest)
+            samples = sampler.draw(model.engine(), np.random.default_rng(len(rates)))
             weights = train_round(model, samples, self.schedule.learning_rate(rates))
             # The optimizer would unlearn every character that the lines happen to lack.
             weights[-1][self._bystanders] = self._model.weights[-1][self._bystanders]
-            model = replace(model, weights=weights)
-            engine = model.engine()
-            history.add(weights, count_errors(engine, judges).rate or 0.0)
+            history.add(weights, judge)
             history.save(self._saved)
             yield Round(len(rates), len(rates) + self.schedule.rounds_left(rates), rates[-1])
 

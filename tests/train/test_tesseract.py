@@ -113,11 +113,13 @@ def test_stretches_show_their_own_words(lines):
         assert [text_of(engine.read(part.image)) for part in parts] == [part.characters for part in parts]
 
 
-def test_the_latest_of_the_best_rounds_is_kept():
-    rounds = History("key", [], [])
-    for number, rate in enumerate([0.3, 0.1, 0.1, 0.2], 1):
-        rounds.add([np.array(number)], rate)
-    assert (rounds.best_round, rounds.best, rounds.latest) == (3, [3], [4])
+@pytest.mark.parametrize(("characters", "best"), [(100, 3), (10_000, 2)])
+def test_the_last_round_that_is_not_clearly_worse_is_kept(characters, best):
+    rounds, means = History("key", [np.zeros(1)], characters), []
+    for number, rate in enumerate([0.3, 0.02, 0.03, 0.2], 1):
+        rounds.add([np.array([number])], lambda mean, rate=rate: means.append(mean) or rate)
+    assert [mean[0][0] for mean in means] == pytest.approx([1, 1.8, 2.6, 3.4])
+    assert (rounds.best_round, rounds.best) == (best, means[best - 1])
 
 
 @pytest.mark.parametrize(
@@ -129,7 +131,7 @@ def test_a_run_grows_only_while_a_new_script_is_being_learned(rates, left):
 
 
 def test_saved_rounds_that_are_newer_or_damaged_are_refused(tmp_path, monkeypatch):
-    rounds, path = History("key", [], []), tmp_path / "model.resume"
+    rounds, path = History("key", [], 1), tmp_path / "model.resume"
     with monkeypatch.context() as patch:
         patch.setattr(history, "FORMAT", 2)
         rounds.save(path)
