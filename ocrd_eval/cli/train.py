@@ -2,8 +2,10 @@
 
 from ocrd_eval.cli import LazyGroup
 
+COMMANDS = ["tesseract", "calamari", "corrector", "align", "generate", "curve", "suggest"]
+
 command = LazyGroup(
     "train",
-    {name: f"train_{name}" for name in ["tesseract", "calamari", "corrector", "generate", "curve", "suggest"]},
+    {name: f"train_{name}" for name in COMMANDS},
     help="Train recognition models and correctors from ground truth.",
 )

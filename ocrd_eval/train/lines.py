@@ -130,7 +130,9 @@ def _page_lines(file: Transcription, cut: Cut, normalize: Callable[[str], str]) 
     for region in dict.fromkeys(entry.region.id for entry in found if not entry.line):
         yield Skipped(f"{file.page}, {region}", "a region with text, but no lines with text")
     texts = {id(entry.line): entry.text for entry in found}
-    if page.lines:
+    if page.lines and not any(line.points for line in page.lines):
+        yield Skipped(file.page, "its lines have no coordinates; `ocrd-eval train align` can find them")
+    elif page.lines:
         for line, view in cut_page(page, page_view(page, locate_image(page, file)), cut):
             yield TrainingLine(file.page, line.id, normalize(texts.get(id(line), "")), view.image.copy())
 

@@ -27,7 +27,8 @@ def find_transcriptions(
         if not items:
             raise InputError(
                 f"There is no ground truth in {source}. "
-                f"Give PAGE or ALTO files with their images, or line images x.png with their text in x{TEXT_SUFFIX}."
+                f"Give PAGE or ALTO files with their images, or line images x.png with their text in x{TEXT_SUFFIX}. "
+                "`ocrd-eval train align` makes such pairs from pages transcribed as plain text."
             )
         found |= {item.path.resolve(): item for item in items}
     unique = list(found.values())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ocrd_eval.formats import read_text
-from ocrd_eval.train.lines import load_ground_truth
+from ocrd_eval.train.lines import Transcription, load_ground_truth
 from ocrd_eval.train.matching import Found, match_lines
 from ocrd_eval.workspace.transcriptions import find_transcriptions
 
@@ -90,3 +90,11 @@ def test_texts_that_belong_to_no_page_are_refused_with_the_naming_rule(call, sam
     (sample / "texts" / "first.txt").write_text("words")
     command = ["ocrd-eval", "train", "align", "OCR-D-IMG", "--gt", "texts", "--model", "eng", "-o", "pairs"]
     assert "Name each like its image" in call(*command, ok=False, cwd=sample).stderr
+
+
+def test_training_on_plain_pages_leads_here(call, tmp_path):
+    page = tmp_path / "page-1.txt"
+    page.write_text("one line\nand another")
+    assert "train align" in call("ocrd-eval", "train", "tesseract", tmp_path, "-o", tmp_path / "m", ok=False).stderr
+    [(_, reason)] = load_ground_truth([Transcription("1", page)]).skipped
+    assert "no coordinates" in reason

@@ -134,3 +134,9 @@ def test_useless_runs_are_refused_before_anything_is_written(sample, tmp_path, c
     before = snapshot(tmp_path)
     assert message in call(*RUN, sample / "mets.xml", *options, cwd=tmp_path, ok=False).stderr
     assert snapshot(tmp_path) == before
+
+
+def test_pages_that_the_given_lines_lack_are_named(sample, tmp_path, call):
+    files_of(sample, GT)["PHYS_0002"].unlink()
+    done = call(*RUN, sample / "OCR-D-IMG", "--lines-from", sample / GT, "-o", tmp_path / "out")
+    assert "not read (1 page): OCR-D-IMG_0002" in done.stdout

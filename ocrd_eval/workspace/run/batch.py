@@ -7,7 +7,7 @@ from pathlib import Path
 from ocrd_eval.errors import InputError
 from ocrd_eval.workspace.ledger import Ledger
 from ocrd_eval.workspace.run.edition import check_ours, close_edition, open_edition
-from ocrd_eval.workspace.run.leaves import EVAL, OCR, RESULT_GROUPS, Inputs, Layout, lay_out
+from ocrd_eval.workspace.run.leaves import EVAL, OCR, RESULT_GROUPS, Inputs, Layout, lay_out, not_found
 from ocrd_eval.workspace.run.pipeline import Job, Outcome, Pipeline
 from ocrd_eval.workspace.run.sources import Book
 from ocrd_eval.workspace.workers import Failure, attempt, run_all
@@ -25,6 +25,7 @@ class Tally:
     reused: int = 0
     texts: dict[str, Path] = field(default_factory=dict)  # by page id
     scores: list[Path] = field(default_factory=list)
+    without_lines: list[str] = field(default_factory=list)  # pages that --lines-from lacks
     failed: dict[str, str] = field(default_factory=dict)  # by page id; the empty id stands for the whole book
     ledger: Ledger | None = None  # while it is in work
 
@@ -65,10 +66,7 @@ class Batch:
         found = [(self.inputs.gt, any(tally.scored for tally in tallies)), (self.inputs.lines_from, with_lines)]
         for name, pairs in found:
             if name and not pairs and groups:
-                raise InputError(
-                    f"{name} is neither a file group (there are {', '.join(sorted(groups))}) "
-                    "nor a folder with files that are named like the images."
-                )
+                raise not_found(name, groups)
 
     def _lay_out(self, tally: Tally) -> Layout:
         check_ours(tally.folder)
@@ -103,8 +101,11 @@ class Batch:
             tally.scores.append(tasks[EVAL].outputs[0].path)
         if outcome.failure:
             self._fail(tally, page_id, outcome.failure.message)
-        elif OCR not in tasks and page_id in tally.ledger.page_ids and not self.inputs.lines_from:
-            self._fail(tally, page_id, f"{tally.book.path} has no image of it in the chosen group.")
+        elif OCR not in tasks and page_id in tally.ledger.page_ids:
+            if self.inputs.lines_from:
+                tally.without_lines.append(page_id)
+            else:
+                self._fail(tally, page_id, f"{tally.book.path} has no image of it in the chosen group.")
         tally.finished += 1
         if tally.finished == tally.pages:
             self._close(tally)

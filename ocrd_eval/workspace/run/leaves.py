@@ -63,6 +63,16 @@ def lay_out(book: Book, folder: Path, inputs: Inputs) -> Layout:
     return Layout(mets, list(leaves.values()), [], [IMAGES])
 
 
+def not_found(name: str, groups: set[str]) -> InputError:
+    """For a --gt or --lines-from that pairs with no page."""
+    if os.path.exists(name):
+        return InputError(
+            f"No file of {name} belongs to a page. Name each like its image or, for a PDF, end its name in the page's "
+            "number, as in page-3.txt. With several books, give each a subfolder of the book's name."
+        )
+    return InputError(f"{name} is neither a file group (there are {', '.join(sorted(groups))}) nor a folder.")
+
+
 def _image_leaf(folder: Path, page_id: str, filename: str) -> Leaf:
     mimetype = IMAGE_TYPES[Path(filename).suffix.lower()]
     image = MetsFile(folder, IMAGES, f"{IMAGES}_{page_id}", page_id, mimetype, f"{IMAGES}/{filename}")

@@ -21,6 +21,19 @@ class Job(NamedTuple):
     leaf: Leaf
     scored: bool  # whether its book has ground truth
 
+    def task(self, group: str, *inputs: MetsFile | None) -> Task:
+        page_id = self.leaf.page_id
+        return Task(self.folder, page_id, list(inputs), group, safe_id(f"{group}_{page_id}"), self.leaf.images)
+
+    def fetch(self) -> None:
+        """Bring the page's files from the source into the workspace."""
+        for source, target in self.leaf.copies:
+            carry(source, target)
+            if target == self.leaf.image and not target.url and not source.is_file():
+                raise InputError(f"The image {source} is missing.")
+        if self.leaf.container:
+            self.task(IMAGES).perform(Extract(*self.leaf.container))
+
 
 class Outcome(NamedTuple):
     tasks: list[Task]  # those that were finished, also if a later one failed
@@ -41,17 +54,11 @@ class Pipeline:
         leaf = job.leaf
 
         def perform(step: Step, group: str, *inputs: MetsFile | None) -> Task:
-            task = Task(job.folder, leaf.page_id, list(inputs), group, safe_id(f"{group}_{leaf.page_id}"), leaf.images)
-            return task.perform(step)
+            return job.task(group, *inputs).perform(step)
 
-        for source, target in leaf.copies:
-            carry(source, target)
-            if target == leaf.image and not target.url and not source.is_file():
-                raise InputError(f"The image {source} is missing.")
+        job.fetch()
         start, text = leaf.lines if self.given_lines else leaf.image, None
         if start:
-            if leaf.container:
-                perform(Extract(*leaf.container), IMAGES)
             done.append(perform(self.recognize, OCR, start))
             [text] = done[-1].outputs
             done.append(perform(ExportAlto(), ALTO, text))

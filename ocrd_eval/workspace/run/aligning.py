@@ -1,0 +1,66 @@
+"""Line pairs to train on, from scans and the plain text of whole pages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrd_eval.engines import recognize_page
+from ocrd_eval.engines.base import Engine
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import read_text
+from ocrd_eval.imaging.lines import cut_page
+from ocrd_eval.imaging.preprocess import preprocess
+from ocrd_eval.normalize import load_profile
+from ocrd_eval.train.lines import TEXT_SUFFIX, TrainingLine, write_pair
+from ocrd_eval.train.matching import Found, match_lines
+from ocrd_eval.workspace.download import local_path
+from ocrd_eval.workspace.run.leaves import OCR, Inputs, lay_out, not_found
+from ocrd_eval.workspace.run.pipeline import Job
+from ocrd_eval.workspace.run.sources import Book
+from ocrd_eval.workspace.steps.pages import open_page, open_view
+
+
+class Aligned(NamedTuple):
+    found: int
+    paired: int
+    by_shape: bool
+
+
+def transcribed_pages(books: Sequence[Book], gt: str, scratch: Path) -> Iterator[Job]:
+    """Ground truth pairs with pages as in `run`. Their images will be fetched into `scratch`."""
+    layouts = {scratch / book.name: lay_out(book, scratch / book.name, Inputs(gt)) for book in books}
+    if not any(leaf.truth and leaf.image for layout in layouts.values() for leaf in layout.leaves):
+        raise not_found(gt, {group for layout in layouts.values() for group in layout.groups})
+    for folder, layout in layouts.items():
+        yield from (Job(folder, leaf, scored=False) for leaf in layout.leaves if leaf.truth)
+
+
+@dataclass(frozen=True)
+class Aligner:
+    engine: Engine
+    encoding: str | None = None
+
+    def write(self, job: Job, folder: Path) -> Aligned:
+        """Every line that is found becomes a pair; its text is empty where none is known to belong to it."""
+        assert job.leaf.truth
+        path = local_path(job.leaf.truth)
+        if not job.leaf.image:
+            raise InputError(f"No page image goes with {path}. Rename it, or move it away.")
+        transcription = load_profile("default").apply(read_text(path, encoding=self.encoding))
+        job.fetch()
+        task = job.task(OCR, job.leaf.image)
+        page = open_page(task).page
+        page, view, _ = preprocess(page, open_view(task, page))
+        page = recognize_page(page, view, self.engine, "line")
+        cuts = cut_page(page, view, self.engine.cut)
+        lines = [Found(line.text, cut.image) for line, cut in cuts if cut.image.size]
+        texts, by_shape = match_lines(lines, transcription)
+        for number, (text, (_, image)) in enumerate(zip(texts, lines, strict=True), 1):
+            write_pair(TrainingLine(job.leaf.page_id, f"{number:03}{TEXT_SUFFIX}", text, image), folder)
+        if not any(texts):
+            raise InputError(
+                f"None of the page's {len(lines)} lines could be paired with {path}. Is it the right page? If the "
+                f"model cannot read the script, copy each line's text into its file in {folder}."
+            )
+        return Aligned(len(lines), sum(map(bool, texts)), by_shape)
