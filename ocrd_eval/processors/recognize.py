@@ -1,3 +1,6 @@
+from contextlib import suppress
+
+from ocrd_eval.errors import InputError
 from ocrd_eval.processors.base import StepProcessor
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.workspace.steps.pages import Copy
@@ -11,6 +14,20 @@ class RecognizeProcessor(StepProcessor):
     """
 
     fallback = Copy(with_text=False)
+
+    def list_all_resources(self) -> list[str]:
+        from ocrd_eval.engines.tesseract.lookup import SUFFIX, model_folders
+
+        models = {path.name for folder in model_folders() for path in folder.glob(f"*{SUFFIX}")}
+        return sorted(models.union(super().list_all_resources()))
+
+    def resolve_resource(self, val: str) -> str:
+        """Tesseract's models are also found where its own packages put them."""
+        from ocrd_eval.engines.tesseract.lookup import find_traineddata
+
+        with suppress(InputError):
+            return str(find_traineddata(val))
+        return super().resolve_resource(val)
 
     def make_step(self) -> Step:
         from ocrd_eval.engines import load_engine

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from difflib import get_close_matches
 from pathlib import Path
 
 from ocrd_eval.engines.models import EXECUTABLE, resource_folders
@@ -35,6 +36,9 @@ def find_traineddata(name: str) -> Path:
         else f"Install it with `ocrd resmgr download {EXECUTABLE} {stem}{SUFFIX}` "
         f"or, on Debian and Ubuntu, `apt install tesseract-ocr-{package}`."
     )
+    spellings = {model.lower(): model for model in present}
+    if similar := get_close_matches(stem.lower(), spellings, n=1, cutoff=0.8):  # above 2 in 3 letters of a code
+        advice = f"Did you mean {spellings[similar[0]]}? If not: {advice}"
     listing = ", ".join(sorted(present, key=str.lower)) or "none"
     raise InputError(f"There is no Tesseract model {name!r}. Models present: {listing}. {advice}")
 
