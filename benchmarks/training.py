@@ -70,7 +70,7 @@ def many_books(training: list[Path], test: list[Path], rounds: int, model: Path 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--part", choices=PARTS, action="append", help="only these; glauanno takes 3 minutes, all 25")
+    parser.add_argument("--part", choices=PARTS, action="append", help="only these; glauanno takes 4 minutes, all 30")
     parser.add_argument("--model", type=Path, help="test this model of the 36 books, and train none")
     options = parser.parse_args()
     parts, quick = options.part or PARTS, options.quick

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 start_option = click.option("--start", metavar="MODEL", help="Name or path. By default the best installed one.")
 rounds_option = click.option(
-    "--rounds", type=click.IntRange(1), help="Rounds of about 100 lines. By default 10, and more for much text."
+    "--rounds", type=click.IntRange(1), help="Rounds of about 100 lines. By default 13, and more for much text."
 )
 
 

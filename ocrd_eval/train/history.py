@@ -17,7 +17,7 @@ from ocrd_eval.train.model import Weights
 
 FORMAT = 1
 FIRST_LEARNING_RATE = 0.0015
-USUAL_ROUNDS, USUAL_CHARACTERS = 10, 10_000
+USUAL_ROUNDS, USUAL_CHARACTERS = 13, 10_000
 ILLEGIBLE = 0.25  # an error rate that shows a model still learning the script itself
 PATIENCE = 4  # rounds
 MOST_EXTRA_ROUNDS = 40

@@ -126,7 +126,7 @@ def test_the_last_round_that_is_not_clearly_worse_is_kept(characters, best):
     ("rates", "left"), [([], 10), ([0.05] * 10, 0), ([0.9, 0.6, 0.3, 0.1], 9), ([0.9] * 14, 0), ([0.9] * 5, 9)]
 )
 def test_a_run_grows_only_while_a_new_script_is_being_learned(rates, left):
-    assert Schedule.for_text(3000).rounds_left(rates) == left
+    assert Schedule(10, may_grow=True).rounds_left(rates) == left
     assert Schedule(20).rounds_left(rates) == 20 - len(rates)
 
 
