@@ -23,7 +23,7 @@ _MOST_STUDIED = 8_000_000  # characters that rankers learn from; the other pages
 _ENOUGH_STUDIED = 2_000_000
 _DETECTOR_LESSONS = 16
 _CLEAN_EVERY = 4
-_SMALL_LESSON = 5000
+_SMALL_LESSON = 5000  # characters; all pages of a smaller one are also shown clean
 _COUNTING_BATCH = 2_000_000
 
 
