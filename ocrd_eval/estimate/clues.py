@@ -27,22 +27,24 @@ class Clues(NamedTuple):
     mean_confidence: float | None  # plain, over the words or else the lines
     oddness: float  # it sharpens other evidence, but says too little by itself
     evidence: dict[str, list[float]]  # the features of each of the KINDS that the page offers
+    admitted: float = 0  # the error rate that its own confidences imply
 
 
 def find_clues(page: Page, others: Sequence[Page] = (), implausibility: Callable[[str], float] | None = None) -> Clues:
     """`others` are further results for the same page."""
     ballot, text = Ballot.of(page, "subject"), page_text(page)
     witnesses = [witness for witness in map(Ballot.of, others) if not witness.is_empty]
-    evidence = {}
+    evidence, admitted = {}, 0.0
     if ballot.doubt is not None:
         evidence["confidence"] = [log(_doubt_of_words(ballot) + FEW_WORDS)]
+        admitted = float(np.nanmean(ballot.doubts))
     if witnesses:
         evidence["disagreement"] = _disagreement(ballot, witnesses)
     if implausibility and not ballot.is_empty:
         evidence["plausibility"] = [log(max(0.1, implausibility(text)))]
     odd = [bool(_ODD.search(word)) for word in text.split()]
     oddness = log(sum(odd) / max(1, len(odd)) + FEW_WORDS)
-    return Clues(len(ballot.text.strip()), _mean_confidence(ballot), oddness, evidence)
+    return Clues(len(ballot.text.strip()), _mean_confidence(ballot), oddness, evidence, admitted)
 
 
 def _mean_confidence(ballot: Ballot) -> float | None:

@@ -79,7 +79,10 @@ def _default_log(clues: Clues) -> float:
     if not clues.characters:  # and yet another result has text
         return 0
     name, values = features(clues)
-    return min(0, float(np.dot(_coefficients()[name], values)))
+    fitted = float(np.dot(_coefficients()[name], values))
+    if clues.admitted and "disagreement" not in clues.evidence:
+        fitted = max(fitted, log(clues.admitted))  # the share of wrong words levels off on unreadable pages
+    return min(0, fitted)
 
 
 def estimate(observations: list[Observation]) -> Estimates:

@@ -34,6 +34,10 @@ def test_each_kind_of_evidence_orders_pages():
     assert estimated(plain.to_document(""), page) == 1
 
 
+def test_an_unreadable_page_is_estimated_at_what_its_confidences_admit():
+    assert estimated(placed("a un A R O HL ze b L E " * 4, sure(0.4))) > 0.4
+
+
 def test_percentages_are_confidences_and_fillers_are_not():
     assert estimated(placed(TEXT, sure(80))) == pytest.approx(estimated(placed(TEXT, sure(0.8))))
     assert [find_clues(placed(TEXT, lambda word, filler=filler: filler)).evidence for filler in (0, 1)] == [{}, {}]
