@@ -1,4 +1,9 @@
-"""Post-correction: accuracy, detection and speed on PolEval 2021, and accuracy on our own Fraktur output."""
+"""Post-correction: accuracy, detection and speed on PolEval 2021, and accuracy on our own Fraktur output.
+
+Every fourth document of dev-0 is held out. As in the competition, train-words has other pages of those books. Words
+are the tokens between blanks, and a token is wrong if the word alignment does not match it. The German, Latin and
+French books are recognized with the model Fraktur on the ground truth's lines; 36 train the corrector and 9 test it.
+"""
 
 import json
 import lzma
