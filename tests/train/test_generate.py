@@ -64,3 +64,18 @@ def test_unknown_fonts_and_empty_texts_are_refused(train, tmp_path):
     assert "no font 'Nowhere Sans'" in train("generate", text, "--font", "Nowhere Sans", "-o", tmp_path, ok=False)
     assert "not a font file" in train("generate", text, "--font", text, "-o", tmp_path, ok=False)
     assert "no word" in train("generate", text, "-o", tmp_path, ok=False)
+
+
+def test_a_right_to_left_model_learns_from_generated_lines(train, call, tmp_path):
+    text = "דער װאַלד (1948) איז װײַט פֿון דער שטאָט"  # Yiddish, with digraphs and marks that heb hardly knows
+    (tmp_path / "text.txt").write_text(text)
+    for folder, seed in [("lines", 0), ("test", 1)]:
+        options = ["--font", "Noto Serif Hebrew", "--lines", 10, "--seed", seed]
+        train("generate", tmp_path / "text.txt", *options, "-o", tmp_path / folder)
+    train("tesseract", tmp_path / "lines", "--start", "heb", "--rounds", 1, "-o", tmp_path / "yid")
+    line = load_ground_truth(find_transcriptions([str(tmp_path / "test")])).lines[0]
+    readings = [load_engine("tesseract", model).read(line.image) for model in ("heb", str(tmp_path / "yid"))]
+    before, after = (ocrd_eval.cer(text, text_of(symbols)) for symbols in readings)
+    assert before > 0.1 > after
+    stock = call("tesseract", tmp_path / "test/000001.generated.png", "-", "--tessdata-dir", tmp_path, "-l", "yid")
+    assert ocrd_eval.cer(text, stock.stdout) < 0.15
