@@ -1,4 +1,8 @@
-"""Processors on large workspaces, against ocrd-dinglehopper, and `run` over a collection."""
+"""Processors on large workspaces, against ocrd-dinglehopper, and `run` over a collection.
+
+The large workspaces repeat 100 real pages, with glyphs in the ground truth and words in the OCR. `run` uses the model
+Fraktur and has no ground truth, so its reports hold the estimate.
+"""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Speed of scoring against dinglehopper and jiwer, agreement with dinglehopper, and the honesty of the statistics."""
+"""Speed of scoring against dinglehopper and jiwer, agreement with dinglehopper, and the honesty of the statistics.
+
+The pages are those of all books, read by the models Fraktur and frk on the ground truth's lines. Both programs get the
+same folders; dinglehopper always writes JSON and HTML. Our short times are the best of three runs.
+"""
 
 import json
 import lzma

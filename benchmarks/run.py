@@ -25,8 +25,8 @@ TOPICS = {
     "preprocessing": "From bare scans",
     "collection": "Collections",
     "training": "Training",
-    "voting": "Voting and estimation",
     "correction": "Post-correction",
+    "voting": "Voting and estimation",
 }
 FIGURES = ROOT / "docs" / "figures.md"
 VERSIONS = (

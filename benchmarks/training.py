@@ -76,13 +76,13 @@ def main() -> None:
     parts, quick = options.part or PARTS, options.quick
     short = ["--rounds", "1", "--start", "frk"] if quick else []
     held_out = books("held-out")[: 1 if quick else None]
+    if "36-books" in parts:
+        many_books(books("tuning")[: 2 if quick else None], held_out, 1 if quick else 30, options.model)
     if "glauanno" in parts and not quick:
         two_pages(next(book for book in books() if book.name.startswith("glauanno")), short)
     if "five-books" in parts:
         for book in held_out[:5]:
             two_pages(book, short)
-    if "36-books" in parts:
-        many_books(books("tuning")[: 2 if quick else None], held_out, 1 if quick else 30, options.model)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from harness import DATA, arguments, books, figure, measure, ours, scratch, workspace
+from harness import DATA, WORK, arguments, books, figure, measure, ours, scratch, workspace
 from scipy.stats import spearmanr
 
 import ocrd_eval
@@ -20,6 +20,9 @@ from ocrd_eval.workspace.mets import read_groups
 
 GT, PROFILE = "OCR-D-GT-PAGE", "ocrd-level1"
 STOCK = ["Fraktur", "frk", "Latin"]
+# Left by the benchmarks of training and correction. Without them, their rows are left out.
+TRAINED = WORK / "scratch" / "training-books" / "books.traineddata"
+CORRECTOR = WORK / "scratch" / "correction-fraktur" / "fraktur.corrector"
 
 
 class Study:
@@ -183,17 +186,14 @@ def intervals(study: Study) -> None:
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--trained", type=Path, help="a Tesseract model that was trained on the tuning books")
-    parser.add_argument("--corrector", type=Path, help="a corrector that was trained on the tuning books")
-    options = parser.parse_args()
+    options = arguments(__doc__).parse_args()
     study = Study(workspace("voting", books("held-out"), 8 if options.quick else 36))
     for model in (*STOCK, "eng"):
         study.recognize(model)
     voting(study)
     speed(study)
-    trained(study, options.trained)
-    estimation(study, options.corrector)
+    trained(study, TRAINED if TRAINED.exists() else None)
+    estimation(study, CORRECTOR if CORRECTOR.exists() else None)
     accuracy_mode(study)
 
 
