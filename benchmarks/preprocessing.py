@@ -1,7 +1,7 @@
 """From bare scans: errors against ocrd-tesserocr-recognize, turned pages, and what preprocessing costs.
 
-`run` and the peer both start from the images alone, and whole pages are scored with the profile dinglehopper. Layout was
-tuned on the other books, but some general faults were found on these pages, so they are not strictly unseen.
+`run` and the peer both start from the images alone, and whole pages are scored with the profile dinglehopper. Layout
+was tuned on the other books, but some general faults were found on these pages, so they are not strictly unseen.
 """
 
 import json

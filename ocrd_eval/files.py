@@ -6,37 +6,39 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a temporary path that becomes `path` on success, so that nobody ever sees half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Give a temporary file that becomes `path` on success, so that nobody ever sees half a file."""
     temporary = path.with_name(f".{os.urandom(4).hex()}.partial.{path.name}")
     try:
-        with temporary.open("wb") as claim:
-            fcntl.flock(claim, fcntl.LOCK_SH)  # tells `sweep` that its writer is alive
-            yield temporary
+        os.makedirs(path.parent, exist_ok=True)
+        with temporary.open("wb") as stream:
+            fcntl.flock(stream, fcntl.LOCK_EX)  # tells `sweep` that its writer is alive
+            yield stream
+            stream.flush()
             temporary.replace(path)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(temporary)):  # a full disk names no file
-            error.filename = str(path)
+    except BaseException as error:
+        with suppress(OSError):
+            temporary.unlink()
+        if isinstance(error, OSError) and error.errno and error.filename in (None, str(temporary)):
+            error.filename = str(path)  # a full disk names no file
         raise
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def sweep(folder: Path) -> None:
     """Remove the temporary files that killed writers have left in a folder."""
     for temporary in folder.glob(".*.partial.*"):
         with suppress(OSError), temporary.open("rb") as claim:
-            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(claim, fcntl.LOCK_SH | fcntl.LOCK_NB)
             temporary.unlink()
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+    with writing(path) as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)
 
 
 def digest(*parts: bytes | str | Path) -> str:

@@ -19,7 +19,7 @@ from ocrd_eval.correct.language import TABLES, Language
 from ocrd_eval.correct.proposals import PLANS
 from ocrd_eval.correct.stage import Stage
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import digest, replacing
+from ocrd_eval.files import digest, writing
 
 FORMAT = 1  # goes up with any change to hashes, proposals or evidence, for the rankers depend on them all
 _HEADER = "corrector.json"
@@ -27,7 +27,7 @@ _REWRITE_ARRAYS = {"keys": np.uint64, "occasions": np.uint64, "made": np.int64, 
 
 
 def save_corrector(corrector: Corrector, path: Path) -> None:
-    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    with writing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
         writer = _Writer(archive)
         header = {
             "format": FORMAT,

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import replacing
+from ocrd_eval.files import write_atomically
 
 Gray: TypeAlias = np.ndarray  # rows of uint8; OpenCV's own annotations allow nothing narrower
 
@@ -97,5 +97,4 @@ def save_png(image: Gray, path: Path, bilevel: bool = False) -> None:
     import cv2
 
     _, encoded = cv2.imencode(".png", image, [cv2.IMWRITE_PNG_BILEVEL, 1] if bilevel else [])
-    with replacing(path) as temporary:
-        temporary.write_bytes(encoded.tobytes())
+    write_atomically(path, encoded.tobytes())

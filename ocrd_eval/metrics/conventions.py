@@ -19,13 +19,14 @@ RULES_FOR_LETTERS = (
 
 
 @cache
-def _rungs() -> dict[str, Profile]:
-    """Each with only the rules that the one before lacks."""
+def _rungs(applied_hash: str) -> dict[str, Profile]:
+    """Each with only the rules that the one before lacks, and with none if it is the profile already applied."""
     rungs = {}
     done: set[str] = set()
     for name in LADDER:
         profile = load_profile(name)
-        rungs[name] = profile.with_rules(rule for rule in profile.rules if rule.definition not in done)
+        new = [rule for rule in profile.rules if rule.definition not in done and profile.hash != applied_hash]
+        rungs[name] = profile.with_rules(new)
         done = {rule.definition for rule in profile.rules}
     return rungs
 
@@ -45,11 +46,13 @@ def count_conventions(aligned: Alignment, profile: Profile) -> Tallies:
         if (gt, ocr) != texts:
             removed[name] = errors - distance(encode(gt), encode(ocr))
     ladder_errors, ladder_characters = {}, {}
-    gt, ocr = texts
-    for name, rung in _rungs().items():
-        gt, ocr = rung.apply(gt), rung.apply(ocr)
-        truth = encode(gt)
-        ladder_characters[name], ladder_errors[name] = len(truth), distance(truth, encode(ocr))
+    characters = len(aligned.gt.characters)
+    for name, rung in _rungs(profile.hash).items():
+        gt, ocr = map(rung.apply, texts) if rung.rules else texts
+        if (gt, ocr) != texts:
+            texts, truth = (gt, ocr), encode(gt)
+            characters, errors = len(truth), distance(truth, encode(ocr))
+        ladder_characters[name], ladder_errors[name] = characters, errors
     return {"removed_by_rule": removed, "ladder_errors": ladder_errors, "ladder_characters": ladder_characters}
 
 

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import replacing
+from ocrd_eval.files import writing
 from ocrd_eval.train.model import Weights
 
 FORMAT = 1
@@ -71,7 +71,7 @@ class History:
             self.best = self.mean
 
     def save(self, path: Path) -> None:
-        with replacing(path) as temporary, temporary.open("wb") as file:
+        with writing(path) as file:
             np.savez(file, *self.latest, *self.mean, *self.best, format=FORMAT, key=self.key, rates=self.rates)
 
     def resume(self, path: Path) -> None:

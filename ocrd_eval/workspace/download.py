@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import replacing
+from ocrd_eval.files import writing
 from ocrd_eval.workspace.mets import MetsFile
 
 RETRIES = 3
@@ -45,7 +45,7 @@ def _download(url: str, target: Path) -> None:
                     raise InputError(f"{url} answered {response.status_code} {response.reason}")
                 if response.headers.get("Content-Type", "").startswith("text/html"):
                     raise InputError(f"{url} answered with a web page, not with the file")
-                with replacing(target) as temporary, temporary.open("wb") as stream:
+                with writing(target) as stream:
                     for chunk in response.iter_content(2**20):
                         stream.write(chunk)
                         if stream.tell() > MAX_BYTES:

@@ -12,7 +12,7 @@ from typing import Any
 
 from lxml import etree
 
-from ocrd_eval.files import replacing
+from ocrd_eval.files import writing
 from ocrd_eval.workspace.mets import HREF, METS, MetsFile, index_of, listed_files, page_elements, parse_mets
 
 STATE_FOLDER = ".ocrd-eval"
@@ -92,7 +92,7 @@ class MetsDocument:
                 self.absorb(parse_mets(path), revision)
             self.apply_changes()
             etree.indent(self.root)
-            with replacing(path) as temporary, temporary.open("wb") as stream:
+            with writing(path) as stream:
                 self.root.getroottree().write(stream, encoding="UTF-8", xml_declaration=True)
             self._revision, self._saved_ids = revision_of(path), set(self.index.by_id)
 

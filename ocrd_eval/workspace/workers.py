@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import time
@@ -120,6 +121,8 @@ class _Worker:
 def _serve(work: Callable[[Any], Any], connection: Connection, inherited: list[Connection]) -> None:
     for end in inherited:  # then the parent's death ends our pipe, and no worker lingers
         end.close()
+    gc.freeze()  # collecting would touch, and so copy, all memory that is shared with the parent
+    gc.set_threshold(20_000)  # a page makes thousands of small objects, and hardly any cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for fatal in (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTERM):
         signal.signal(fatal, signal.SIG_DFL)  # cysignals, which ocrd and tesserocr load, would start a debugger

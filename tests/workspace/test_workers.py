@@ -3,7 +3,7 @@ import signal
 import time
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import replacing, sweep
+from ocrd_eval.files import sweep, writing
 from ocrd_eval.workspace.workers import Failure, run_all
 
 
@@ -37,7 +37,7 @@ def test_results_keep_their_order_and_workers_are_reused():
 
 def test_sweeping_spares_a_file_that_is_being_written(tmp_path):
     (tmp_path / ".0a1b2c3d.partial.old.xml").write_text("<half")
-    with replacing(tmp_path / "new.xml") as temporary:
-        temporary.write_text("<whole/>")
+    with writing(tmp_path / "new.xml") as stream:
+        stream.write(b"<whole/>")
         sweep(tmp_path)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("new.xml", "<whole/>")]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import replacing, sweep, write_atomically
+from ocrd_eval.files import sweep, write_atomically, writing
 from ocrd_eval.tool import version
 from ocrd_eval.workspace.ledger import Ledger, agent
 from ocrd_eval.workspace.mets import MetsFile, listed_files, parse_mets
@@ -65,9 +65,10 @@ def carry(source: Path, target: MetsFile) -> None:
         with suppress(OSError):  # another file system, or another owner
             os.link(source.resolve(), target.path)
             return
-    with replacing(target.path) as temporary:
-        shutil.copyfile(source, temporary)
-        os.utime(temporary, ns=(source.stat().st_atime_ns, source.stat().st_mtime_ns))
+    status = source.stat()
+    with source.open("rb") as original, writing(target.path) as copy:
+        shutil.copyfileobj(original, copy)
+    os.utime(target.path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _look(path: Path) -> tuple[int, int]:
