@@ -68,7 +68,7 @@ def symbols_of(
     confidences = rows[own].tolist()
     rows[own] = 0
     alternatives: list[list[Reading]] = [[] for _ in confidences]
-    indices, labels = np.nonzero(rows >= floor)
+    indices, labels = np.divmod(np.flatnonzero(rows >= floor), rows.shape[1])  # far faster than nonzero in two axes
     rivals = zip(rows[indices, labels].tolist(), indices.tolist(), labels.tolist(), strict=True)
     for probability, index, label in sorted(rivals, reverse=True):
         if len(alternatives[index]) < MOST_ALTERNATIVES and (alphabet[label] or label == blank):

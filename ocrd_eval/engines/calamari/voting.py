@@ -72,6 +72,10 @@ def _longest_within(text: str, other: str) -> tuple[int, int]:
 
 
 def _elect(ballots: tuple[Symbol, ...]) -> Symbol:
+    texts, lefts, rights, confidences, rivals = zip(*ballots, strict=True)
+    left, right = min(lefts), max(rights)
+    if not any(rivals) and texts.count(texts[0]) == len(texts):  # as most are
+        return Symbol(texts[0], left, right, sum(confidences) / len(ballots), [])
     sums: dict[str, float] = defaultdict(float)
     for ballot in ballots:
         sums[ballot.text] += ballot.confidence
@@ -79,5 +83,4 @@ def _elect(ballots: tuple[Symbol, ...]) -> Symbol:
             sums[text] += confidence or 0
     winner, *others = sorted(sums, key=sums.__getitem__, reverse=True)[: MOST_ALTERNATIVES + 1]
     alternatives = [Reading(text, sums[text] / len(ballots)) for text in others]
-    left, right = min(ballot.left for ballot in ballots), max(ballot.right for ballot in ballots)
     return Symbol(winner, left, right, sums[winner] / len(ballots), alternatives)
