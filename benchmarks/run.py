@@ -44,7 +44,8 @@ def introduction() -> str:
 
 `make benchmarks` installs the peers from PyPI in environments of their own and writes this page; `TOPICS=evaluation`
 renews one section. It reads the public data from `../shared/data`. Times include start-up and child processes, with
-numeric libraries held to one thread. Compare ratios rather than seconds.
+numeric libraries held to one thread. Both sides of a ratio come from one run of one script; topics that use one
+core may be measured two at a time. Compare ratios rather than seconds.
 
 | | |
 |---|---|
