@@ -113,6 +113,17 @@ def test_truncated_model(tmp_path, runtime, kept):
         load_engine("tesseract", str(path), runtime)
 
 
+@pytest.mark.parametrize("runtime", ["auto", "native"])
+@pytest.mark.parametrize(("name", "offset"), [(b"Input", 4), (b"Convolve", 0), (b"Maxpool", 4)])
+def test_a_layer_with_impossible_sizes(tmp_path, runtime, name, offset):
+    content = bytearray(find_traineddata("eng").read_bytes())
+    shape = content.index(name, content.index(name) + 1) + len(name)  # a layer's kind comes first, then its name
+    content[shape + offset : shape + offset + 4] = (70_000).to_bytes(4, "little")
+    (tmp_path / "odd.traineddata").write_bytes(content)
+    with pytest.raises(InputError, match=r"odd\.traineddata is truncated"):
+        load_engine("tesseract", str(tmp_path / "odd.traineddata"), runtime)
+
+
 def test_missing_model():
     with pytest.raises(InputError, match=r"'nld_old'.*present:.* eng,.*resmgr download .*tesseract-ocr-nld-old"):
         load_engine("tesseract", "eng+nld_old")

@@ -40,7 +40,7 @@ def plan_of(root: Layer) -> Plan:
             Layer("XYTranspose", children=[Layer("SummLSTM") as summary]),
             *stack,
             Layer("Softmax") as output,
-        ] if height and activation in ACTIVATIONS:
+        ] if height >= pool[1] and activation in ACTIVATIONS:
             return Plan(height, window, features, pool, summary, [_storey(layer) for layer in stack], output)
     raise Unsupported("its network is not of the usual shape")
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
+from math import prod
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from ocrd_eval.engines.tesseract.traineddata import Cursor
 INTEGER, ADAM, DOUBLE = 1, 4, 128
 OWN_LEARNING_RATES = 64
 TRAINING_ENABLED = 1
+MAX_HEIGHT, MAX_FACTOR = 512, 16  # usual models have 36 or 48, and 3
 
 CONTAINERS = {"Series", "XYTranspose", "RTLReversed", "TTBReversed", "Parallel", "ParBidiLSTM", "DepParUDLSTM"}
 DENSE = {"Tanh", "Relu", "Logistic", "Linear", "Softmax"}
@@ -87,7 +90,27 @@ def _layer(cursor: Cursor) -> Layer:
         layer.matrices = [_matrix(cursor, training == TRAINING_ENABLED) for _ in range(count)]
     else:
         raise Unsupported(f"it has a layer of the kind {kind!r}")
+    if not _sizes_agree(layer):
+        raise ValueError(f"the sizes of a {kind} layer contradict each other")
     return layer
+
+
+def _sizes_agree(layer: Layer) -> bool:
+    match layer.kind, layer.shape:
+        case "Series", _:
+            linked = all(first.outputs == second.inputs for first, second in pairwise(layer.children))
+            return linked and bool(layer.children) and layer.outputs == layer.children[-1].outputs
+        case kind, _ if kind in CONTAINERS:
+            fed = all(child.inputs == layer.inputs for child in layer.children)
+            return fed and layer.outputs == sum(child.outputs for child in layer.children)
+        case "Input", (_, height, _, depth, _):
+            return 0 <= height <= MAX_HEIGHT and layer.outputs == depth
+        case "Convolve", window:
+            return min(window) >= 0 and layer.outputs == layer.inputs * prod(2 * half + 1 for half in window)
+        case "Maxpool" | "Reconfig", factors:
+            return all(0 < factor <= MAX_FACTOR for factor in factors)
+    columns = layer.inputs + layer.outputs * layer.kind.endswith("LSTM") + 1
+    return all(matrix.values.shape == (layer.outputs, columns) for matrix in layer.matrices)
 
 
 def _matrix(cursor: Cursor, training: bool) -> Matrix:
