@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,8 +50,7 @@ def books(part: str = "all") -> list[Path]:
     for archive in sorted((DATA / "books").glob("*.tar.xz")):
         folder = WORK / "books" / archive.name.removesuffix(".tar.xz")
         if not folder.exists():
-            with tarfile.open(archive) as tar:
-                tar.extractall(folder.parent, filter="data")
+            shutil.unpack_archive(archive, folder.parent)
         if not folder.name.startswith("humbphys"):
             folders.append(folder)
     held_out = folders[2::5]

@@ -2,7 +2,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -43,8 +42,7 @@ def book(shared, tmp_path):
 
     def unpack(name):
         [archive] = (shared / "data" / "books").glob(f"{name}*.tar.xz")
-        with tarfile.open(archive) as tar:
-            tar.extractall(tmp_path, filter="data")
+        shutil.unpack_archive(archive, tmp_path)
         return tmp_path / archive.name.removesuffix(".tar.xz")
 
     return unpack

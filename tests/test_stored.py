@@ -1,7 +1,7 @@
 """What a release wrote must work in every later one. Each new format adds an archive; none is ever changed."""
 
 import json
-import tarfile
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,8 +11,7 @@ from ocrd_eval.normalize import load_profile
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "assets").glob("stored-*.tar.xz")), ids=lambda path: path.name)
 def stored(request, tmp_path):
-    with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(request.param, tmp_path)
     return tmp_path
 
 

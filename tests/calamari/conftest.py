@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 
 import cv2
 import numpy as np
@@ -12,8 +11,7 @@ import pytest
 @pytest.fixture(scope="session")
 def models(assets, tmp_path_factory):
     folder = tmp_path_factory.mktemp("calamari")
-    with tarfile.open(assets / "calamari" / "models.tar.xz") as tar:
-        tar.extractall(folder, filter="data")
+    shutil.unpack_archive(assets / "calamari" / "models.tar.xz", folder)
     return folder
 
 

@@ -142,7 +142,7 @@ def test_run_mixes_engines_and_estimates_each_book(call, assets, tmp_path):
     for name in ("one", "two"):
         (tmp_path / "books" / name).mkdir(parents=True)
         shutil.copy(min((assets / "book/OCR-D-IMG").iterdir()), tmp_path / "books" / name)
-    shutil.unpack_archive(assets / "calamari/models.tar.xz", "models", filter="data")
+    shutil.unpack_archive(assets / "calamari/models.tar.xz", "models")
     call(
         "ocrd-eval", "run", "books", "--model", "models/2.3", "--model", "eng", "--model", "deu", "-o", "out", "-j", "1"
     )
