@@ -1,15 +1,17 @@
 """Progress on a terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from ocrd_eval.progress import Progress, unwatched
 
 
 @contextmanager
-def progress_bar(label: str, unit: str = "page") -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str, unit: str = "page") -> Iterator[Progress]:
     """Give a callback for (done, total). It shows the time left once the work has taken half a second."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield unwatched
         return
     from tqdm import tqdm
 

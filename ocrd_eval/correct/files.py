@@ -13,6 +13,7 @@ from ocrd_eval.correct.pages import laid_out, with_corrections, with_doubts
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import is_markup, plain, tsv
+from ocrd_eval.progress import Progress
 
 _OPEN_AT_ONCE = 50_000_000  # bytes
 
@@ -84,7 +85,7 @@ def review_files(
     job: Job,
     encoding: str | None,
     refuse: Callable[[InputError], None],
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Iterator[tuple[OcrFile, Findings]]:
     """Each file that can be read, with its findings. The others go to `refuse`."""
     done, total = 0, len(paths)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from ocrd_eval.correct.fitting import Lesson, fit_stage
 from ocrd_eval.correct.language import Language, Tables
 from ocrd_eval.correct.text import SEPARATORS, Text, tidy
 from ocrd_eval.errors import InputError
+from ocrd_eval.progress import Progress, unwatched
 
 STAGES = ("noise", "gaps", "words", "letters", "noise")  # some noise shows only once the rest is clean
 _LESSONS = 16  # aimed for, so that leaving one out changes little
@@ -39,7 +40,7 @@ def train_corrector(
     documents: Sequence[Document],
     clean_texts: Sequence[str] = (),
     listed_words: Sequence[str] = (),
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Corrector:
     steps = len(STAGES) + 2
     progress(0, steps)

@@ -11,6 +11,7 @@ from ocrd_eval.document import Reading
 from ocrd_eval.engines.base import Symbol
 
 MOST_ALTERNATIVES = 4
+LEAST_CHANCE = 0.01  # of an alternative
 
 
 class Runs(NamedTuple):
@@ -43,14 +44,13 @@ def decode(
     *,
     step: float = 1.0,
     offset: float = 0.0,
-    floor: float = 0.01,
 ) -> list[Symbol]:
     """Read `probabilities[frame, label]` from left to right, by the best label of each frame.
 
-    Frame n begins at pixel `offset + n * step`. Alternatives need a probability of `floor`; the blank is "".
+    Frame n begins at pixel `offset + n * step`. Among the alternatives, the blank is "".
     """
     runs = find_runs(probabilities.argmax(axis=1), blank)
-    return symbols_of(runs, peaks(probabilities, runs), alphabet, blank, step=step, offset=offset, floor=floor)
+    return symbols_of(runs, peaks(probabilities, runs), alphabet, blank, step=step, offset=offset)
 
 
 def symbols_of(
@@ -61,14 +61,13 @@ def symbols_of(
     *,
     step: float = 1.0,
     offset: float = 0.0,
-    floor: float = 0.01,
 ) -> list[Symbol]:
     """A symbol for each run, by its row of probabilities, which is used up."""
     own = np.arange(len(rows)), runs.labels
     confidences = rows[own].tolist()
     rows[own] = 0
     alternatives: list[list[Reading]] = [[] for _ in confidences]
-    indices, labels = np.divmod(np.flatnonzero(rows >= floor), rows.shape[1])  # far faster than nonzero in two axes
+    indices, labels = np.divmod(np.flatnonzero(rows >= LEAST_CHANCE), rows.shape[1])  # far faster than np.nonzero
     rivals = zip(rows[indices, labels].tolist(), indices.tolist(), labels.tolist(), strict=True)
     for probability, index, label in sorted(rivals, reverse=True):
         if len(alternatives[index]) < MOST_ALTERNATIVES and (alphabet[label] or label == blank):

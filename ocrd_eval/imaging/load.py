@@ -4,14 +4,15 @@ Pillow decodes them, as it does for OCR-D core, so both see the same pixels at t
 """
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
 
@@ -58,6 +59,16 @@ def opened(path: Path, frame: int = 0) -> Iterator[Image.Image]:
 def load_gray(path: Path, frame: int = 0) -> Gray:
     with opened(path, frame) as image:
         return to_gray(image)
+
+
+def image_folder(page: Page, folders: Sequence[Path]) -> Path | None:
+    """The folder that has the page's image, whose name is set to match. Editors often keep a path from elsewhere."""
+    for name in (page.image_filename, PureWindowsPath(page.image_filename).name):
+        for folder in folders:
+            if (folder / name).is_file():
+                page.image_filename = name
+                return folder
+    return None
 
 
 def image_size(path: Path) -> tuple[int, int]:

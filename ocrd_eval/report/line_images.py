@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from base64 import b64encode
 from math import ceil
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ocrd_eval.document import Box, Page
@@ -51,16 +51,15 @@ def line_images(view: PageView) -> dict[str, str]:
 
 
 def _find_image(page: Page, folders: list[Path]) -> Path:
-    """The folder where the page's file names start. Editors often keep a path that is valid no more."""
+    """The folder where the page's file names start."""
+    from ocrd_eval.imaging.load import image_folder
+
     for folder in folders if page.images else ():
         if (folder / page.images[-1].filename).is_file():
             return folder
     page.images = ()
-    for name in (page.image_filename, PureWindowsPath(page.image_filename).name):
-        for folder in folders:
-            if (folder / name).is_file():
-                page.image_filename = name
-                return folder
+    if found := image_folder(page, folders):
+        return found
     raise InputError(f"the image {page.image_filename} was not found." if page.image_filename else "no image is named.")
 
 

@@ -14,8 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import bidirectional
 
-import cv2
-
 from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.bidi import RIGHT_TO_LEFT, to_logical
 from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint
@@ -24,6 +22,7 @@ from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
 from ocrd_eval.engines.calamari.native import require_calamari
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
+from ocrd_eval.imaging.load import save_png
 from ocrd_eval.metrics.counts import Counts
 from ocrd_eval.train.lines import Skipped, TrainingLine, fingerprint, hold_out
 from ocrd_eval.train.scoring import count_errors
@@ -111,7 +110,7 @@ class Training:
         for number, (line, text) in enumerate(zip(self._numbered, self._texts, strict=True)):
             folder = self._work / (f"part{number % self.recipe.folds}" if number < len(self.lines) else "held-out")
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{number}.png").write_bytes(cv2.imencode(".png", line.image)[1].tobytes())
+            save_png(line.image, folder / f"{number}.png")
             (folder / f"{number}.gt.txt").write_text(text, encoding="utf-8")
 
     def _job(self, fold: int) -> dict[str, Any]:

@@ -10,9 +10,10 @@ import regex
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.lines import cut_image
+from ocrd_eval.progress import Progress
 from ocrd_eval.train.degrade import aged
 from ocrd_eval.train.fonts import DEFAULT_FAMILY, find_font
-from ocrd_eval.train.lines import GENERATED_SUFFIX, TEXT_SUFFIX, Progress, TrainingLine, write_pair
+from ocrd_eval.train.lines import GENERATED_SUFFIX, TEXT_SUFFIX, TrainingLine, write_pair
 from ocrd_eval.train.typeset import Typesetter
 
 LONGEST_LINE = 70  # characters

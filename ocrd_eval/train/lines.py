@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -15,17 +15,16 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, write_atomically
 from ocrd_eval.formats import read_page, read_text, text_lines
 from ocrd_eval.imaging.lines import DEFAULT, Cut, cut_image, cut_page
-from ocrd_eval.imaging.load import Gray, load_gray, save_png
+from ocrd_eval.imaging.load import Gray, image_folder, load_gray, save_png
 from ocrd_eval.imaging.view import page_view
 from ocrd_eval.normalize import load_profile
+from ocrd_eval.progress import Progress, unwatched
 
 TEXT_SUFFIX = ".gt.txt"
 GENERATED_SUFFIX = f".generated{TEXT_SUFFIX}"
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 200
 FEW_TEACHERS = 3  # lines with a character; so few are held out only if no others are left
-
-Progress = Callable[[int, int], None]
 
 
 class Transcription(NamedTuple):
@@ -68,7 +67,7 @@ def load_ground_truth(
     files: Sequence[Transcription],
     cut: Cut | None = None,
     profile: str = "default",
-    progress: Progress = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> GroundTruth:
     """Every line ends up in one of the two lists. The default profile changes only blanks and the Unicode form."""
     normalize = load_profile(profile).apply
@@ -138,13 +137,10 @@ def _page_lines(file: Transcription, cut: Cut, normalize: Callable[[str], str]) 
 
 
 def locate_image(page: Page, file: Transcription) -> Path:
-    """The folder where the page's file names start. Editors often name only the image, or a path on another machine."""
+    """The folder where the page's file names start."""
     folders = [file.workspace] if file.workspace else list(file.path.absolute().parents)[:3]
-    for name in (page.image_filename, PureWindowsPath(page.image_filename).name):
-        for folder in folders:
-            if (folder / name).is_file():
-                page.image_filename = name
-                return folder
+    if found := image_folder(page, folders):
+        return found
     if not file.image or not file.image.is_file():
         raise InputError(f"{file.path}: its image {page.image_filename!r} is missing. Put it into {folders[0]}.")
     page.image_filename = file.image.name

@@ -18,8 +18,9 @@ from ocrd_eval.engines.tesseract.load import load
 from ocrd_eval.engines.tesseract.lookup import SUFFIX, model_folders
 from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.counts import Counts
+from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.train.alphabet import Alphabet
-from ocrd_eval.train.lines import Progress, TrainingLine
+from ocrd_eval.train.lines import TrainingLine
 from ocrd_eval.train.model import Trainable
 from ocrd_eval.train.scoring import count_errors
 
@@ -33,7 +34,7 @@ class Trial(NamedTuple):
 
 
 def try_installed(
-    lines: Sequence[TrainingLine], without: Path | None = None, progress: Progress = lambda done, total: None
+    lines: Sequence[TrainingLine], without: Path | None = None, progress: Progress = unwatched
 ) -> list[Trial]:
     """The installed models that can be trained, best first. Those in the current folder are earlier attempts."""
     real = [line for line in lines if not line.is_generated] or lines

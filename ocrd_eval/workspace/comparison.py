@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ocrd_eval.document import Level
@@ -11,13 +11,13 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.rates import as_profile
 from ocrd_eval.metrics.result import Result, ScoredPage
 from ocrd_eval.normalize import Profile
+from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.workspace.pairing import PagePair, Pairing, pair_pages
 from ocrd_eval.workspace.questions import Questions, conclude
 from ocrd_eval.workspace.reporting import html_report
 from ocrd_eval.workspace.scoring import Settings, score_page
 
 Location = str | Path
-Progress = Callable[[int, int], None]
 
 LARGEST_BATCH = 500  # pages that a worker gets at once
 FAILURES_NAMED = 10
@@ -44,7 +44,7 @@ def compare(
     html: Location | None = None,
     images: int | None = None,
     jobs: int = 1,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Result:
     """Compare files, folders or, with `mets`, file groups. The arguments are the options of `ocrd-eval compare`.
 

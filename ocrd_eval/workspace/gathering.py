@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
+from ocrd_eval.progress import Progress
 from ocrd_eval.workspace.pairing import Source, pages_of, pair_pages, system_names
 from ocrd_eval.workspace.workers import Failure, attempt, run_all
 
@@ -88,7 +89,7 @@ def outcomes(
     work: Callable[[PageSet], Outcome],
     pages: Sequence[PageSet],
     jobs: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
     failed: dict[str, str],
 ) -> Iterator[Outcome]:
     """Of the pages that did not fail, in order."""

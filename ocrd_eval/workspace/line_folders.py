@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from math import ceil
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key, write_atomically
+from ocrd_eval.progress import Progress
 from ocrd_eval.workspace.folders import Folder
 from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, attempt, run_all
 
@@ -47,7 +48,7 @@ def recognize_folder(
     engine: Engine,
     suffix: str,
     jobs: int,
-    progress: Callable[[int, int], None],
+    progress: Progress,
     overwrite: bool = False,
 ) -> Outcome:
     """Read the lines whose text is missing, older than their image, or made by another model."""

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.joining import Joiner, SharedPageIds
 from ocrd_eval.metrics.result import PageView, Result
+from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.report.json_format import json_chunks, read_result
 from ocrd_eval.report.output import write_chunks
-from ocrd_eval.workspace.comparison import Location, Progress
+from ocrd_eval.workspace.comparison import Location
 from ocrd_eval.workspace.pairing import PagePair, distinct_names
 from ocrd_eval.workspace.questions import Questions, conclude
 from ocrd_eval.workspace.reporting import html_report
@@ -44,7 +45,7 @@ def join_pages(
     title: str = "",
     images: int | None = None,
     sections: Sequence[Section] = (),
-    progress: Progress = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Result:
     """Write the reports over the files of single pages.
 
@@ -71,7 +72,7 @@ def merge(
     group_by: str | None = None,
     html: Location | None = None,
     images: int | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Result:
     """Join saved results. The arguments are the options of `ocrd-eval merge`."""
     questions = Questions.read(group_by, page_table, classes, coverage_by)

@@ -13,6 +13,7 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import page_text, tsv
 from ocrd_eval.formats.page_file import PageFile
+from ocrd_eval.progress import Progress
 from ocrd_eval.vote.audit import VotedPage, VoteResult, audit
 from ocrd_eval.vote.ballot import Ballot
 from ocrd_eval.vote.election import Election
@@ -20,7 +21,6 @@ from ocrd_eval.vote.pages import voted_page
 from ocrd_eval.vote.table import Table
 from ocrd_eval.vote.truth import Truth
 from ocrd_eval.vote.weights import Weights
-from ocrd_eval.workspace.comparison import Progress
 from ocrd_eval.workspace.gathering import Gathering, PageSet, outcomes
 from ocrd_eval.workspace.pairing import Source
 from ocrd_eval.workspace.scoring import Settings

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ocrd_eval.errors import InputError
+from ocrd_eval.progress import Progress
 from ocrd_eval.workspace.ledger import Ledger
 from ocrd_eval.workspace.run.edition import check_ours, close_edition, open_edition
 from ocrd_eval.workspace.run.leaves import EVAL, OCR, RESULT_GROUPS, Inputs, Layout, lay_out, not_found
@@ -35,7 +36,7 @@ class Batch:
     pipeline: Pipeline
     inputs: Inputs
     on_failure: Callable[[str, str], None]
-    on_progress: Callable[[int, int], None]
+    on_progress: Progress
 
     def run(self, books: Sequence[Book], output: Path, jobs: int, timeout: float) -> list[Tally]:
         tallies = {tally.folder: tally for book in books for tally in [Tally(book, output.absolute() / book.name)]}

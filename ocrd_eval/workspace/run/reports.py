@@ -6,6 +6,7 @@ from pathlib import Path
 from ocrd_eval.errors import InputError
 from ocrd_eval.estimate.estimates import Estimates, estimate
 from ocrd_eval.metrics.result import Result
+from ocrd_eval.progress import unwatched
 from ocrd_eval.report.estimates import estimate_section, estimates_json
 from ocrd_eval.report.json_format import read_result
 from ocrd_eval.workspace.estimating import Observer
@@ -54,7 +55,7 @@ def _estimates(tallies: list[Tally], scoring: Settings, jobs: int, failed: dict[
     ]
     if all(page.id in truths for page in pages):
         return Estimates([])
-    observed = outcomes(Observer(scoring), pages, jobs, lambda done, total: None, failed)
+    observed = outcomes(Observer(scoring), pages, jobs, unwatched, failed)
     return estimate([page._replace(truth=truths.get(page.id)) for page in observed])
 
 
