@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ocrd_eval.document import Box, Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_page
+from ocrd_eval.imaging.names import possible_line_images
 from ocrd_eval.metrics.result import PageView
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 MAX_HEIGHT = 60  # lines are reduced to fit this, by a whole factor
 MARGIN = 3
 QUALITY = 50
-LINE_IMAGE_SUFFIXES = (".png", ".raw.png", ".nrm.png", ".bin.png", ".tif", ".tiff", ".jpg", ".jpeg")
 
 
 def line_images(view: PageView) -> dict[str, str]:
@@ -64,10 +64,8 @@ def _find_image(page: Page, folders: list[Path]) -> Path:
 
 
 def _image_beside(text_file: Path, line_id: str) -> dict[str, str]:
-    stem = text_file.stem.removesuffix(".gt")
-    path = next(
-        (path for suffix in LINE_IMAGE_SUFFIXES if (path := text_file.with_name(stem + suffix)).is_file()), None
-    )
+    names = possible_line_images(text_file.stem.removesuffix(".gt"))
+    path = next(filter(Path.is_file, map(text_file.with_name, names)), None)
     if not path:
         return {}
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key, write_atomically
+from ocrd_eval.imaging.names import IMAGE_TYPES, best_line_images
 from ocrd_eval.progress import Progress
 from ocrd_eval.workspace.folders import Folder
 from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, attempt, run_all
@@ -19,8 +20,6 @@ from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, attempt, run_all
 if TYPE_CHECKING:
     from ocrd_eval.engines.base import Engine
 
-IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".jp2", ".bmp", ".webp", ".pgm", ".pbm")
-IMAGE_MARKERS = (".raw", ".nrm", ".bin")  # as in OCRopus's x.bin.png; the less processed, the better
 RECORD_FORMAT = 1
 SAMPLES = 12
 
@@ -30,17 +29,6 @@ class Outcome:
     read: int = 0
     kept: int = 0  # from an earlier run
     failed: list[str] = field(default_factory=list)
-
-
-def line_images(names: Iterable[str]) -> dict[str, str]:
-    """Of the file names, the best image of each line, by its name less suffix and marker."""
-    ranked = []
-    for name in names:
-        if name.lower().endswith(IMAGE_SUFFIXES):
-            stem = name.rpartition(".")[0]
-            rank = next((rank for rank, marker in enumerate(IMAGE_MARKERS, 1) if stem.endswith(marker)), 0)
-            ranked.append((rank, stem.rpartition(".")[0] if rank else stem, name))
-    return {stem: name for _, stem, name in sorted(ranked, reverse=True)}
 
 
 def recognize_folder(
@@ -85,9 +73,9 @@ def recognize_folder(
 def _texts_by_image(folder: Path, suffix: str) -> dict[Path, Path]:
     if not (suffix.startswith(".") and suffix.endswith(".txt")) or "/" in suffix or suffix.lower().endswith(".gt.txt"):
         raise InputError(f"The suffix {suffix!r} cannot be used. Give one like .MODEL.txt; .gt.txt is ground truth.")
-    images = line_images(Folder(str(folder)).files)
+    images = best_line_images(Folder(str(folder)).files)
     if not images:
-        raise InputError(f"{folder} holds no line images ({', '.join(IMAGE_SUFFIXES)}).")
+        raise InputError(f"{folder} holds no line images ({', '.join(IMAGE_TYPES)}).")
     return {folder / images[stem]: folder / (stem + suffix) for stem in sorted(images, key=natural_key)}
 
 

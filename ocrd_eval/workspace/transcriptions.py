@@ -8,9 +8,9 @@ from pathlib import Path, PureWindowsPath
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
 from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
+from ocrd_eval.imaging.names import best_line_images
 from ocrd_eval.train.lines import GENERATED_SUFFIX, TEXT_SUFFIX, Transcription
 from ocrd_eval.workspace.folders import Folder, without_suffixes
-from ocrd_eval.workspace.line_folders import line_images
 from ocrd_eval.workspace.mets import read_groups, safe_id
 
 
@@ -71,7 +71,7 @@ def _at(path: Path, qualified: bool) -> Iterator[Transcription]:
     root = path if path.is_dir() else path.parent
     names = sorted(Folder(str(path)).files, key=natural_key) if path.is_dir() else [path.name]
     beside = names if path.is_dir() else sorted(file.name for file in root.iterdir())
-    images = {stem: root / name for stem, name in line_images(beside).items()}
+    images = {stem: root / name for stem, name in best_line_images(beside).items()}
     prefix = root if qualified else Path()
     texts = {name[: -len(TEXT_SUFFIX)]: name for name in names if name.lower().endswith(TEXT_SUFFIX)}
     for name in names:
@@ -90,7 +90,7 @@ def find_untranscribed(source: str, mets: Path | None, transcribed: Sequence[Tra
     elif Path(source).is_dir():
         names = sorted(Folder(source).files, key=natural_key)
         pages = {without_suffixes(name): name for name in names if name.lower().endswith(MARKUP_SUFFIXES)}
-        images = {stem: Path(source, name) for stem, name in line_images(names).items()}
+        images = {stem: Path(source, name) for stem, name in best_line_images(names).items()}
         paths = images | {stem: Path(source, name) for stem, name in pages.items()}
         found = [Transcription(stem, paths[stem], images.get(stem)) for stem in sorted(paths, key=natural_key)]
     else:

@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.workspace.line_folders import line_images, recognize_folder
+from ocrd_eval.imaging.names import best_line_images
+from ocrd_eval.workspace.line_folders import recognize_folder
 
 TEXTS = {"a.png": "first line", "b.nrm.png": "second line", "deep/c.1.bin.png": "third line"}
 
@@ -62,4 +63,14 @@ def test_newer_record_is_refused(folder, tesseract):
 
 def test_least_processed_image_is_taken():
     names = ["x.bin.png", "x.nrm.png", "y.bin.png", "y.TIF", "y.gt.txt"]
-    assert line_images(names) == {"x": "x.nrm.png", "y": "y.TIF"}
+    assert best_line_images(names) == {"x": "x.nrm.png", "y": "y.TIF"}
+
+
+@pytest.mark.parametrize("name", ["x.jp2", "x.nrm.bmp", "x.WEBP", "x.ppm"])
+def test_report_shows_every_image_that_is_read(tmp_path, printed, tesseract, call, name):
+    Image.fromarray(printed("first line")).save(tmp_path / name)
+    assert recognize(tmp_path, tesseract()) == (1, 0)
+    assert (tmp_path / "x.x.txt").read_text() == "first line\n"
+    (tmp_path / "x.gt.txt").write_text("first lime")
+    call("ocrd-eval", "compare", tmp_path, tmp_path, "--html", tmp_path / "report.html")
+    assert "data:image/jpeg" in (tmp_path / "report.html").read_text()

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.page_elements import xml_safe
 from ocrd_eval.imaging.containers import count_pages
+from ocrd_eval.imaging.names import IMAGE_TYPES
 from ocrd_eval.workspace.folders import Folder
 from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, MetsIndex, parse_mets, safe_id
 from ocrd_eval.workspace.mets_file import STATE_FOLDER, MetsDocument
-from ocrd_eval.workspace.run.sources import IMAGE_TYPES, Book
+from ocrd_eval.workspace.run.sources import Book
 
 IMAGES, OCR, ALTO, TEXT, EVAL = "OCR-D-IMG", "OCR", "FULLTEXT", "TEXT", "EVAL"
 RESULT_GROUPS = (OCR, ALTO, TEXT, EVAL)

@@ -8,16 +8,10 @@ from typing import NamedTuple
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
 from ocrd_eval.imaging.containers import count_pages
+from ocrd_eval.imaging.names import IMAGE_TYPES
 from ocrd_eval.workspace.mets_file import STATE_FOLDER
 from ocrd_eval.workspace.pairing import distinct_names
 
-IMAGE_TYPES = {
-    **dict.fromkeys((".tif", ".tiff"), "image/tiff"),
-    **dict.fromkeys((".jpg", ".jpeg"), "image/jpeg"),
-    **dict.fromkeys((".jp2", ".j2k"), "image/jp2"),
-    **dict.fromkeys((".pbm", ".pgm", ".ppm", ".pnm"), "image/x-portable-pixmap"),
-    **{f".{kind}": f"image/{kind}" for kind in ("png", "bmp", "gif", "webp")},
-}
 RUN_MARKER = f"{STATE_FOLDER}/run.json"
 
 
