@@ -4,12 +4,18 @@ import re
 
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
 from ocrd_eval.formats.order import in_reading_order
-from ocrd_eval.formats.quick_xml import Node, Reader
+from ocrd_eval.formats.quick_xml import Node, Reader, together
 from ocrd_eval.formats.values import number
 
 EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
 _NUMBER = re.compile(r"-?\d{1,9}(?:\.\d+)?")
+
+_BLOCK = together("@ID", "@LANG", "@TAGREFS", "@BASEDIRECTION")
+_LINE = together("@ID", "@BASEDIRECTION", "@BASELINE", "p:HYP/@CONTENT")
+_WORD = together("@ID", "@CONTENT", "@WC", "boolean(*)")
+_GLYPH = together("@ID", "@CONTENT", "@GC")
+_OUTLINE = together("p:Shape/p:Polygon/@POINTS", *(f"@{name}" for name in EXTENT))
 
 
 class AltoReader(Reader):
@@ -17,9 +23,11 @@ class AltoReader(Reader):
     PREFIXED = ("*", "p:Layout//*")
 
     def read(self, root: Node) -> Page:
-        listed = (name for node in self.all(root, "p:ReadingOrder//p:ElementRef") for name in _get(node, "REF").split())
-        blocks = in_reading_order(self.all(root, "p:Layout//p:TextBlock"), listed, _lineage)
-        labels = {_get(tag, "ID"): _get(tag, "LABEL") for tag in self.all(root, "p:Tags/*")}
+        listed = " ".join(self.texts(root, "p:ReadingOrder//p:ElementRef/@REF")).split()
+        blocks = self.all(root, "p:Layout//p:TextBlock")
+        if listed:
+            blocks = in_reading_order(blocks, listed, lambda block: self.texts(block, "ancestor-or-self::*/@ID")[::-1])
+        labels = {self.text(tag, "@ID"): self.text(tag, "@LABEL") for tag in self.all(root, "p:Tags/*")}
         page = Page([self.region(block, labels) for block in blocks])
         page.image_filename = self.text(root, "p:Description/p:sourceImageInformation/p:fileName").strip()
         if self.text(root, "p:Description/p:MeasurementUnit").strip() in ("", "pixel"):
@@ -30,68 +38,62 @@ class AltoReader(Reader):
         return page
 
     def region(self, block: Node, labels: dict[str, str]) -> Region:
-        region = Region(_get(block, "ID"), points=self.outline(block), language=_get(block, "LANG"))
-        region.kind = next((labels[name] for name in _get(block, "TAGREFS").split() if name in labels), "")
-        region.right_to_left = _get(block, "BASEDIRECTION") == "rtl"
+        name, language, tags, direction = self.fields(block, _BLOCK)
+        region = Region(name, language=language, right_to_left=direction == "rtl")
+        region.kind = next((labels[tag] for tag in tags.split() if tag in labels), "")
+        region.points = self.outline(block) if self.outlines != "none" else ""
         region.lines = [self.line(line, region) for line in self.all(block, "p:TextLine")]
         region.text = region.joined_parts()
         return region
 
     def line(self, element: Node, region: Region) -> Line:
-        line = Line(_get(element, "ID"), points=self.outline(element))
-        if self.layout:
-            direction = _get(element, "BASEDIRECTION")
+        name, direction, baseline, hyphen = self.fields(element, _LINE)
+        line = Line(name)
+        if self.outlines != "none":
+            line.points, line.baseline = self.outline(element), baseline and _pairs(baseline)
             line.right_to_left = direction == "rtl" if direction else region.right_to_left
-            line.baseline = _pairs(_get(element, "BASELINE"))
-        hyphen = element.child(f"{self.prefix}HYP")
         if self.words:
             line.words = [self.word(word) for word in self.all(element, "p:String")]
             if hyphen:
-                self.append_hyphen(hyphen, line.words)
+                self.append_hyphen(self.all(element, "p:HYP")[0], line.words)
             line.text = line.joined_parts()
         else:
-            line.text = (" ".join(self.attributes(element, "p:String/@CONTENT")) + _get(hyphen, "CONTENT")).strip()
+            line.text = (" ".join(self.texts(element, "p:String/@CONTENT")) + hyphen).strip()
         return line
 
-    def append_hyphen(self, hyphen: Node, words: list[Word]) -> None:
+    def append_hyphen(self, element: Node, words: list[Word]) -> None:
+        hyphen = self.text(element, "@CONTENT")
         if not words:
             words.append(Word())
-        words[-1].text += _get(hyphen, "CONTENT")
+        words[-1].text += hyphen
         if words[-1].glyphs:
-            words[-1].glyphs.append(Glyph(text=_get(hyphen, "CONTENT"), points=self.outline(hyphen)))
+            words[-1].glyphs.append(Glyph(text=hyphen, points=self.outline(element)))
 
     def word(self, element: Node) -> Word:
-        word = Word(_get(element, "ID"), _get(element, "CONTENT"), self.outline(element), number(_get(element, "WC")))
-        if element.first_child():
-            word.alternatives = [Reading(other.child_value()) for other in self.all(element, "p:ALTERNATIVE")]
+        name, text, confidence, has_parts = self.fields(element, _WORD)
+        word = Word(name, text, self.outline(element) if self.outlines == "all" else "", number(confidence))
+        if has_parts == "true":
+            word.alternatives = [Reading(other) for other in self.texts(element, "p:ALTERNATIVE")]
             word.glyphs = [self.glyph(glyph) for glyph in self.all(element, "p:Glyph")]
         return word
 
     def glyph(self, element: Node) -> Glyph:
+        name, text, confidence = self.fields(element, _GLYPH)
         others = [
-            Reading(_get(other, "CONTENT"), number(_get(other, "VC"))) for other in self.all(element, "p:Variant")
+            Reading(self.text(other, "@CONTENT"), number(self.text(other, "@VC")))
+            for other in self.all(element, "p:Variant")
         ]
-        confidence = number(_get(element, "GC"))
-        return Glyph(_get(element, "ID"), _get(element, "CONTENT"), self.outline(element), confidence, others)
+        return Glyph(name, text, self.outline(element) if self.outlines == "all" else "", number(confidence), others)
 
     def outline(self, element: Node) -> str:
-        if not self.layout:
-            return ""
-        if polygon := self.text(element, "p:Shape/p:Polygon/@POINTS"):
+        polygon, *values = self.fields(element, _OUTLINE)
+        if polygon:
             return _pairs(polygon)
-        extent = [round(value) for name in EXTENT if (value := number(_get(element, name))) is not None]
+        extent = [round(value) for value in map(number, values) if value is not None]
         if len(extent) < len(EXTENT):
             return ""
         left, top, width, height = extent
-        return format_points(Box(left, top, left + width, top + height).polygon)
-
-
-def _get(element: Node, name: str) -> str:
-    return element.attribute(name).value()
-
-
-def _lineage(element: Node) -> list[str]:
-    return [_get(element, "ID"), *_lineage(element.parent())] if element else []
+        return Box(left, top, left + width, top + height).points
 
 
 def _pairs(points: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from ocrd_eval.document import Box, Glyph, Line, Page, Region, Word, format_points
+from ocrd_eval.document import Box, Glyph, Line, Page, Region, Word
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain, xml
 from ocrd_eval.formats.values import number
@@ -141,7 +141,7 @@ def _box(element: Element) -> Box | None:
 
 def _points(element: Element) -> str:
     box = _box(element)
-    return format_points(box.polygon) if box else ""
+    return box.points if box else ""
 
 
 def _confidence(element: Element, name: str) -> float | None:

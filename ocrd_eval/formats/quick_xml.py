@@ -6,9 +6,9 @@ from typing import Any, ClassVar, TypeAlias
 
 from pugixml import pugi
 
-from ocrd_eval.document import Page
+from ocrd_eval.document import Outlines, Page
 
-Node: TypeAlias = Any
+Node: TypeAlias = Any  # an XPathNode, since queries take three times as long to accept an XMLNode
 
 _OPTIONS = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA_SINGLE | pugi.PARSE_FRAGMENT  # the last keeps trailing text
 _START = re.compile(
@@ -19,6 +19,7 @@ _START = re.compile(
 )
 _REFERENCE = re.compile(rb"&(?:amp|lt|gt|quot|apos|#0*[1-9]\d{0,6}|#x0*[1-9a-fA-F][0-9a-fA-F]{0,5});")
 _TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
+_SEPARATOR = "\x1f"  # not allowed in XML
 _CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 
 # Once glibc has freed a block this large, it stops handing each file's memory back to the system. That saves 40%.
@@ -31,28 +32,27 @@ class Reader:
     ROOT: ClassVar[str]
     PREFIXED: ClassVar[tuple[str, ...]]  # the elements that must have the root's prefix
 
-    def __init__(self, prefix: str, words: bool, layout: bool) -> None:
-        """Without `layout`, only the text must be right."""
-        self.prefix, self.words, self.layout = prefix, words, layout
+    def __init__(self, prefix: str, words: bool, outlines: Outlines) -> None:
+        self.prefix, self.words, self.outlines = prefix, words, outlines
         self.queries = _queries(prefix)
 
     def read(self, root: Node) -> Page:
         raise NotImplementedError
 
     @classmethod
-    def from_bytes(cls, content: bytes, words: bool, layout: bool) -> Page | None:
+    def from_bytes(cls, content: bytes, words: bool, outlines: Outlines) -> Page | None:
         """Only for UTF-8 without a DTD that shows no fault. Any other file is for lxml to read or to refuse."""
         start = _START.match(content)
         if not start or start["root"].decode() != cls.ROOT or b"\0" in content or _has_unknown_reference(content):
             return None
-        reader, document = cls(start["prefix"].decode(), words, layout), _parse(content)
-        if not document or reader.is_irregular(document.document_element()):
+        reader, document = cls(start["prefix"].decode(), words, outlines), _parse(content)
+        if not document or document.document_element().next_sibling() or reader.mixes_prefixes(_root(document)):
             return None
         try:
-            page = reader.read(document.document_element())
+            page = reader.read(_root(document))
         except (ValueError, RecursionError):  # such as bytes that are not UTF-8
             return None
-        text = "".join([segment.text for segment in (page.walk() if words else page.lines + page.regions)]).encode()
+        text = "".join([segment.text for segment in page.walk()]).encode()
         return page if len(text.translate(None, _CONTROLS)) == len(text) else None
 
     @classmethod
@@ -61,31 +61,39 @@ class Reader:
         from lxml import etree
 
         content = etree.tostring(root, encoding="utf-8", with_tail=False)
-        if page := cls.from_bytes(content, words, layout=True):
+        if page := cls.from_bytes(content, words, "all"):
             return page
         document = _parse(_TAG_PREFIX.sub(rb"<\1", content))
         if not document:  # lxml wrote it, so it is well-formed
             raise MemoryError
-        return cls("", words, layout=True).read(document.document_element())
+        return cls("", words, "all").read(_root(document))
 
-    def is_irregular(self, root: Node) -> bool:
+    def mixes_prefixes(self, root: Node) -> bool:
         foreign = f"[not(starts-with(name(), '{self.prefix}'))]" if self.prefix else "[contains(name(), ':')]"
-        return bool(root.next_sibling()) or self.holds(root, " or ".join([path + foreign for path in self.PREFIXED]))
+        return self.holds(root, " or ".join([path + foreign for path in self.PREFIXED]))
 
     def all(self, node: Node, xpath: str) -> list[Node]:
         # By index, because pugixml's iterators end with a C++ exception, which costs as much as the query.
-        found = node.select_nodes(self.queries[xpath])
-        return [found[index].node() for index in range(len(found))]
-
-    def attributes(self, node: Node, xpath: str) -> list[str]:
-        found = node.select_nodes(self.queries[xpath])
-        return [found[index].attribute().value() for index in range(len(found))]
+        found = self.queries[xpath].evaluate_node_set(node)
+        return list(map(found.__getitem__, range(len(found))))
 
     def text(self, node: Node, xpath: str) -> str:
         return self.queries[xpath].evaluate_string(node)
 
+    def texts(self, node: Node, xpath: str) -> list[str]:
+        return list(map(self.queries["."].evaluate_string, self.all(node, xpath)))
+
+    def fields(self, node: Node, xpaths: str) -> list[str]:
+        """The values of a query that `together` made."""
+        return self.queries[xpaths].evaluate_string(node).split(_SEPARATOR)
+
     def holds(self, node: Node, xpath: str) -> bool:
         return self.queries[xpath].evaluate_boolean(node)
+
+
+def together(*xpaths: str) -> str:
+    """A call from Python costs more than XPath does, so one query fetches several values. Truth is "true"."""
+    return "concat({})".format(f", '{_SEPARATOR}', ".join(xpaths))
 
 
 class _Queries(dict[str, Any]):
@@ -102,9 +110,13 @@ class _Queries(dict[str, Any]):
 _queries = lru_cache(maxsize=8)(_Queries)
 
 
-def _parse(content: bytes) -> Node:
+def _parse(content: bytes) -> Any:
     document = pugi.XMLDocument()
     return document if document.load_buffer(content, len(content), _OPTIONS, pugi.ENCODING_UTF8) else None
+
+
+def _root(document: Any) -> Node:
+    return pugi.XPathNode(document.document_element())
 
 
 def _has_unknown_reference(content: bytes) -> bool:

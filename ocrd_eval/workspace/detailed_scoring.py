@@ -5,20 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ocrd_eval.align import decode
-from ocrd_eval.document import Page
+from ocrd_eval.document import Outlines, Page
 from ocrd_eval.formats import MARKUP_SUFFIXES, TextLine, text_lines
 from ocrd_eval.metrics.alignment import SEPARATOR, Alignment, Text
 from ocrd_eval.metrics.details import PageCase, Side, count_details, errors_by_line, line_moments
 from ocrd_eval.metrics.placing import place_lines
 from ocrd_eval.metrics.regions import ocr_within
 from ocrd_eval.metrics.result import PageView, Score, ScoredPage
-from ocrd_eval.workspace.pairing import PagePair
+from ocrd_eval.workspace.pairing import Outlines, PagePair
 from ocrd_eval.workspace.scoring import Settings, labels_of, plain_score
 
 
 def score_with_layout(pair: PagePair, settings: Settings) -> ScoredPage:
     profile = settings.profile
-    gt_page = pair.gt.page(settings.gt_level, settings.encoding)
+    outlines: Outlines = "all" if settings.regions else "lines"
+    gt_page = pair.gt.page(settings.gt_level, settings.encoding, outlines=outlines)
     all_lines = text_lines(gt_page, settings.gt_level)
     gt_lines = [line for line in all_lines if not settings.regions or line.region.kind in settings.regions]
     gt = _text(gt_lines, settings)
@@ -27,7 +28,7 @@ def score_with_layout(pair: PagePair, settings: Settings) -> ScoredPage:
     for source in pair.ocr:
         # Words bring confidences and boxes, which plain text lacks.
         has_words = source is not None and source.path.lower().endswith(MARKUP_SUFFIXES)
-        page = source.page(settings.ocr_level, settings.encoding, words=has_words) if source else Page()
+        page = source.page(settings.ocr_level, settings.encoding, has_words, outlines) if source else Page()
         lines = text_lines(page, settings.ocr_level)
         if settings.regions:
             lines = ocr_within(settings.regions, gt_page, all_lines, page, lines)

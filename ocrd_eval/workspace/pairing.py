@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ocrd_eval.document import Level, Page
+from ocrd_eval.document import Level, Outlines, Page
 from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.files import natural_key
 from ocrd_eval.formats import plain, read_page, read_text
@@ -27,9 +27,11 @@ class Source(NamedTuple):
         """Not yet normalized."""
         return read_text(self.path, level, encoding) if self.row is None else self.row
 
-    def page(self, level: Level = "auto", encoding: str | None = None, words: bool = False) -> Page:
+    def page(
+        self, level: Level = "auto", encoding: str | None = None, words: bool = False, outlines: Outlines = "all"
+    ) -> Page:
         if self.row is None:
-            return read_page(self.path, level, encoding, words)
+            return read_page(self.path, level, encoding, words, outlines)
         return plain.to_document(self.row, words or level in ("word", "glyph"))
 
 

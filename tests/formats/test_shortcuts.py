@@ -46,7 +46,7 @@ members = st.recursive(
 
 
 def quick(content, level):
-    return page_text(PageReader.from_bytes(content, words=False, layout=False), level)
+    return page_text(PageReader.from_bytes(content, words=False, outlines="none"), level)
 
 
 def full(content, level):
