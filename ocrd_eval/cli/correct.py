@@ -5,18 +5,19 @@ from pathlib import Path
 
 import click
 
-from ocrd_eval.cli.options import INPUT_FILE, encoding_option, json_option, write_output
+from ocrd_eval.cli.options import ResourceFile, encoding_option, json_option, write_output
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.correct import load_corrector
 from ocrd_eval.correct.files import Job, listing, review_files
 from ocrd_eval.correct.stage import MIN_CONFIDENCE
 from ocrd_eval.errors import InputError
+from ocrd_eval.resources import CORRECTORS
 from ocrd_eval.workspace.targets import file_targets
 
 
 @click.command("correct")
 @click.argument("source", metavar="INPUT", type=click.Path(exists=True, path_type=Path))
-@click.option("--model", required=True, type=INPUT_FILE, help="From `ocrd-eval train corrector`.")
+@click.option("--model", required=True, type=ResourceFile(CORRECTORS), help="From `ocrd-eval train corrector`.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="A file, or a folder for a folder.")
 @click.option("--detect", is_flag=True, help="Change nothing; mark doubtful words and suggest readings.")
 @click.option(

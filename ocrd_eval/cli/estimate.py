@@ -5,17 +5,18 @@ from typing import Any
 
 import click
 
-from ocrd_eval.cli.options import INPUT_FILE, profile_option
+from ocrd_eval.cli.options import ResourceFile, profile_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.several import deliver, refuse_overwriting, several_options
 from ocrd_eval.normalize import load_profile
+from ocrd_eval.resources import CORRECTORS
 from ocrd_eval.workspace.gathering import gather_pages, outcomes
 from ocrd_eval.workspace.scoring import Settings
 
 
 @click.command("estimate")
 @click.argument("ocr", nargs=-1, required=True)
-@click.option("--model", type=INPUT_FILE, help="A corrector, which judges how plausible the text is.")
+@click.option("--model", type=ResourceFile(CORRECTORS), help="A corrector, which judges how plausible the text is.")
 @click.option("--gt", metavar="GT", help="Ground truth of some pages, to calibrate the estimates and give intervals.")
 @profile_option
 @several_options

@@ -9,12 +9,24 @@ import click
 
 from ocrd_eval.document import Level
 from ocrd_eval.report.output import write_chunks
+from ocrd_eval.resources import find_resource
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 LEVELS = click.Choice(get_args(Level))
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
+
+
+class ResourceFile(click.Path):
+    """A file by its path, or by the name under which it is installed for these processors."""
+
+    def __init__(self, executables: Iterable[str]) -> None:
+        super().__init__(exists=True, dir_okay=False, path_type=Path)
+        self.executables = executables
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(find_resource(value, self.executables), param, ctx)
 
 
 def _mets_file(context: click.Context, option: click.Parameter, value: Path | None) -> Path | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ocrd_eval.cli.options import INPUT_FILE, profile_option
+from ocrd_eval.cli.options import ResourceFile, profile_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.several import deliver, refuse_overwriting, several_options
 from ocrd_eval.errors import InputError
@@ -13,6 +13,7 @@ from ocrd_eval.files import write_atomically
 from ocrd_eval.normalize import load_profile
 from ocrd_eval.report.terminal import table_text
 from ocrd_eval.report.wording import counted
+from ocrd_eval.resources import WEIGHTS
 from ocrd_eval.workspace.gathering import gather_pages
 from ocrd_eval.workspace.scoring import Settings
 
@@ -30,7 +31,7 @@ from ocrd_eval.workspace.scoring import Settings
 @click.option("--gt", metavar="GT", help="Ground truth of some pages, to learn from and to report on.")
 @click.option("--learn/--no-learn", default=True, help="Learn the weights from the ground truth.")
 @click.option("--save-weights", type=click.Path(dir_okay=False, path_type=Path), help="Keep what was learned.")
-@click.option("--weights", type=INPUT_FILE, help="Vote by saved weights, and learn nothing.")
+@click.option("--weights", type=ResourceFile(WEIGHTS), help="Vote by saved weights, and learn nothing.")
 @profile_option
 @several_options
 def command(

@@ -20,6 +20,7 @@ from ocrd_eval.correct.proposals import PLANS
 from ocrd_eval.correct.stage import Stage
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, writing
+from ocrd_eval.resources import CORRECTORS, find_resource
 
 FORMAT = 1  # goes up with any change to hashes, proposals or evidence, for the rankers depend on them all
 _HEADER = "corrector.json"
@@ -39,6 +40,7 @@ def save_corrector(corrector: Corrector, path: Path) -> None:
 
 
 def load_corrector(path: Path | str) -> Corrector:
+    path = find_resource(path, CORRECTORS)
     with open(path, "rb") as file:
         try:
             reader = _Reader(zipfile.ZipFile(file))

@@ -11,6 +11,7 @@ from ocrd_eval.formats import plain
 from ocrd_eval.normalize.checks import check_fields
 from ocrd_eval.normalize.profile import Profile
 from ocrd_eval.normalize.rules import Form, Rule, build_rule
+from ocrd_eval.resources import PROFILES, installed_folders
 
 FORMAT = 1
 MAX_BYTES = 5_000_000
@@ -60,14 +61,20 @@ def _is_shipped(name: str) -> bool:
     return name.replace("-", "").isalnum() and os.path.isfile(SHIPPED / f"{name}.toml")
 
 
+def find_profile(name: str, folder: Path = Path()) -> Path | None:
+    """A shipped profile, a file in the folder, or one that is installed as a processor's resource."""
+    if _is_shipped(name):
+        return SHIPPED / f"{name}.toml"
+    places = [folder, *installed_folders(PROFILES), SHIPPED]
+    return next(filter(os.path.isfile, (place / file for place in places for file in (name, f"{name}.toml"))), None)
+
+
 def _locate(name: str, folder: Path) -> list[Path]:
     """The files behind a name. A "+" may also be part of a path."""
     parts, paths = name.split("+"), []
     while parts:
         for count in range(1, len(parts) + 1):
-            candidate = "+".join(parts[:count])
-            path = SHIPPED / f"{candidate}.toml" if _is_shipped(candidate) else folder / candidate
-            if os.path.isfile(path):
+            if path := find_profile("+".join(parts[:count]), folder):
                 paths.append(path)
                 del parts[:count]
                 break

@@ -12,12 +12,12 @@ from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 
-from ocrd import Processor, ResourceNotFoundError, Workspace
+from ocrd import Processor, Workspace
 from ocrd_utils import config, make_file_id
 
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.errors import InputError, name_some
-from ocrd_eval.normalize.loading import SHIPPED, shipped_profiles
+from ocrd_eval.normalize.loading import SHIPPED, find_profile
 from ocrd_eval.processors.core_mets import LocalMets, ServedMets
 from ocrd_eval.workspace.ledger import Ledger, agent
 from ocrd_eval.workspace.mets import MetsFile, safe_id
@@ -47,22 +47,8 @@ class WorkspaceProcessor(Processor):
         return SHIPPED if "profile" in self.ocrd_tool.get("parameters", ()) else Path(__file__).parent
 
     def resolve_resource(self, val: str) -> str:
-        """A shipped profile also goes by its bare name."""
-        if self.moduledir == SHIPPED and val in shipped_profiles():
-            return str(SHIPPED / f"{val}.toml")
-        return super().resolve_resource(val)
-
-    def resource(self, parameter: str) -> str:
-        """A parameter's value, with the files that it names in OCR-D's resource folders. Profiles join by "+"."""
-
-        def resolved(name: str) -> str | None:
-            try:
-                return str(self.resolve_resource(name))
-            except ResourceNotFoundError:
-                return None
-
-        value = self.parameter[parameter]
-        return resolved(value) or "+".join(resolved(part) or part for part in value.split("+"))
+        found = self.moduledir == SHIPPED and find_profile(val)
+        return str(found) if found else super().resolve_resource(val)
 
     def process_pages(self) -> None:
         raise NotImplementedError

@@ -1,7 +1,6 @@
-from pathlib import Path
-
 from ocrd_eval.processors.base import StepProcessor
 from ocrd_eval.processors.command import command_for
+from ocrd_eval.resources import CORRECTORS, find_resource
 from ocrd_eval.workspace.task import Step
 
 
@@ -11,7 +10,8 @@ class CorrectProcessor(StepProcessor):
     def make_step(self) -> Step:
         from ocrd_eval.workspace.steps.correct import Correct
 
-        return Correct(Path(self.resource("model")), self.parameter["detect"], self.parameter["min_confidence"])
+        model = find_resource(self.parameter["model"], CORRECTORS)
+        return Correct(model, self.parameter["detect"], self.parameter["min_confidence"])
 
 
 cli = command_for(CorrectProcessor)

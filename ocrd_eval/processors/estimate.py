@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from ocrd_eval.errors import InputError
 from ocrd_eval.estimate.estimates import estimate
 from ocrd_eval.files import digest
@@ -10,6 +8,7 @@ from ocrd_eval.processors.reports import is_page_job, report_files
 from ocrd_eval.report.estimates import estimate_report
 from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.wording import percent
+from ocrd_eval.resources import CORRECTORS, find_resource
 from ocrd_eval.workspace.estimating import Observer, refuse_without_evidence
 from ocrd_eval.workspace.scoring import Settings
 from ocrd_eval.workspace.steps.estimate import Estimate, read_observation
@@ -27,10 +26,11 @@ class EstimateProcessor(StepProcessor):
 
     @property
     def scoring(self) -> Settings:
-        return Settings(load_profile(self.resource("profile")))
+        return Settings(load_profile(self.parameter["profile"]))
 
     def make_step(self) -> Step:
-        gt, model = self.parameter["gt"], Path(self.resource("model")) if self.parameter["model"] else None
+        gt, name = self.parameter["gt"], self.parameter["model"]
+        model = find_resource(name, CORRECTORS) if name else None
         if gt and gt not in self.input_groups[1:]:
             raise InputError(f"The ground truth {gt} must be among the input groups, after the OCR")
         observer = Observer.of(self.scoring, model)

@@ -19,7 +19,7 @@ class EvaluateProcessor(StepProcessor):
     def make_step(self) -> Step:
         level = self.parameter["textequiv_level"]
         scoring = Settings(
-            load_profile(self.resource("profile")),
+            load_profile(self.parameter["profile"]),
             gt_level=self.parameter.get("gt_level", level),
             ocr_level=self.parameter.get("ocr_level", level),
             encoding=self.parameter.get("encoding"),

@@ -9,7 +9,7 @@ class NormalizeProcessor(StepProcessor):
     """Rewrites the text of regions, lines, words and glyphs by a profile, and keeps the levels consistent."""
 
     def make_step(self) -> Step:
-        return Normalize(load_profile(self.resource("profile")))
+        return Normalize(load_profile(self.parameter["profile"]))
 
 
 cli = command_for(NormalizeProcessor)

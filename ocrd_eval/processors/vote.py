@@ -13,7 +13,7 @@ class VoteProcessor(StepProcessor):
         from ocrd_eval.vote.weights import default_weights, load_weights
         from ocrd_eval.workspace.steps.vote import Vote
 
-        weights = load_weights(self.resource("weights")) if self.parameter["weights"] else default_weights()
+        weights = load_weights(self.parameter["weights"]) if self.parameter["weights"] else default_weights()
         weights.check_voters(self.input_groups)
         return Vote(self.input_groups, weights)
 

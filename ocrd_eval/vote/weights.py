@@ -13,6 +13,7 @@ import numpy as np
 from ocrd_eval.align import decode, encode
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain
+from ocrd_eval.resources import WEIGHTS, find_resource
 from ocrd_eval.vote.evidence import PRIOR, SUPPORT, TRUST, Evidence
 
 FORMAT = 1
@@ -78,6 +79,7 @@ def habits_of(evidence: Evidence, names: Sequence[str]) -> list[Habit]:
 
 
 def load_weights(path: Path | str) -> Weights:
+    path = find_resource(path, WEIGHTS)
     text = plain.decode(plain.read_bytes(path), path)
     try:
         return parse_weights(text)
