@@ -34,6 +34,17 @@ class Graph:
         integers, scales = _to_int8(weights)
         return self.add("DynamicQuantizeMatMul", value, integers.T, scales, "", bias, domain=MICROSOFT)
 
+    def byte_convolution(
+        self, value: str, kernel: np.ndarray, bias: np.ndarray, steps: tuple[float, float], **attributes: Any
+    ) -> str:
+        """From unsigned bytes to unsigned bytes. `steps` says what a 1 stands for in each."""
+        before, after = map(np.array, steps)
+        # The bias takes part in the scale, or that of a filter with tiny weights would overflow its 32 bits.
+        integers, scales = _to_int8(np.column_stack([kernel.reshape(len(kernel), -1), bias / before / 2**23]))
+        weights = integers[:, :-1].reshape(kernel.shape), scales, np.zeros(len(scales), np.int8)
+        zero, bias = np.zeros((), np.uint8), np.rint(bias / before / scales).astype(np.int32)
+        return self.add("QLinearConv", value, before, zero, *weights, after, zero, bias, **attributes)
+
     def lstm(
         self, value: str, weights: np.ndarray, recurrent: np.ndarray, bias: np.ndarray, direction: str = "forward"
     ) -> str:

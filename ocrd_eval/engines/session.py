@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +19,7 @@ import onnxruntime  # noqa: E402
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph
 
-GRAPH_VERSION = "3"  # part of every cache key: raise it when a converter's output changes
+GRAPH_VERSION = "4"  # part of every cache key: raise it when a converter's output changes
 GPU = "CUDAExecutionProvider"
 CPU = "CPUExecutionProvider"
 GPU_DEVICES = ("/dev/nvidiactl", "/dev/dxg")  # Linux, WSL
@@ -36,18 +37,28 @@ class Network:
         quantize = quantize and not self.on_gpu  # the integer LSTM exists for CPUs only
         self.runtime = "onnx-gpu" if self.on_gpu else "onnx"
         self._model = _cached(key, build, quantize) if key else _converted(build, quantize)
+        self._widen = quantize and _bytes_overflow()
         self._sessions: dict[int, onnxruntime.InferenceSession] = {}
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
         process = os.getpid()  # a GPU's context does not survive a fork
         if process not in self._sessions:
-            self._sessions[process] = _open(self._model, [GPU, CPU] if self.on_gpu else [CPU])
+            self._sessions[process] = _open(self._model, [GPU, CPU] if self.on_gpu else [CPU], self._widen)
         return self._sessions[process].run(None, {"input": image})[0]
 
 
 def _has_gpu() -> bool:
     """Asking CUDA itself would spoil it for the forked workers."""
     return os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1") and any(map(os.path.exists, GPU_DEVICES))
+
+
+@cache
+def _bytes_overflow() -> bool:
+    """Without VNNI, x86 CPUs add products of bytes in 16 bits. ONNX Runtime's remedy would slow the others down too."""
+    ones = np.ones((16, 64), np.float32)
+    model = _cached("sums of ones", lambda graph: graph.dense(graph.input, ones, np.zeros(len(ones))), quantize=True)
+    sums = _open(model, [CPU], widen=False).run(None, {"input": ones})[0]
+    return not np.allclose(sums, ones @ ones.T, rtol=0.01)
 
 
 def _converted(build: Callable[[Graph], str], quantize: bool) -> bytes:
@@ -70,12 +81,13 @@ def _cached(key: str, build: Callable[[Graph], str], quantize: bool) -> bytes:
     return model
 
 
-def _open(model: bytes, providers: list[str]) -> onnxruntime.InferenceSession:
+def _open(model: bytes, providers: list[str], widen: bool) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages run in parallel instead
     options.enable_mem_pattern = False  # it would be planned anew for every width
     options.log_severity_level = 3
-    options.add_session_config_entry("session.x64quantprecision", "1")  # int8 sums overflow on CPUs without VNNI
+    options.add_session_config_entry("session.x64quantprecision", str(int(widen)))
+    options.add_session_config_entry("session.disable_quant_qdq", "1")  # it would put conversions around each step
     session = onnxruntime.InferenceSession(model, options, providers=providers)
     if providers[0] not in session.get_providers():
         raise InputError("ONNX Runtime cannot use the GPU. Install CUDA and cuDNN, or set CUDA_VISIBLE_DEVICES=-1.")

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from math import ceil
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ocrd_eval.engines.calamari.description import Description, Layer
+from ocrd_eval.engines.calamari.features import Stage, features
 
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph
 
-LEAK = 0.1
-BLOCK = 16  # ONNX Runtime keeps its fast layout from layer to layer only for multiples of so many channels
 GATES = [0, 3, 1, 2]  # Keras has input, forget, cell, output
 
 
@@ -40,7 +40,7 @@ def weight_shapes(description: Description) -> Iterator[tuple[int, ...]]:
     """What a checkpoint must hold for a network without obstacles."""
     height, depth = description.preparation.height, description.channels
     for layer in description.layers:
-        height = -(-height // layer.strides[0])
+        height = ceil(height / layer.strides[0])
         if layer.kind == "Conv2D":
             (rows, columns), filters = layer.pair("kernel_size"), layer.settings["filters"]
             yield from [(columns, rows, depth, filters), (filters,)]
@@ -54,40 +54,17 @@ def weight_shapes(description: Description) -> Iterator[tuple[int, ...]]:
 
 def build(description: Description, weights: list[np.ndarray], graph: Graph) -> str:
     supply = iter(weights)
-    height, depth = description.preparation.height, description.channels
-    value, stored = graph.add("Reshape", graph.input, [1, depth, height, -1]), depth  # known sizes allow tuning
-    for layer in description.layers:
-        height = -(-height // layer.strides[0])
-        if layer.kind == "Conv2D":
-            value, stored = _convolution(graph, value, layer, next(supply), next(supply), stored)
-            depth = layer.settings["filters"]
-        elif layer.kind == "MaxPool2D":
-            size = layer.pair("pool_size")
-            value = graph.add("MaxPool", value, kernel_shape=size, strides=layer.strides, auto_pad="SAME_UPPER")
-    value = _columns(graph, value, height, depth, stored)
+    stages = [
+        Stage(layer, (next(supply).T, next(supply)) if layer.kind == "Conv2D" else ())
+        for layer in description.layers
+        if layer.kind in ("Conv2D", "MaxPool2D")
+    ]
+    value = features(graph, stages, description.channels, description.preparation.height)
     for layer in description.layers:
         if layer.kind == "BiLSTM":
             value = _lstm(graph, value, layer, list(islice(supply, 6)))
     kernel, bias = (array / description.temperature for array in supply)
     return graph.add("Softmax", graph.dense(value, kernel.T, bias), axis=-1)
-
-
-def _convolution(
-    graph: Graph, value: str, layer: Layer, kernel: np.ndarray, bias: np.ndarray, stored: int
-) -> tuple[str, int]:
-    """`value` has `stored` channels, of which the last may be empty. Gives the same two for the result."""
-    empty = -len(bias) % BLOCK
-    kernel = np.pad(kernel.T, [(0, empty), (0, stored - kernel.shape[2]), (0, 0), (0, 0)])
-    value = graph.add("Conv", value, kernel, np.pad(bias, (0, empty)), strides=layer.strides, auto_pad="SAME_UPPER")
-    is_leaky = layer.settings["activation"] == "leaky_relu"
-    return graph.add("LeakyRelu", value, alpha=LEAK) if is_leaky else graph.add("Relu", value), len(kernel)
-
-
-def _columns(graph: Graph, value: str, height: int, depth: int, stored: int) -> str:
-    """To [column, 1, row and channel], in two steps that are far quicker than one."""
-    value = graph.add("Reshape", graph.add("Transpose", value, perm=[0, 2, 3, 1]), [height, -1, stored])
-    value = graph.add("Slice", graph.add("Transpose", value, perm=[1, 0, 2]), [0], [depth], [2])
-    return graph.add("Reshape", value, [0, 1, height * depth])
 
 
 def _lstm(graph: Graph, value: str, layer: Layer, weights: list[np.ndarray]) -> str:

@@ -25,7 +25,6 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.lines import BOUNDING_BOX, LEAST_SIDE, cut_image
 
-CONVERTER_VERSION = 1
 FAINT = 20  # a standard deviation of gray that paper alone can have
 FEW_WEIGHTS = 500_000
 
@@ -114,7 +113,7 @@ def _network(checkpoint: Checkpoint, runtime: str) -> Network | NativeNetwork:
     reason = obstacle(checkpoint.description)
     if not reason and runtime != "native":
         return Network(
-            f"calamari {CONVERTER_VERSION} {checkpoint.hash}",
+            checkpoint.hash,
             partial(build, checkpoint.description, checkpoint.weights),
             quantize=_suits_integers(checkpoint),
         )
