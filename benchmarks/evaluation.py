@@ -210,13 +210,13 @@ def unrelated_texts(root):
     )
 
 
-def simulation(root, trials):
+def simulation(what, result, trials):
     """Equally good systems: each makes a random multiple of a real page's errors, drawn anew for each page."""
-    real = [page.characters for page in compare(root / "text/gt", root / "text/ocr").pages if page.characters.reference]
+    real = [page.characters for page in result.pages if page.characters.reference]
     errors, sizes = np.array([[page.errors, page.reference] for page in real], dtype=float).T
     chance = np.random.default_rng(1)
     first, second = np.triu_indices(4, 1)
-    for pages in (10, 40):
+    for pages in (4, 10, 40):
         alarms = covered = 0
         for _ in range(trials):
             drawn = chance.integers(len(real), size=pages)
@@ -225,7 +225,7 @@ def simulation(root, trials):
             low, high = resampling.ratio_intervals(made[:1], sizes[drawn])[0]
             covered += low <= errors.sum() / sizes.sum() <= high
         figure(
-            f"Four equally good systems on {pages} pages, {trials:,} simulated runs",
+            f"Four equally good systems on {pages} pages {what}, {trials:,} simulated runs",
             f"any false alarm in {alarms / trials:.1%}; the interval holds the true CER in {covered / trials:.1%}",
             "stated: at most 5%; 95%",
         )
@@ -243,7 +243,9 @@ def main():
         line_files(lines, pairs)
     large_report(root, 20 if quick else 5000)
     unrelated_texts(root)
-    simulation(root, 10 if quick else 2000)
+    trials = 10 if quick else 2000
+    simulation("of the books", compare(root / "text/gt", root / "text/ocr"), trials)
+    simulation("of PolEval", compare(root / "expected.tsv", root / "in.tsv"), trials)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ PERMUTATIONS = 999
 MAX_UNITS = 400  # more are pooled at random into this many, which are independent units too
 MAX_PERMUTED = 2000  # of more, a random sample is tested
 _TIE = 1e-9
+_WIDEST_T = 12.706  # Student's for two units. It bounds a margin where many resamples have no spread.
 
 
 def _chance() -> np.random.Generator:
@@ -32,15 +33,16 @@ def pooled(rows: ArrayLike) -> Floats:
     return np.array([np.bincount(pool, row) for row in counts])
 
 
-def ratio_intervals(numerators: Floats, sizes: Floats) -> list[tuple[float, float] | None]:
-    """For each row, an interval for its sum divided by that of the sizes, by the symmetric bootstrap-t."""
+def ratio_intervals(numerators: Floats, sizes: Floats, lowest: float = 0) -> list[tuple[float, float] | None]:
+    """For each row, an interval for its sum divided by that of the sizes, by the bootstrap-t."""
     units = len(sizes)
     if np.count_nonzero(sizes) < 2:
         return [None] * len(numerators)
     draws = _chance().integers(units, size=(BOOTSTRAP_SAMPLES, units)) + units * np.arange(BOOTSTRAP_SAMPLES)[:, None]
     weights = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
     weights = weights[weights @ sizes > 0]
-    return [_studentized_interval(row, sizes, weights) for row in numerators]
+    intervals = (_studentized_interval(row, sizes, weights) for row in numerators)
+    return [(max(low, float(lowest)), high) for low, high in intervals]
 
 
 def _studentized_interval(values: Floats, sizes: Floats, weights: Floats) -> tuple[float, float]:
@@ -51,10 +53,18 @@ def _studentized_interval(values: Floats, sizes: Floats, weights: Floats) -> tup
     ).T
     shift = deviation / size
     spread = np.sqrt(np.maximum(squares - 2 * shift * products + shift**2 * size_squares, _TIE))
-    margin = np.quantile(np.abs(deviation) / spread, CONFIDENCE) * np.sqrt((residuals**2).sum()) / sizes.sum()
-    # With a handful of units many resamples have no spread, and the margin no bound. Their range then serves.
-    low, high = np.round(ratio + np.clip([-margin, margin], shift.min(), shift.max()), 12) + 0.0  # never -0.0
+    below, above = _margins(deviation / spread, int(np.count_nonzero(sizes)))
+    standard_error = np.sqrt((residuals**2).sum()) / sizes.sum()
+    low, high = np.round([ratio - below * standard_error, ratio + above * standard_error], 12) + 0.0  # never -0.0
     return float(low), float(high)
+
+
+def _margins(t_values: Floats, units: int) -> tuple[float, float]:
+    """In standard errors. Errors are skewed, so each side takes the wider of the symmetric and the equal-tailed one."""
+    tail = int(len(t_values) * (1 - CONFIDENCE) / 2)
+    signed, symmetric = np.sort(t_values), np.sort(np.abs(t_values))[-2 * tail]
+    widest = _WIDEST_T * np.sqrt(units / (units - 1))
+    return min(max(symmetric, signed[-tail]), widest), min(max(symmetric, -signed[tail - 1]), widest)
 
 
 def sign_flip_tests(differences: Floats) -> list[float]:

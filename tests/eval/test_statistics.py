@@ -28,9 +28,22 @@ def test_against_known_values():
     assert resampling.rank_correlation(x, y)[0] == pytest.approx(stats.spearmanr(x, y).statistic)
 
 
-def test_an_interval_of_few_pages_stays_within_their_rates():
-    [interval] = resampling.ratio_intervals(np.array([[0.0, 0, 4]]), np.array([377.0, 347, 400]))
-    assert repr(interval) == "(0.0, 0.01)"
+def test_two_pages_get_the_interval_of_students_t():
+    [interval] = resampling.ratio_intervals(np.array([[200.0, 210]]), np.array([1000.0, 1000]))
+    assert interval == pytest.approx(stats.ttest_1samp([0.2, 0.21], 0).confidence_interval(), abs=1e-5)
+
+
+def test_an_interval_is_bounded_where_most_pages_have_no_error():
+    [(low, high)] = resampling.ratio_intervals(np.array([[0.0, 0, 4]]), np.array([377.0, 347, 400]))
+    assert repr(low) == "0.0" and 0.01 < high < 0.05
+
+
+@pytest.mark.parametrize("pages", [2, 3, 4, 6])
+def test_intervals_of_few_pages_are_not_too_narrow(pages):
+    chance = np.random.default_rng(pages)
+    sizes = np.full(pages, 1000.0)
+    intervals = resampling.ratio_intervals(chance.poisson(chance.gamma(4, 10, (300, pages))).astype(float), sizes)
+    assert np.mean([low <= 0.04 <= high for low, high in intervals]) > 0.92
 
 
 def test_false_alarms_and_coverage_are_as_stated():
