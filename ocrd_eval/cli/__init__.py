@@ -1,5 +1,7 @@
 """The `ocrd-eval` command. Each subcommand is the `command` of one module here, imported only when it is called."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -21,6 +23,12 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = self.modules.get(cmd_name)
         return import_module(f"{__name__}.{module}").command if module else None
+
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        # Modules and results are many small objects that stay. Searching them for cycles costs a tenth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
+        return super().main(*arguments, **settings)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

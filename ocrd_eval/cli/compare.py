@@ -1,6 +1,5 @@
 """`ocrd-eval compare`."""
 
-import gc
 import os
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from ocrd_eval.cli.options import (
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.results import deliver, result_options, take_outputs
 from ocrd_eval.workspace.comparison import compare
+from ocrd_eval.workspace.workers import available_cores
 
 
 @click.command("compare")
@@ -36,14 +36,13 @@ from ocrd_eval.workspace.comparison import compare
 @click.option("--details", is_flag=True, help="Take the costly measures too, as --html does.")
 @click.option("--stop-words", type=INPUT_FILE, help="The words that accuracy without stop words leaves out.")
 @result_options
-@jobs_option(1)
+@jobs_option(available_cores)
 def command(gt: str, ocr: tuple[str, ...], **options: Any) -> None:
     """Say how good OCR is against ground truth, and why.
 
     GT and OCR are files, folders or, with --mets, file groups. They may be PAGE, ALTO, hOCR, plain text, or .tsv
     with a page in each row. Several OCR results are ranked and tested against each other.
     """
-    gc.set_threshold(200_000)  # results are many small objects without cycles, not worth searching often
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
     outputs = take_outputs(options, [gt, *ocr])
     with progress_bar("Comparing") as progress:

@@ -8,8 +8,9 @@ from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.normalize import load_profile, shipped_profiles
 from ocrd_eval.normalize.files import normalize_file
+from ocrd_eval.workspace.spreading import spread
 from ocrd_eval.workspace.targets import file_targets
-from ocrd_eval.workspace.workers import Failure, attempt, run_all
+from ocrd_eval.workspace.workers import Failure, available_cores
 
 
 @click.command("normalize", epilog=f"\b\nShipped profiles:\n{click.wrap_text(', '.join(shipped_profiles()))}")
@@ -19,7 +20,7 @@ from ocrd_eval.workspace.workers import Failure, attempt, run_all
     "-o", "--output", required=True, type=click.Path(path_type=Path), help="A file, or a folder for a folder."
 )
 @encoding_option
-@jobs_option(1)
+@jobs_option(available_cores)
 def command(source: Path, profile: str, output: Path, encoding: str | None, jobs: int) -> None:
     """Rewrite text by a profile.
 
@@ -31,10 +32,9 @@ def command(source: Path, profile: str, output: Path, encoding: str | None, jobs
     def work(path: Path) -> None:
         normalize_file(path, targets[path], rules, encoding)
 
-    results = run_all(work, targets, jobs) if jobs > 1 else ((path, attempt(work, path)) for path in targets)
     failures = 0
     with progress_bar("Normalizing", "file") as progress:
-        for done, (_, result) in enumerate(results, 1):
+        for done, result in enumerate(spread(work, list(targets), jobs), 1):
             if isinstance(result, Failure):
                 failures += 1
                 click.echo(f"Error: {result.message}", err=True)

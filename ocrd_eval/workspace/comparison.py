@@ -12,14 +12,15 @@ from ocrd_eval.metrics.rates import as_profile
 from ocrd_eval.metrics.result import Result, ScoredPage
 from ocrd_eval.normalize import Profile
 from ocrd_eval.progress import Progress, unwatched
-from ocrd_eval.workspace.pairing import PagePair, Pairing, pair_pages
+from ocrd_eval.workspace.pairing import Pairing, pair_pages
 from ocrd_eval.workspace.questions import Questions, conclude
 from ocrd_eval.workspace.reporting import html_report
 from ocrd_eval.workspace.scoring import Settings, score_page
+from ocrd_eval.workspace.spreading import spread
+from ocrd_eval.workspace.workers import Failure
 
 Location = str | Path
 
-LARGEST_BATCH = 500  # pages that a worker gets at once
 FAILURES_NAMED = 10
 
 
@@ -80,32 +81,13 @@ def _scored_pages(
     pairing: Pairing, settings: Settings, jobs: int, progress: Progress, failed: dict[str, str]
 ) -> Iterator[ScoredPage]:
     pairs = pairing.pairs
-    outcomes = (_outcome(pair, settings) for pair in pairs) if jobs == 1 else _in_parallel(pairs, settings, jobs)
+    outcomes = spread(lambda pair: score_page(pair, settings), pairs, jobs)
     for done, (pair, outcome) in enumerate(zip(pairs, outcomes, strict=True), 1):
-        if isinstance(outcome, str):
-            failed[pair.id] = outcome
+        if isinstance(outcome, Failure):
+            failed[pair.id] = outcome.message
         else:
             yield outcome
         progress(done, len(pairs))
-
-
-def _outcome(pair: PagePair, settings: Settings) -> ScoredPage | str:
-    try:
-        return score_page(pair, settings)
-    except InputError as error:
-        return str(error)
-
-
-def _in_parallel(pairs: list[PagePair], settings: Settings, jobs: int) -> Iterator[ScoredPage | str]:
-    from ocrd_eval.workspace.workers import Failure, run_all
-
-    size = min(LARGEST_BATCH, len(pairs) // (8 * jobs) + 1)
-
-    def score_batch(start: int) -> list[ScoredPage | str]:
-        return [_outcome(pair, settings) for pair in pairs[start : start + size]]
-
-    for start, outcomes in run_all(score_batch, range(0, len(pairs), size), jobs):
-        yield from [outcomes.message] * len(pairs[start : start + size]) if isinstance(outcomes, Failure) else outcomes
 
 
 def _refuse_if_empty(result: Result, pairing: Pairing, settings: Settings) -> None:

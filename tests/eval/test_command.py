@@ -39,11 +39,23 @@ def test_summary_names_rates_confusions_and_hidden_characters(write, call):
     assert [line.split() for line in summary.splitlines()[-2:]] == [["<U+001B>", "∅", "1"], ["<U+E000>", "ch", "1"]]
 
 
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_no_page_is_lost_silently(write, call, jobs):
+def test_workers_give_the_same_result(write, monkeypatch):
+    from ocrd_eval import compare
+    from ocrd_eval.report.json_format import json_chunks
+    from ocrd_eval.workspace import spreading
+
+    monkeypatch.setattr(spreading, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(spreading, "SECONDS_FOR_A_WORKER", 1e-9)
+    write({f"gt/{page}.txt": f"Muͤhle {chr(97 + page)}ͤ am Bach" for page in range(20)})
+    write({f"ocr/{page}.txt": "Mühle e am Dach" for page in range(19)} | {"ocr/19.txt": b"\xff"})
+    alone, shared = ("".join(json_chunks(compare("gt", "ocr", details=True, jobs=jobs))) for jobs in (1, 2))
+    assert alone == shared and "19.txt" in shared
+
+
+def test_no_page_is_lost_silently(write, call):
     write({f"{side}/{page}.txt": "abcd" for side in ("gt", "a", "b") for page in ("fine", "broken")})
     write({"b/broken.txt": b"\xff", "gt/missing.txt": "ab", "b/missing.txt": "ab", "a/extra.txt": "abc"})
-    done = call("ocrd-eval", "compare", "gt", "a", "b", "--json", "-", "-j", jobs, ok=False)
+    done = call("ocrd-eval", "compare", "gt", "a", "b", "--json", "-", ok=False)
     result = json.loads(done.stdout)
     a, b = result["systems"]
     assert [page["id"] for page in result["failed"]] == ["broken"]
