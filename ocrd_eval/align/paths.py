@@ -16,12 +16,13 @@ _EXPECTED_SHARE = 6  # the first band allows for an error in this many units
 Difference = tuple[int, int, int, int]  # start and end in the ground truth, start and end in the OCR
 
 
-def distance(gt: Sequence[Hashable], ocr: Sequence[Hashable]) -> int:
+def distance(gt: Sequence[Hashable], ocr: Sequence[Hashable], expected: int | None = None) -> int:
+    """A good guess at the result, if there is one, saves time on long texts."""
     longer = max(len(gt), len(ocr))
     if longer < _BANDED_FROM:
         return Levenshtein.distance(gt, ocr)
     if min(len(gt), len(ocr)) * longer <= MAX_LENGTH_TIMES_ERRORS:
-        return Levenshtein.distance(gt, ocr, score_hint=longer // _EXPECTED_SHARE)
+        return Levenshtein.distance(gt, ocr, score_hint=longer // _EXPECTED_SHARE if expected is None else expected)
     most = MAX_LENGTH_TIMES_ERRORS // longer
     errors = Levenshtein.distance(gt, ocr, score_cutoff=most, score_hint=most // 8)
     if errors > most:

@@ -64,7 +64,7 @@ def _parsed(content: bytes, path: Path | str, encoding: str | None, words: bool,
                 return page
     from ocrd_eval.formats.markup import to_document
 
-    return to_document(content, path, encoding, words)
+    return to_document(content, path, encoding, words, outlines)
 
 
 @cache

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from lxml import etree
 
-from ocrd_eval.document import Box, Glyph, Line, Page, Region, Word
+from ocrd_eval.document import Box, Glyph, Line, Outlines, Page, Region, Word
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain, xml
 from ocrd_eval.formats.values import number
@@ -17,7 +18,9 @@ WORDS = frozenset({"ocrx_word", "ocr_word"})
 GLYPHS = frozenset({"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"})
 _BLOCKS = frozenset({"ocr_par", "ocr_carea", "ocrx_block", "ocr_page"})
 
-_PROPERTY = re.compile(r'(\w+)\s+((?:"[^"]*"|[^;"])*)')
+_Properties = dict[str, str]  # of a title, such as bbox 0 0 10 20; x_wconf 95
+
+_PROPERTY = re.compile(r'(\w+)\s+([^;"]*(?:"[^"]*"[^;"]*)*)')
 _CHARSET = re.compile(rb"<meta[^>]+charset=[\"']?([\w-]+)", re.I)
 _ENTITY = re.compile(rb"&(\w+);")
 
@@ -45,24 +48,26 @@ def _numbered_entity(match: re.Match[bytes]) -> bytes:
     return b"&#%d;" % code if code else match[0]
 
 
-def to_document(root: Element, words: bool = True) -> Page:
+def to_document(root: Element, words: bool, outlines: Outlines) -> Page:
     regions: list[Region] = []
     current = None
     for element in line_elements(root):
         block = next((above for above in element.iterancestors() if _is(above, _BLOCKS)), root)
         if block is not current:
             current = block
-            regions.append(Region(block.get("id", ""), points=_points(block), language=block.get("lang", "")))
+            regions.append(
+                Region(block.get("id", ""), points=_points(_properties(block)), language=block.get("lang", ""))
+            )
             regions[-1].right_to_left = block.get("dir") == "rtl"
-        regions[-1].lines.append(_line(element, regions[-1], words))
+        regions[-1].lines.append(_line(element, regions[-1], words, outlines))
     for region in regions:
         region.text = region.joined_parts()
     sheet = next(below(root, frozenset({"ocr_page"})), None)
     if sheet is None and not regions:
         raise InputError("this HTML is not hOCR: it has no element of class ocr_page or ocr_line")
-    box = None if sheet is None else _box(sheet)
-    image = "" if sheet is None else _properties(sheet).get("image", "").strip('"')
-    return Page(regions, image, *(box[2:] if box else ()))
+    properties = {} if sheet is None else _properties(sheet)
+    box = _box(properties) or Box(0, 0, 0, 0)
+    return Page(regions, properties.get("image", "").strip().strip('"'), box.right, box.bottom)
 
 
 def line_elements(element: Element) -> Iterator[Element]:
@@ -86,37 +91,42 @@ def below(element: Element, classes: frozenset[str]) -> Iterator[Element]:
             yield from below(child, classes)
 
 
-def _line(element: Element, region: Region, words: bool) -> Line:
-    line = Line(element.get("id", ""), points=_points(element))
+def _line(element: Element, region: Region, words: bool, outlines: Outlines) -> Line:
+    line = Line(element.get("id", ""), points="" if outlines == "none" else _points(_properties(element)))
     line.right_to_left = element.get("dir", "rtl" if region.right_to_left else "") == "rtl"
-    parts = [_word(word) if words else Word(text=_word_text(word)) for word in below(element, WORDS)]
-    line.text = " ".join(word.text for word in parts) if parts else " ".join(_own_text(element).split("\n")).strip()
-    line.words = parts if words else []
+    parts = list(below(element, WORDS))
+    line.text = " ".join(map(_word_text, parts)) if parts else _own_text(element).replace("\n", " ").strip()
+    line.words = [_word(word, outlines) for word in parts] if words else []
     return line
 
 
-def _word(element: Element) -> Word:
-    glyphs = [
-        Glyph(glyph.get("id", ""), _own_text(glyph), _points(glyph), _confidence(glyph, "x_conf"))
-        for glyph in below(element, GLYPHS)
-        if not _is_choice(glyph)
-    ]
-    confidence = _confidence(element, "x_wconf")
-    return Word(element.get("id", ""), _word_text(element), _points(element), confidence, glyphs=glyphs)
+def _word(element: Element, outlines: Outlines) -> Word:
+    properties = _properties(element)
+    points = _points(properties) if outlines == "all" else ""
+    word = Word(element.get("id", ""), _word_text(element), points, _confidence(properties.get("x_wconf")))
+    if len(element):
+        word.glyphs = [_glyph(glyph) for glyph in below(element, GLYPHS) if not _is_choice(glyph)]
+    return word
+
+
+def _glyph(element: Element) -> Glyph:
+    properties = _properties(element)
+    return Glyph(element.get("id", ""), _own_text(element), _points(properties), _confidence(properties.get("x_conf")))
 
 
 def _word_text(element: Element) -> str:
     """Tesseract indents the glyphs of a word, each on a line of its own."""
-    return "".join(piece.strip(" \t") for piece in _own_text(element).split("\n"))
+    text = _own_text(element)
+    return "".join(piece.strip(" \t") for piece in text.split("\n")) if "\n" in text else text.strip(" \t")
 
 
 def _own_text(element: Element) -> str:
-    pieces = [element.text or ""]
-    for child in element:
+    text = element.text or ""
+    for child in element if len(element) else ():  # lxml's iterators are slow to start
         if xml.local_name(child) and not _is_choice(child):
-            pieces.append(" " if xml.local_name(child) == "br" else _own_text(child))
-        pieces.append(child.tail or "")
-    return "".join(pieces)
+            text += " " if xml.local_name(child) == "br" else _own_text(child)
+        text += child.tail or ""
+    return text
 
 
 def _is_choice(element: Element) -> bool:
@@ -125,25 +135,29 @@ def _is_choice(element: Element) -> bool:
 
 
 def _is(element: Element, classes: frozenset[str]) -> bool:
-    return not classes.isdisjoint(element.get("class", "").split())
+    return _names_any(element.get("class", ""), classes)
 
 
-def _properties(element: Element) -> dict[str, str]:
-    return {name: value.strip() for name, value in _PROPERTY.findall(element.get("title", ""))}
+@lru_cache
+def _names_any(names: str, classes: frozenset[str]) -> bool:
+    return not classes.isdisjoint(names.split())
 
 
-def _box(element: Element) -> Box | None:
-    properties = _properties(element)
+def _properties(element: Element) -> _Properties:
+    return dict(_PROPERTY.findall(element.get("title", "")))
+
+
+def _box(properties: _Properties) -> Box | None:
     values = (properties.get("bbox") or properties.get("x_bboxes", "")).split()
     edges = [round(edge) for edge in map(number, values) if edge is not None]
     return Box(*edges) if len(edges) == 4 else None
 
 
-def _points(element: Element) -> str:
-    box = _box(element)
+def _points(properties: _Properties) -> str:
+    box = _box(properties)
     return box.points if box else ""
 
 
-def _confidence(element: Element, name: str) -> float | None:
-    percent = number(_properties(element).get(name))
+def _confidence(value: str | None) -> float | None:
+    percent = number(value)
     return None if percent is None else percent / 100

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ocrd_eval.document import Page
+from ocrd_eval.document import Outlines, Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import hocr, xml
 from ocrd_eval.formats.alto import AltoReader
@@ -25,16 +25,18 @@ def parse(content: bytes, path: Path | str, encoding: str | None = None) -> xml.
     return root
 
 
-def to_document(content: bytes, path: Path | str, encoding: str | None, words: bool) -> Page:
+def to_document(
+    content: bytes, path: Path | str, encoding: str | None, words: bool, outlines: Outlines = "all"
+) -> Page:
     root = parse(content, path, encoding)
     try:
-        return read_root(root, words)
+        return read_root(root, words, outlines)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except MemoryError:
         raise xml.too_large(path) from None
 
 
-def read_root(root: xml.Element, words: bool = True) -> Page:
+def read_root(root: xml.Element, words: bool = True, outlines: Outlines = "all") -> Page:
     reader = {"PcGts": PageReader, "alto": AltoReader}.get(xml.local_name(root))
-    return reader.from_tree(root, words) if reader else hocr.to_document(root, words)
+    return reader.from_tree(root, words, outlines) if reader else hocr.to_document(root, words, outlines)

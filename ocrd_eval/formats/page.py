@@ -32,12 +32,13 @@ _REGION = together("@type", "@custom", "@primaryLanguage", "@orientation", _DIRE
 _READING = together("@index", "@conf", "p:Unicode", "p:PlainText")
 _TEXT = ("p:TextEquiv/p:Unicode", "p:TextEquiv/@conf")
 _SEGMENT = together("@id", "@readingDirection", "p:Coords/@points", *_TEXT, _UNUSUAL)
-_BARE_WORD = together(*_TEXT, f"{_MORE_TEXT} or p:Glyph")
+_BARE_WORD = together(*_TEXT, "boolean(p:Glyph)", f"@readingDirection or {_MORE_TEXT} or p:Glyph[{_MORE_TEXT}]")
+_BARE_GLYPH = together(*_TEXT)
 
 
 def to_document(root: Any) -> Page:
     """The page below an element of lxml, with every level and nothing filled in."""
-    return PageReader.from_tree(root, words=True)
+    return PageReader.from_tree(root, words=True, outlines="all")
 
 
 class PageReader(Reader):
@@ -117,8 +118,15 @@ class PageReader(Reader):
         return line
 
     def bare_word(self, element: Node, line: Line) -> Word:
-        text, confidence, unusual = self.fields(element, _BARE_WORD)
-        return self.word(element, line) if unusual == "true" else Word("", text, "", number(confidence))
+        """With only texts and confidences."""
+        text, confidence, has_glyphs, unusual = self.fields(element, _BARE_WORD)
+        if unusual == "true":
+            return self.word(element, line)
+        word = Word("", text, "", number(confidence))
+        for glyph in self.all(element, "p:Glyph") if has_glyphs == "true" else ():
+            text, confidence = self.fields(glyph, _BARE_GLYPH)
+            word.glyphs.append(Glyph("", text, "", number(confidence)))
+        return word
 
     def word(self, element: Node, line: Line) -> Word:
         word = self.segment(Word, element, line.right_to_left)

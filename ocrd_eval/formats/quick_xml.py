@@ -56,17 +56,17 @@ class Reader:
         return page if len(text.translate(None, _CONTROLS)) == len(text) else None
 
     @classmethod
-    def from_tree(cls, root: Any, words: bool) -> Page:
+    def from_tree(cls, root: Any, words: bool, outlines: Outlines) -> Page:
         """From an element of lxml."""
         from lxml import etree
 
         content = etree.tostring(root, encoding="utf-8", with_tail=False)
-        if page := cls.from_bytes(content, words, "all"):
+        if page := cls.from_bytes(content, words, outlines):
             return page
         document = _parse(_TAG_PREFIX.sub(rb"<\1", content))
         if not document:  # lxml wrote it, so it is well-formed
             raise MemoryError
-        return cls("", words, "all").read(_root(document))
+        return cls("", words, outlines).read(_root(document))
 
     def mixes_prefixes(self, root: Node) -> bool:
         foreign = f"[not(starts-with(name(), '{self.prefix}'))]" if self.prefix else "[contains(name(), ':')]"

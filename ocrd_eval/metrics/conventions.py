@@ -44,14 +44,14 @@ def count_conventions(aligned: Alignment, profile: Profile) -> Tallies:
     for name, rule in _rules_with_context().items() if errors else ():
         gt, ocr = map(rule.apply, texts)
         if (gt, ocr) != texts:
-            removed[name] = errors - distance(encode(gt), encode(ocr))
+            removed[name] = errors - distance(encode(gt), encode(ocr), expected=errors)
     ladder_errors, ladder_characters = {}, {}
     characters = len(aligned.gt.characters)
     for name, rung in _rungs(profile.hash).items():
         gt, ocr = map(rung.apply, texts) if rung.rules else texts
         if (gt, ocr) != texts:
             texts, truth = (gt, ocr), encode(gt)
-            characters, errors = len(truth), distance(truth, encode(ocr))
+            characters, errors = len(truth), distance(truth, encode(ocr), expected=errors)
         ladder_characters[name], ladder_errors[name] = characters, errors
     return {"removed_by_rule": removed, "ladder_errors": ladder_errors, "ladder_characters": ladder_characters}
 

@@ -30,7 +30,8 @@ odd_equivs = st.sampled_from(
     ]
 )
 equivs = st.one_of(plain_equivs, joined(st.builds(equiv, st.text("ab \n\xa0", max_size=2), indexes) | odd_equivs, 3))
-words = joined(st.builds(element, st.just("Word"), names, inner=plain_equivs), 1)
+glyphs = joined(st.builds(element, st.just("Glyph"), names, inner=equivs), 2)
+words = joined(st.builds(element, st.just("Word"), names, inner=st.tuples(glyphs, equivs).map("".join)), 2)
 lines = joined(st.builds(element, st.just("TextLine"), names, inner=st.tuples(words, equivs).map("".join)), 2)
 tags = st.sampled_from(["TextRegion", "TextRegion", "TableRegion", "TableCell"])
 regions = st.recursive(
@@ -61,6 +62,17 @@ def test_both_ways_agree(order, body, prefixed):
         content = re.sub(r"<(/?)(?=\w\w)", r"<\1pc:", content).replace("xmlns=", "xmlns:pc=")
     for level in LEVELS:
         assert quick(content.encode(), level) == full(content.encode(), level)
+
+
+def readings(content, outlines):
+    return [(each.text, each.confidence) for each in PageReader.from_bytes(content, True, outlines).walk()]
+
+
+@given(lines, st.sampled_from(["Page", "TextLine", "Word"]))
+def test_words_without_outlines_read_the_same(body, turned):
+    content = page(element("TextRegion", "r", inner=body))
+    content = content.replace(f"<{turned} ", f'<{turned} readingDirection="right-to-left" ').encode()
+    assert readings(content, "lines") == readings(content, "all")
 
 
 def test_real_pages_take_the_shortcut(book):
