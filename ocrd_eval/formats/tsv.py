@@ -12,6 +12,9 @@ MAX_BYTES = 1_000_000_000
 
 _ESCAPE = re.compile(r"\\(.?)")
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+_NUMBER = re.compile(r"[-\d.,%]*")
+_LABEL = re.compile(r"[!-~]*")  # ASCII without blanks
+_ID_HEADINGS = {"id", "page", "page_id", "file", "filename"}
 _MEANINGS = {"n": "\n", "\\": "\\"}
 
 
@@ -40,6 +43,9 @@ def _parse(text: str, path: Path | str) -> list[list[str]]:
     while lines and not lines[-1] and "\t" in lines[0]:  # with one column, an empty line is an empty page
         lines.pop()
     rows = [line.split("\t") for line in lines]
+    if not rows:
+        return rows
+    _refuse_header(rows[0], path)
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(
@@ -51,21 +57,49 @@ def _parse(text: str, path: Path | str) -> list[list[str]]:
             raise InputError(
                 f"{path}, row {number} has the unknown escape \\{error.args[0]}; write \\\\ for a backslash"
             ) from None
-    _refuse_spreadsheet_habits(rows, path)
+    # Each of these habits would be scored as errors that are not there.
+    _refuse_quoting(rows, path)
+    if len(rows[0]) > 1:
+        _refuse_misplaced_text(rows, path)
+    else:
+        _refuse_other_separators(rows, path)
     return rows
 
 
-def _refuse_spreadsheet_habits(rows: list[list[str]], path: Path | str) -> None:
-    """Either would be scored as errors that are not there."""
+def _refuse_header(first: list[str], path: Path | str) -> None:
+    if first[:2] == ["level", "page_num"]:
+        raise InputError(f"{path} is Tesseract's table of words, not a table of pages; give its hOCR, ALTO or text")
+    if len(first) > 1 and first[0].lower() in _ID_HEADINGS:
+        raise InputError(f"{path}, row 1 is a header, and would count as a page; remove it")
+
+
+def _refuse_quoting(rows: list[list[str]], path: Path | str) -> None:
     with_quotes = [(number, row) for number, row in enumerate(rows, 1) if '"' in row[-1]]
     if all(_QUOTED.fullmatch(row[-1]) for _, row in with_quotes):
         for number, row in with_quotes:
             if '""' in row[-1][1:-1] or (len(row) > 1 and _QUOTED.fullmatch(row[0])):
                 raise InputError(f"{path}, row {number} is quoted as by a spreadsheet; save it without quoting")
-    if not any(row[-1] for row in rows):
-        for number, row in enumerate(rows, 1):
-            if len(row) > 1 and " " in row[-2]:
-                raise InputError(f"{path}, row {number} ends in a tab, as all rows do; the text must come last")
+
+
+def _refuse_other_separators(rows: list[list[str]], path: Path | str) -> None:
+    """The first row may be a header, so its id needs no digit."""
+    texts = [text for [text] in rows if text]
+    for sign, name in (",", "commas"), (";", "semicolons"):
+        id_first = re.compile(rf'"?(?=[^{sign}]*\d)[\w./-]+"?{sign}(?! )', re.ASCII)
+        has_ids = len(texts) > 1 and sign in texts[0] and all(map(id_first.match, texts[1:]))
+        if has_ids and not all(map(_NUMBER.fullmatch, texts)):
+            raise InputError(f"{path} has {name} between its columns; save it with tabs")
+
+
+def _refuse_misplaced_text(rows: list[list[str]], path: Path | str) -> None:
+    """The last column holds only numbers or labels, and an earlier one a text. File names have a few blanks too."""
+    if not all(_LABEL.fullmatch(row[-1]) for row in rows):
+        return
+    fewest_blanks = 1 if all(_NUMBER.fullmatch(row[-1]) for row in rows) else 3
+    for number, row in enumerate(rows, 1):
+        if any(cell.count(" ") >= fewest_blanks for cell in row[:-1]):
+            ending = repr(row[-1]) if row[-1] else "a tab"
+            raise InputError(f"{path}, row {number} ends in {ending}, after its text; the text must come last")
 
 
 def escape(text: str) -> str:

@@ -32,6 +32,12 @@ def test_the_last_column_is_the_text(tmp_path, encoding, line_end, final_ends):
         ('a\n"b ""c"""\nd\n', "row 2 is quoted"),
         ('"1"\t"a"\n"2"\t"b"\n"3"\t"c"\n', "row 1 is quoted"),
         ("1\ta b\t\n2\tc\t\n3\td\t\n", "row 1 ends in a tab"),
+        ("1\ta b\t0.93\n2\tc\t0,5\n3\td\t1\n", "row 1 ends in '0.93'.*come last"),
+        ("a\tp1.png\nthe text of it\tp2.png\nd\tp3.png\n", "row 2 ends in 'p2.png'"),
+        ("17,Text, and more\n18,b\n19,\n", "has commas between"),
+        ('id;text\np1;"a; b"\np2;c\n', "has semicolons between"),
+        ("ID\tText\n1\ta\n2\tb\n", "row 1 is a header"),
+        ("level\tpage_num\ttext\n1\t1\t\n5\t1\t\\\n", "Tesseract's table of words"),
         ("a\nb\n", "row 3 is missing"),
         ("a\nb\nc\nd\n", "row 4 has no partner"),
     ],
@@ -42,7 +48,15 @@ def test_refusals_name_the_row(tmp_path, content, message):
         tsv.read_rows(tmp_path / "a.tsv", expected=3)
 
 
-def test_quotation_marks_are_text(tmp_path):
-    texts = ['"Yes"', '"a""b"', 'he said "no']
+@pytest.mark.parametrize("text", ["word", "1900", "中文的句子"])
+def test_a_single_word_is_a_text(tmp_path, text):
+    tsv.write_table(tmp_path / "a.tsv", [["my scan.png", text], ["p2", "b"]])
+    assert tsv.read_rows(tmp_path / "a.tsv") == [text, "b"]
+
+
+@pytest.mark.parametrize(
+    "texts", [['"Yes"', '"a""b"', 'he said "no'], ["3,5", "12,75"], ["Ja,nein", "Oh,ja"], ["1, a", "2, b"], ["1,a"]]
+)
+def test_quotation_marks_and_commas_are_text(tmp_path, texts):
     tsv.write_rows(tmp_path / "a.tsv", texts)
     assert tsv.read_rows(tmp_path / "a.tsv") == texts
