@@ -86,10 +86,14 @@ def deliver(result: Result, outputs: dict[str, str], origin: Path) -> None:
             from ocrd_eval.report.paper import paper_table
 
             write_output(target, [paper_table(result, Path(target).suffix.lower())])
-        else:
-            from ocrd_eval.report.exports import csv_chunks, ocrd_json
+        elif flag == "--csv":
+            from ocrd_eval.report.csv_format import csv_chunks
 
-            write_output(target, csv_chunks(result) if flag == "--csv" else [ocrd_json(result, origin)])
+            write_output(target, csv_chunks(result))
+        else:
+            from ocrd_eval.report.ocrd_format import ocrd_json
+
+            write_output(target, [ocrd_json(result, origin)])
     if "-" not in outputs.values():
         from ocrd_eval.report.terminal import summary
 

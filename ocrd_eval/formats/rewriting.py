@@ -1,6 +1,7 @@
 """Changing the text of an ALTO or hOCR file, and keeping all else in it."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 
@@ -20,7 +21,7 @@ def rewrite(root: Element, change: Callable[[Page], Page], respell: Callable[[st
     return editor.to_bytes()
 
 
-class _Editor:
+class _Editor(ABC):
     id_attribute: str
 
     def __init__(self, root: Element) -> None:
@@ -68,23 +69,23 @@ class _Editor:
     def to_bytes(self) -> bytes:
         return etree.tostring(self.root.getroottree(), encoding="UTF-8", xml_declaration=True)
 
-    def lines(self) -> list[Element]:
-        raise NotImplementedError
+    @abstractmethod
+    def lines(self) -> list[Element]: ...
 
-    def words(self, line: Element) -> list[Element]:
-        raise NotImplementedError
+    @abstractmethod
+    def words(self, line: Element) -> list[Element]: ...
 
-    def arrange(self, line: Element, words: list[Element]) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def arrange(self, line: Element, words: list[Element]) -> None: ...
 
-    def write_line(self, element: Element, line: Line) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def write_line(self, element: Element, line: Line) -> None: ...
 
-    def write_text(self, word: Element, text: str) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def write_text(self, word: Element, text: str) -> None: ...
 
-    def write_box(self, word: Element, box: Box) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def write_box(self, word: Element, box: Box) -> None: ...
 
 
 class _Alto(_Editor):

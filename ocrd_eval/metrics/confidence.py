@@ -1,7 +1,7 @@
 """How well an engine's confidences point to its errors."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from ocrd_eval.document import Segment
@@ -13,6 +13,7 @@ from ocrd_eval.normalize import Profile
 
 LEVELS = ("glyph", "word", "line")
 STEPS = 1000  # confidences are counted to three decimals
+CURVE_POINTS = 200  # at most
 EFFORTS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
@@ -47,14 +48,21 @@ class _Step(NamedTuple):
     wrong: int
     errors: int
 
+    @property
+    def correct(self) -> int:
+        return self.segments - self.wrong
+
+    def followed_by(self, step: "_Step") -> "_Step":
+        return _Step(step.confidence, self.segments + step.segments, self.wrong + step.wrong, self.errors + step.errors)
+
 
 def confidence_measures(tally: Mapping[str, int], all_errors: int) -> dict[str, Any]:
     """Curves for flagging the segments up to each confidence. A wrong segment is the positive case."""
     steps = _steps(tally)
-    flagged = [_Step(0.0, 0, 0, 0), *accumulate(steps, lambda a, b: _Step(b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]))]
+    flagged = list(accumulate(steps, _Step.followed_by, initial=_Step(0.0, 0, 0, 0)))
     _, segments, wrong, _ = flagged[-1]
-    pairs = list(zip(flagged, flagged[1:], strict=False))
-    area = sum((b.segments - b.wrong - a.segments + a.wrong) * (a.wrong + b.wrong) / 2 for a, b in pairs)
+    pairs = list(pairwise(flagged))
+    area = sum((b.correct - a.correct) * (a.wrong + b.wrong) / 2 for a, b in pairs)
     bins = _calibration(steps)
     return {
         "segments": segments,
@@ -72,23 +80,21 @@ def confidence_measures(tally: Mapping[str, int], all_errors: int) -> dict[str, 
                 "errors_caught": share(step.errors, all_errors),
                 "recall": share(step.wrong, wrong),
                 "precision": step.wrong / step.segments,
-                "false_positive_rate": share(step.segments - step.wrong, segments - wrong),
+                "false_positive_rate": share(step.correct, segments - wrong),
             }
             for before, step in pairs
-            if before.segments * 200 // segments < step.segments * 200 // segments  # at most 200 points
+            if before.segments * CURVE_POINTS // segments < step.segments * CURVE_POINTS // segments
         ],
     }
 
 
 def _steps(tally: Mapping[str, int]) -> list[_Step]:
-    sums: dict[int, list[int]] = {}
+    steps: dict[int, _Step] = {}
     for key, times in tally.items():
-        step, errors = map(int, key.split())
-        counts = sums.setdefault(step, [0, 0, 0])
-        counts[0] += times
-        counts[1] += times * (errors > 0)
-        counts[2] += times * errors
-    return [_Step(step / STEPS, *sums[step]) for step in sorted(sums)]
+        thousandths, errors = map(int, key.split())
+        step = _Step(thousandths / STEPS, times, times * (errors > 0), times * errors)
+        steps[thousandths] = steps[thousandths].followed_by(step) if thousandths in steps else step
+    return sorted(steps.values())
 
 
 def _calibration(steps: list[_Step]) -> list[dict[str, float]]:
@@ -110,7 +116,10 @@ def _caught(pairs: list[tuple[_Step, _Step]], effort: float, all_errors: int) ->
     """Segments of equal confidence are read in no special order, so the errors among them come evenly."""
     read = effort * pairs[-1][1].segments
     before, step = next(pair for pair in pairs if pair[1].segments >= read)
-    errors = before.errors + (step.errors - before.errors) * (read - before.segments) / (
-        step.segments - before.segments
-    )
-    return {"proofread": effort, "threshold": step.confidence, "errors_caught": share(errors, all_errors)}
+    partly = (step.errors - before.errors) * (read - before.segments) / (step.segments - before.segments)
+    caught = before.errors + partly
+    return {
+        "proofread": effort,
+        "threshold": step.confidence,
+        "errors_caught": share(caught, all_errors),
+    }

@@ -12,7 +12,7 @@ from ocrd_eval.metrics.causes import count_causes
 from ocrd_eval.metrics.confidence import count_confidences
 from ocrd_eval.metrics.conventions import count_conventions
 from ocrd_eval.metrics.order import errors_in_any_order
-from ocrd_eval.metrics.placing import PlacedLine, count_within
+from ocrd_eval.metrics.placing import PlacedLine, count_within, line_spans
 from ocrd_eval.metrics.result import Tallies
 from ocrd_eval.normalize import Profile
 from ocrd_eval.stats.moments import Moments
@@ -37,8 +37,7 @@ class PageCase(NamedTuple):
 def errors_by_line(aligned: Alignment, lines: Sequence[PlacedLine]) -> list[int]:
     """An error between two lines counts for the first, so that the lines' errors add up to the page's."""
     positions = [edit[1] for edit in aligned.path.as_list()]
-    bounds = [0, *(line.start for line in lines[1:]), aligned.path.src_len + 1]
-    return [count_within(positions, bounds[index], bounds[index + 1]) for index in range(len(lines))]
+    return [count_within(positions, *span) for span in line_spans(lines, aligned.path.src_len + 1)] if lines else []
 
 
 def line_moments(case: PageCase) -> Moments:
@@ -84,10 +83,10 @@ def _lines(case: PageCase) -> Tallies:
     lines = case.gt.lines
     characters: Counter[str] = Counter()
     errors: Counter[str] = Counter()
-    bounds = [0, *(line.start for line in lines[1:]), case.aligned.path.src_len]
-    for index, line in enumerate(lines):
-        characters[line.source.region.kind] += bounds[index + 1] - bounds[index]
-        errors[line.source.region.kind] += case.line_errors[index]
+    spans = line_spans(lines, case.aligned.path.src_len)
+    for line, (start, end), line_errors in zip(lines, spans, case.line_errors, strict=False):
+        characters[line.source.region.kind] += end - start
+        errors[line.source.region.kind] += line_errors
     # One key for each page's regions of a type, so that these can be permuted like pages.
     regions = [f"{errors[kind]} {size} {kind}" for kind, size in characters.items() if kind or len(characters) > 1]
     return {"lines": {"exact": _exact_lines(case)}, "regions": regions}

@@ -59,11 +59,8 @@ def _rates(errors: int, reference: int) -> dict[str, Any]:
 
 def _word_measures(system: SystemResult, total: Total) -> dict[str, Any]:
     counts, words = system.tallies["words"], total.words
-    in_gt, in_ocr, in_both = (
-        words.reference,
-        words.reference - words.deletions + words.insertions,
-        counts["in_both_bags"],
-    )
+    in_gt, in_both = words.reference, counts["in_both_bags"]
+    in_ocr = in_gt - words.deletions + words.insertions
     content, missed = in_gt - counts["stop_words"], in_gt - words.correct
     runs = {int(length): times for length, times in system.tallies["correct_runs"].items()}
     return {

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ocrd_eval.align import differences, edit_path
@@ -39,6 +39,11 @@ def place_lines(lines: Sequence[TextLine], characters: str, profile: Profile) ->
     ]
 
 
+def line_spans(lines: Sequence[PlacedLine], length: int) -> list[Span]:
+    """The whole text divided among the lines. What stands between two belongs to the first."""
+    return list(pairwise([0, *(line.start for line in lines[1:]), length]))
+
+
 def locate(pieces: Sequence[str], characters: str, shape: re.Pattern[str], profile: Profile) -> list[Span]:
     """The span of each piece. Where the profile has joined, split or dropped some, an alignment finds them."""
     spans = [match.span() for match in shape.finditer(characters)]
@@ -52,10 +57,7 @@ def locate(pieces: Sequence[str], characters: str, shape: re.Pattern[str], profi
     joined = "".join(encoded)
     solid_before = [0, *accumulate(character not in " \n" for character in joined)]
     moved = _moved([solid_before[bound] for bound in bounds], _without_blanks(joined), _without_blanks(characters))
-    return [
-        (solid[start], solid[end - 1] + 1) if end > start else (0, 0)
-        for start, end in zip(moved, moved[1:], strict=False)
-    ]
+    return [(solid[start], solid[end - 1] + 1) if end > start else (0, 0) for start, end in pairwise(moved)]
 
 
 def _without_blanks(text: str) -> str:

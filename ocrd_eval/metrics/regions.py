@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ocrd_eval.align import edit_path
 from ocrd_eval.document import Box, Page, Point, Segment
 from ocrd_eval.formats import TextLine
-from ocrd_eval.metrics.causes import scaled
+from ocrd_eval.metrics.geometry import scaled
 from ocrd_eval.metrics.placing import count_within
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ocrd_eval.files import write_atomically
 from ocrd_eval.report.blocks import Plot, Section, Series, Table
-from ocrd_eval.report.html import write_sections
+from ocrd_eval.report.html_file import write_sections
 from ocrd_eval.report.wording import NOT_DEFINED, counted, percent
 from ocrd_eval.train.curve import Point, Split
 

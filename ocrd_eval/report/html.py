@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from html import escape
-from itertools import chain, starmap
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote
@@ -13,14 +12,12 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.result import PageView, Result
 from ocrd_eval.normalize import load_profile
 from ocrd_eval.report.blocks import Section
+from ocrd_eval.report.html_file import write_sections
 from ocrd_eval.report.line_images import line_images
-from ocrd_eval.report.markup import section_html
 from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.sections import sections_of
 from ocrd_eval.report.wording import character_name, counted
 
-TEMPLATES = Path(__file__).with_name("templates")
-_FILES = ("report.html", "report.css", "diff.js", "report.js")
 MAX_PAGES_IN_ONE_FILE = 1000
 PART_SIZE = 500_000  # characters of JSON
 # Decoding a scan takes many times as long as scoring its page.
@@ -130,27 +127,9 @@ class HtmlReport:
         }
 
 
-def write_sections(
-    path: Path, title: str, subtitle: str, sections: Sequence[Section], parts: Iterable[tuple[str, str]] = ()
-) -> None:
-    """A report of these sections. `parts` are named JSON texts for its script."""
-    shown = [section for section in sections if section.blocks]
-    template, style, *scripts = ((TEMPLATES / name).read_text(encoding="utf-8") for name in _FILES)
-    before, after = template.split("<!-- content -->")
-    links = "".join(f'<a href="#{escape(section.id)}">{escape(section.title)}</a>' for section in shown)
-    head = before.format(title=escape(title or "OCR quality"), subtitle=escape(subtitle), style=style, links=links)
-    body = chain(map(section_html, shown), starmap(_data, parts))
-    write_chunks(path, chain([head], body, [after.format(script="".join(scripts))]))
-
-
 def _images_or_reason(view: PageView) -> tuple[dict[str, str], bool | str]:
     try:
         images = line_images(view)
     except (InputError, OSError) as error:
         return {}, f"No line images: {error}"
     return images, bool(images) or ""
-
-
-def _data(name: str, content: str) -> str:
-    """JSON has < only inside strings, where its escape means the same but cannot end the element."""
-    return f'<script type="application/json" id="part-{name}">' + content.replace("<", "\\u003c") + "</script>\n"

@@ -1,13 +1,11 @@
 """The leaderboard as a table to put into a paper: LaTeX, Markdown or CSV."""
 
-import csv
-import io
 import re
 from collections.abc import Callable
 
 from ocrd_eval.metrics.result import Result
 from ocrd_eval.report import overview
-from ocrd_eval.report.exports import inert
+from ocrd_eval.report.csv_format import csv_row, inert
 from ocrd_eval.report.terminal import cell_text
 
 Rows = list[list[str]]
@@ -38,10 +36,8 @@ def _markdown(rows: Rows, signature: str) -> str:
 
 
 def _csv(rows: Rows, signature: str) -> str:
-    buffer = io.StringIO()
     head, *body = rows
-    csv.writer(buffer).writerows([[*head, "Signature"], *([inert(name), *rest, signature] for name, *rest in body)])
-    return buffer.getvalue()
+    return csv_row([*head, "Signature"]) + "".join(csv_row([inert(name), *rest, signature]) for name, *rest in body)
 
 
 WRITERS: dict[str, Callable[[Rows, str], str]] = {".tex": _latex, ".md": _markdown, ".csv": _csv}

@@ -9,6 +9,8 @@ from ocrd_eval.report.wording import counted, percent
 
 PLOTTED_PAGES = 200
 LISTED_PAGES = 100
+NOTABLE_CAUSE, NOTABLE_RULE = 0.1, 0.05  # shares of the errors that are worth a sentence
+ADVISED_EFFORT = 0.2  # the share of the words to proofread
 
 
 def sections_of(result: Result) -> list[Section]:
@@ -79,20 +81,20 @@ def _advice(system: SystemResult) -> str:
     errors, measures = system.total.characters.errors, system.measures
     sentences = []
     layout = measures["causes"]["segmentation"] + measures["causes"]["reading_order"]
-    if layout > 0.1 * errors:
+    if layout > NOTABLE_CAUSE * errors:
         sentences.append(f"Segmentation and reading order cause {percent(layout / errors, 0)} of the errors.")
     for rule in measures["conventions"]["rules"][:1]:
-        if rule["share"] > 0.05:
+        if rule["share"] > NOTABLE_RULE:
             sentences.append(
                 f"Folding with the profile {rule['profile']} would remove {percent(rule['share'], 0)} of the errors."
             )
     coverage = measures["characters"]["coverage"]
-    if (lacking := sum(coverage["lacking"].values())) > 0.1 * errors:
+    if (lacking := sum(coverage["lacking"].values())) > NOTABLE_CAUSE * errors:
         sentences.append(f"{counted(lacking, 'character')} of the truth are of kinds that {system.name} never writes.")
     for step in measures["confidence"].get("word", {}).get("proofreading", []):
-        if step["proofread"] == 0.2 and step["errors_caught"]:
+        if step["proofread"] == ADVISED_EFFORT and step["errors_caught"]:
             sentences.append(
-                f"Proofreading the least confident 20% of the words "
+                f"Proofreading the least confident {ADVISED_EFFORT:.0%} of the words "
                 f"would catch {percent(step['errors_caught'], 0)} of the errors."
             )
     return " ".join(sentences)

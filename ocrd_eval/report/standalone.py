@@ -23,7 +23,7 @@ class Standalone(NamedTuple):
         return json.dumps(saved, ensure_ascii=False, indent=1) + "\n"
 
     def write_html(self, path: Path) -> None:
-        from ocrd_eval.report.html import write_sections
+        from ocrd_eval.report.html_file import write_sections
         from ocrd_eval.report.sections import failure_sections
 
         sections = [*self.sections, *failure_sections(self.failed)]

@@ -1,6 +1,7 @@
 """A result's summary as plain text."""
 
 import unicodedata
+from heapq import nlargest
 
 from ocrd_eval.metrics.result import Result, SystemResult
 from ocrd_eval.report import overview
@@ -32,8 +33,6 @@ def _explained(result: Result) -> list[SystemResult]:
 
 
 def _worst_pages(result: Result) -> Table:
-    from heapq import nlargest
-
     across = list(zip(*(system.pages for system in result.systems), strict=True))
     worst = nlargest(
         LISTED // 2,

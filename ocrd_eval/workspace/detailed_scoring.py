@@ -9,10 +9,10 @@ from ocrd_eval.document import Outlines, Page
 from ocrd_eval.formats import MARKUP_SUFFIXES, TextLine, text_lines
 from ocrd_eval.metrics.alignment import SEPARATOR, Alignment, Text
 from ocrd_eval.metrics.details import PageCase, Side, count_details, errors_by_line, line_moments
-from ocrd_eval.metrics.placing import place_lines
+from ocrd_eval.metrics.placing import line_spans, place_lines
 from ocrd_eval.metrics.regions import ocr_within
 from ocrd_eval.metrics.result import PageView, Score, ScoredPage
-from ocrd_eval.workspace.pairing import Outlines, PagePair
+from ocrd_eval.workspace.pairing import PagePair
 from ocrd_eval.workspace.scoring import Settings, labels_of, plain_score
 
 
@@ -26,7 +26,7 @@ def score_with_layout(pair: PagePair, settings: Settings) -> ScoredPage:
     scores: list[Score] = []
     cases: list[PageCase] = []
     for source in pair.ocr:
-        # Words bring confidences and boxes, which plain text lacks.
+        # Words bring confidences, which plain text lacks.
         has_words = source is not None and source.path.lower().endswith(MARKUP_SUFFIXES)
         page = source.page(settings.ocr_level, settings.encoding, has_words, outlines) if source else Page()
         lines = text_lines(page, settings.ocr_level)
@@ -61,8 +61,7 @@ def _language(page: Page, lines: Sequence[TextLine]) -> str:
 
 def _view(pair: PagePair, cases: list[PageCase]) -> PageView:
     lines, characters = cases[0].gt.lines, cases[0].aligned.gt.characters
-    bounds = [0, *(line.start for line in lines[1:]), len(characters)]
-    texts = decode(SEPARATOR.join([characters[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]))
+    texts = decode(SEPARATOR.join([characters[start:end] for start, end in line_spans(lines, len(characters))]))
     ids = [line.source.line.id if line.source.line else "" for line in lines] or [""]
     pieces = [case.aligned.pieces() for case in cases]
     source = pair.gt.path if pair.gt.row is None else ""

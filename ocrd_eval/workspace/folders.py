@@ -65,9 +65,7 @@ class Folder:
             files = marked
         else:
             stems, endings = set(map(without_suffixes, marked)), tuple(ocr_suffixes)
-            beside = {file for file in self.files if without_suffixes(file).rpartition(".")[0] in stems}.difference(
-                marked
-            )
+            beside = {file for file in self.files if without_suffixes(file).rpartition(".")[0] in stems} - set(marked)
             files = [file for file in self.files if file not in beside and not file.endswith(endings)]
         pages = self._with(files).pages(suffix)
         return {stem: pages[stem] for stem in _naturally_sorted(pages)}

@@ -1,9 +1,6 @@
-"""A result as CSV, and in OCR-D's evaluation format."""
+"""A result in OCR-D's evaluation format."""
 
-import csv
-import io
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,56 +11,12 @@ from ocrd_eval.metrics.result import Result, SystemResult
 from ocrd_eval.stats.moments import Moments
 from ocrd_eval.tool import version
 
-_FIELDS = ("errors", "reference", "substitutions", "deletions", "insertions", "rate", "normalized_rate")
-
-
-def csv_chunks(result: Result) -> Iterator[str]:
-    """A row for each system and page, so that sums over the columns give the totals."""
-    labels = sorted({name for system in result.systems[:1] for page in system.pages for name in page.labels})
-    buffer = io.StringIO()
-    write = csv.writer(buffer).writerow
-    counts = [f"{unit}_{field}" for unit in ("character", "word") for field in _FIELDS]
-    write(["system", "page", *counts, "status", *map(inert, labels)])
-    for system in result.systems:
-        missing = set(system.missing)
-        for page in system.pages:
-            figures = [getattr(unit, field) for unit in (page.characters, page.words) for field in _FIELDS]
-            status = "missing" if page.id in missing else "scored"
-            write(
-                [
-                    inert(system.name),
-                    inert(page.id),
-                    *figures,
-                    status,
-                    *(inert(page.labels.get(name, "")) for name in labels),
-                ]
-            )
-            yield _taken(buffer)
-        for status, pages in (("unpaired", system.unpaired), ("failed", result.failed)):
-            for page_id in pages:
-                write([inert(system.name), inert(page_id), *[""] * len(counts), status, *[""] * len(labels)])
-    yield _taken(buffer)
-
-
-def _taken(buffer: io.StringIO) -> str:
-    text = buffer.getvalue()
-    buffer.seek(0)
-    buffer.truncate()
-    return text
-
-
-def inert(text: str) -> str:
-    """Spreadsheets would run a cell that starts like a formula."""
-    return "'" + text if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n")) else text
-
 
 def ocrd_json(result: Result, workspace: Path) -> str:
     """One evaluation for each system. OCR-D's benchmarks divide by the length of the alignment, and so does this."""
     place = workspace.resolve().as_uri()
-    return (
-        json.dumps([_evaluation(result, system, place) for system in result.systems], ensure_ascii=False, indent=1)
-        + "\n"
-    )
+    evaluations = [_evaluation(result, system, place) for system in result.systems]
+    return json.dumps(evaluations, ensure_ascii=False, indent=1) + "\n"
 
 
 def _evaluation(result: Result, system: SystemResult, place: str) -> dict[str, Any]:
