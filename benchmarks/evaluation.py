@@ -1,7 +1,8 @@
 """Speed of scoring against dinglehopper and jiwer, agreement with dinglehopper, and the honesty of the statistics.
 
 The pages are those of all books, read by the models Fraktur and frk on the ground truth's lines. Both programs get the
-same folders; dinglehopper always writes JSON and HTML. Our short times are the best of three runs.
+same folders; dinglehopper always writes JSON and HTML, and uses one core. `compare` uses all by default, so it is timed
+both by the clock and, with `-j 1`, in CPU time. Short times are the best of five runs.
 """
 
 import json
@@ -33,6 +34,12 @@ rate("für uͤ", "fur u")
 started = time.process_time()
 rate(gt, ocr)
 print(time.process_time() - started)
+"""
+PARSING = """
+import pathlib, sys
+from pugixml import pugi
+for file in pathlib.Path(sys.argv[1]).glob("*/*.xml"):
+    assert pugi.XMLDocument().load_file(str(file))
 """
 DINGLEHOPPER_CER = """
 import json, pathlib, sys
@@ -73,21 +80,24 @@ def real_pages(limit):
 
 
 def fastest(*command):
-    return min((measure(*command) for _ in range(3)), key=lambda cost: cost.cpu)
+    return min((measure(*command) for _ in range(5)), key=lambda cost: cost.wall)
 
 
 def against_dinglehopper(root, pages):
     for kind, what in (("text", "plain text"), ("page", "PAGE with glyphs in the truth and words in the OCR")):
         folders = root / kind / "gt", root / kind / "ocr"
-        theirs = measure(peer("dinglehopper"), *folders, "report", root / kind / "reports").cpu
+        theirs = measure(peer("dinglehopper"), *folders, "report", root / kind / "reports")
         for option in ("json", "html"):
-            cpu = fastest(ours("ocrd-eval"), "compare", *folders, f"--{option}", root / f"report.{option}").cpu
+            command = ours("ocrd-eval"), "compare", *folders, f"--{option}", root / f"report.{option}"
+            wall, cpu = fastest(*command).wall, fastest(*command, "-j", 1).cpu
             figure(
                 f"`compare --{option}`, {pages} pages, {what}",
-                f"{cpu:.2f} CPU s",
-                f"dinglehopper {theirs:.1f} CPU s",
-                f"{theirs / cpu:.0f}x",
+                f"{wall:.2f} s; {cpu:.2f} CPU s on one core",
+                f"dinglehopper {theirs.wall:.1f} s; {theirs.cpu:.1f} CPU s",
+                f"{theirs.wall / wall:.0f}x; {theirs.cpu / cpu:.0f}x",
             )
+    floor = fastest(sys.executable, "-c", PARSING, root / "page").cpu
+    figure("The floor for those PAGE files: Python only parses them with pugixml", f"{floor:.2f} CPU s")
     pair = root / "page/gt/1.xml", root / "page/ocr/1.xml"
     cost, theirs = (
         fastest(ours("ocrd-eval"), "compare", *pair, "--json", "-"),
@@ -176,7 +186,7 @@ def line_files(lines, count):
     characters = sum(len(lines[number % len(lines)][0]) for number in range(count))
     figure(
         f"`compare --json`, {2 * count:,} line files, {characters / 1e6:.1f} million characters",
-        f"{cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB",
+        f"{cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB",
     )
     shutil.rmtree(root)
 
