@@ -1,46 +1,28 @@
-"""A trained corrector: its stages run in turn, and what they did is traced back to the tokens given."""
+"""A trained corrector, whose stages run in turn."""
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from itertools import groupby
 
 import numpy as np
 from numpy import ndarray as Array
 
-from ocrd_eval.correct.counts import ranges
+from ocrd_eval.correct.batches import Piece, batches
+from ocrd_eval.correct.conventions import Convention
 from ocrd_eval.correct.draft import Draft
 from ocrd_eval.correct.findings import Finding
 from ocrd_eval.correct.language import Language
 from ocrd_eval.correct.stage import MIN_CONFIDENCE, Stage, revise
-from ocrd_eval.correct.text import SPACE, Spans, Text, tidy
+from ocrd_eval.correct.text import Text, tidy
+from ocrd_eval.correct.verdicts import Verdict, changes, placed
 from ocrd_eval.document import Reading
 
-Item = TypeVar("Item")
-
-BATCH = 150_000  # characters that are worked on at once; also the most that counts as one document or page
-_TOKEN = re.compile(r"\S+")
 _SUGGESTIONS = 5
 _WORTH_SUGGESTING = 0.01
 _LONGEST_SUGGESTION = 200
-
-
-class _Verdict(NamedTuple):
-    first: int  # tokens of the batch
-    stop: int
-    confidence: float
-    suggestions: list[Reading]
-
-
-class _Piece(NamedTuple):
-    """A page, or a part of a very long one."""
-
-    page: int
-    offset: int
-    text: str
 
 
 @dataclass(frozen=True)
@@ -48,29 +30,39 @@ class Corrector:
     language: Language
     stages: Sequence[Stage]
     detector: Stage | None
+    convention: Convention = Convention()
 
     def review(
         self, documents: Sequence[Sequence[str]], detect: bool = False, min_confidence: float = MIN_CONFIDENCE
     ) -> Iterator[list[Finding]]:
         """The findings for each page of each document. A document's result does not depend on the others."""
-        findings: list[Finding] = []
-        page = 0
-        for batch in _batches(documents):
-            pieces = [piece for document in batch for piece in document]
-            numbers = np.repeat(np.arange(len(batch)), [len(document) for document in batch])
-            text = Text([tidy(piece.text) for piece in pieces], numbers)
-            verdicts = self._doubts(text, min_confidence) if detect else _changes(text, self._run(text, min_confidence))
-            for piece, found in zip(pieces, _placed(verdicts, text, pieces), strict=True):
-                if piece.page != page:
-                    yield findings
-                    page, findings = piece.page, []
-                findings += found
-        if any(documents):
-            yield findings
+        reviewed = (entry for batch in batches(documents) for entry in self._review(batch, detect, min_confidence))
+        for _, entries in groupby(reviewed, key=lambda entry: entry[0].page):
+            yield [finding for _, findings in entries for finding in findings]
 
     def implausibility(self, text: str) -> float:
         """The mean cost of a character in nats, by the model of true text."""
         return float(self.language.character_costs(Text([tidy(text)]))[1:].mean())
+
+    def _review(self, batch: list[list[Piece]], detect: bool, least: float) -> Iterator[tuple[Piece, list[Finding]]]:
+        pieces = [piece for document in batch for piece in document]
+        numbers = np.repeat(np.arange(len(batch)), [len(document) for document in batch])
+        text = Text([tidy(piece.text) for piece in pieces], numbers)
+        text, draft, dissenters = self._run_by_convention(text, MIN_CONFIDENCE if detect else least)
+        verdicts = self._doubts(text, draft, least) if detect else changes(text, draft)
+        for piece, findings, dissents in zip(pieces, placed(verdicts, text, pieces), dissenters, strict=True):
+            yield piece, list(map(self.convention.suggesting_rivals, findings)) if dissents else findings
+
+    def _run_by_convention(self, text: Text, least: float) -> tuple[Text, Draft, Array]:
+        """Pages that mean their rival letters are lent the trained ones, and corrected anew."""
+        draft = self._run(text, least)
+        dissenters = self.convention.dissenters(text, draft.text)
+        if dissenters.any() and least > MIN_CONFIDENCE:  # a higher bar leaves few changes in any text
+            dissenters = self.convention.dissenters(text, self._run(text, MIN_CONFIDENCE).text)
+        if dissenters.any():
+            text = self.convention.as_trained(text, dissenters)
+            draft = self._run(text, least)
+        return text, draft, dissenters
 
     def _run(self, text: Text, least: float) -> Draft:
         draft = Draft.of(text)
@@ -78,16 +70,15 @@ class Corrector:
             draft = revise(draft, *stage.rank(draft.text, self.language), least)
         return draft
 
-    def _doubts(self, text: Text, least: float) -> list[_Verdict]:
+    def _doubts(self, text: Text, draft: Draft, least: float) -> list[Verdict]:
         """What would be changed, and what still looks wrong after that."""
-        draft = self._run(text, MIN_CONFIDENCE)
-        verdicts = _changes(text, draft)
+        verdicts = changes(text, draft)
         if self.detector:
             old, new = draft.groups()
             doubts = 1 - self.detector.rank(draft.text, self.language)[1][new.starts]
             changed = {verdict.first for verdict in verdicts}
             rows = zip(old.starts.tolist(), doubts.tolist(), strict=True)
-            verdicts += [_Verdict(token, token + 1, doubt, []) for token, doubt in rows if token not in changed]
+            verdicts += [Verdict(token, token + 1, doubt, []) for token, doubt in rows if token not in changed]
         verdicts = sorted(verdict for verdict in verdicts if verdict.confidence >= least)
         others = self._other_readings(text)
         for first, stop, _, suggestions in verdicts:
@@ -110,78 +101,3 @@ class Corrector:
                 for token, chance, reading in zip(tokens, chances[likely].tolist(), previews.page_strings, strict=True):
                     readings[int(token)].append((chance, reading))
         return readings
-
-
-def _changes(text: Text, draft: Draft) -> list[_Verdict]:
-    old, new = draft.groups()
-    before, after = _characters(text, old), _characters(draft.text, new)
-    changed = np.flatnonzero(text.hash(*before) != draft.text.hash(*after))
-    readings = [" ".join(reading.split()) for reading in draft.text.strings(*after.pick(changed))]
-    dropped = np.ones(len(draft.confidences) + 1, bool)
-    dropped[ranges(*old)[1]] = dropped[-1] = False
-    # Dropped tokens in a row are one change, as far as their line goes.
-    follows = np.append(dropped[:-1] & np.roll(dropped, 1)[:-1] & (text.kinds[text.tokens.starts - 1] == SPACE), False)
-    gone = np.flatnonzero(dropped & ~follows), np.flatnonzero(dropped & ~np.roll(follows, -1)) + 1
-    firsts, stops = np.concatenate([old.pick(changed), gone], axis=1).tolist()
-    verdicts = []
-    for first, stop, reading in zip(firsts, stops, readings + [""] * len(gone[0]), strict=True):
-        confidence = float(draft.confidences[first:stop].min())
-        verdicts.append(_Verdict(first, stop, confidence, [Reading(reading, confidence)]))
-    return sorted(verdicts)
-
-
-def _characters(text: Text, tokens: Spans) -> Spans:
-    return Spans(text.tokens.starts[tokens.starts], text.tokens.ends[tokens.ends - 1])
-
-
-def _placed(verdicts: list[_Verdict], text: Text, pieces: list[_Piece]) -> Iterator[list[Finding]]:
-    """`tidy` keeps a page's tokens, so their numbers lead back to the text as it was given."""
-    firsts: Array = text.tokens.starts.searchsorted(np.append(text.pages.starts, len(text)))
-    bounds = np.searchsorted([verdict.first for verdict in verdicts], firsts)
-    for piece, base, low, high in zip(pieces, firsts.tolist(), bounds, bounds[1:], strict=False):
-        tokens = list(_TOKEN.finditer(piece.text))
-        findings = []
-        for first, stop, confidence, suggestions in verdicts[low:high]:
-            start, end = tokens[first - base].start(), tokens[stop - 1 - base].end()
-            findings.append(
-                Finding(piece.offset + start, piece.offset + end, piece.text[start:end], confidence, suggestions)
-            )
-        yield findings
-
-
-def _batches(documents: Sequence[Sequence[str]]) -> Iterator[list[list[_Piece]]]:
-    def size(pieces: list[_Piece]) -> int:
-        return sum(len(piece.text) + 1 for piece in pieces)
-
-    def parts() -> Iterator[list[_Piece]]:
-        page = 0
-        for document in documents:
-            pieces = (piece for number, text in enumerate(document, page) for piece in _pieces(number, text))
-            yield from bundles(pieces, lambda piece: size([piece]), BATCH)
-            page += len(document)
-
-    return bundles(parts(), size, BATCH)
-
-
-def _pieces(page: int, text: str) -> Iterator[_Piece]:
-    start = 0
-    while len(text) - start > BATCH:
-        ends = (text.rfind(separator, start + BATCH // 2, start + BATCH) for separator in ("\f", "\n\n", "\n", " "))
-        end = next((end for end in ends if end > 0), start + BATCH)
-        yield _Piece(page, start, text[start:end])
-        start = end
-    yield _Piece(page, start, text[start:])
-
-
-def bundles(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:
-    """Consecutive items, as many at a time as stay within a limit, and at least one."""
-    bundle: list[Item] = []
-    total = 0
-    for item in items:
-        if bundle and total + size(item) > limit:
-            yield bundle
-            bundle, total = [], 0
-        bundle.append(item)
-        total += size(item)
-    if bundle:
-        yield bundle

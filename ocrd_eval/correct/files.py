@@ -7,7 +7,8 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ocrd_eval.correct.corrector import Corrector, bundles
+from ocrd_eval.correct.batches import bundles
+from ocrd_eval.correct.corrector import Corrector
 from ocrd_eval.correct.findings import Finding, corrected, located, marked
 from ocrd_eval.correct.pages import laid_out, with_corrections, with_doubts
 from ocrd_eval.errors import InputError

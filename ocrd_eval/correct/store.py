@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray as Array
 
+from ocrd_eval.correct.conventions import Convention
 from ocrd_eval.correct.corrector import Corrector
 from ocrd_eval.correct.counts import Counts
 from ocrd_eval.correct.evidence import Record
@@ -35,6 +36,8 @@ def save_corrector(corrector: Corrector, path: Path) -> None:
             "language": {name: writer.counts(name, corrector.language[name]) for name in TABLES},
             "stages": [writer.stage(f"stage{number}", stage) for number, stage in enumerate(corrector.stages)],
             "detector": corrector.detector and writer.stage("detector", corrector.detector),
+            "rival letters": corrector.convention.letters,
+            "usual changes": corrector.convention.usual_changes,
         }
         writer.text(_HEADER, json.dumps(header))
 
@@ -106,7 +109,8 @@ class _Reader:
     def corrector(self, header: dict[str, Any]) -> Corrector:
         language = Language({name: self.counts(header["language"][name]) for name in TABLES})
         detector = self.stage(header["detector"]) if header["detector"] else None
-        return Corrector(language, [self.stage(entry) for entry in header["stages"]], detector)
+        convention = Convention(header.get("rival letters", {}), header.get("usual changes", 0.0))
+        return Corrector(language, [self.stage(entry) for entry in header["stages"]], detector, convention)
 
     def array(self, name: str, kind: type) -> Array:
         return np.frombuffer(self.archive.read(name), np.dtype(kind).newbyteorder("<"))

@@ -10,7 +10,9 @@ import numpy as np
 
 from ocrd_eval.align import edit_path
 from ocrd_eval.correct import language as counting
-from ocrd_eval.correct.corrector import BATCH, Corrector, bundles
+from ocrd_eval.correct.batches import BATCH, bundles
+from ocrd_eval.correct.conventions import Convention
+from ocrd_eval.correct.corrector import Corrector
 from ocrd_eval.correct.fitting import Lesson, fit_stage
 from ocrd_eval.correct.language import Language, Tables
 from ocrd_eval.correct.text import SEPARATORS, Text, tidy
@@ -52,16 +54,19 @@ def train_corrector(
         Lesson(*_texts(_with_clean_pages(group, number)), language.without(tables))
         for number, (group, tables) in enumerate(zip(groups, own, strict=True))
     ]
+    read = [lesson.text for lesson in lessons]
     stages = []
     for done, plan in enumerate(STAGES, 1):
         progress(done, steps)
         stages.append(fit_stage(plan, lessons))
     if not any(stages):
         raise InputError("The OCR shows too few mistakes that recur to learn from. Give more pages.")
+    pairs = (pair for document in studied for pair in document)
+    convention = Convention.learned(pairs, read, [lesson.text for lesson in lessons])
     progress(steps - 1, steps)
     detector = fit_stage("doubts", lessons[:_DETECTOR_LESSONS])
     progress(steps, steps)
-    return Corrector(language, [stage for stage in stages if stage], detector)
+    return Corrector(language, [stage for stage in stages if stage], detector, convention)
 
 
 def _pair_size(pair: Pair) -> int:

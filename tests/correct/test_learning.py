@@ -2,6 +2,7 @@ import pytest
 from correct.chronicle import pages
 
 from ocrd_eval.correct.findings import corrected
+from ocrd_eval.correct.store import load_corrector, save_corrector
 from ocrd_eval.correct.training import Pair, train_corrector
 from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.rates import count_errors
@@ -74,7 +75,7 @@ def test_documents_do_not_influence_each_other(corrector):
 
 
 def test_a_page_longer_than_a_batch_is_corrected_to_its_end(corrector, monkeypatch):
-    monkeypatch.setattr("ocrd_eval.correct.corrector.BATCH", 1500)
+    monkeypatch.setattr("ocrd_eval.correct.batches.BATCH", 1500)
     truth, text = map("\n".join, zip(*pages(4, seed=11), strict=True))
     [findings] = corrector.review([[text]])
     assert findings[-1].end > len(text) - 500
@@ -90,3 +91,27 @@ def test_garbled_text_is_less_plausible(corrector):
 def test_pairs_that_teach_nothing_are_refused(pair, cause):
     with pytest.raises(InputError, match=cause):
         train_corrector([[pair]])
+
+
+@pytest.fixture(scope="module")
+def of_small_e(tmp_path_factory):
+    """Trained on a print with uͤ, which the engine always reads as ü, and then stored."""
+    pairs = [Pair(truth.replace("u", "uͤ"), text.replace("u", "ü")) for truth, text in pages(16, 13, diplomatic=True)]
+    path = tmp_path_factory.mktemp("small-e") / "model"
+    save_corrector(train_corrector([pairs]), path)
+    return load_corrector(path)
+
+
+@pytest.mark.parametrize("bar", [0.4, 0.9])
+def test_raw_ocr_gets_the_spelling_of_the_training_books(of_small_e, bar):
+    texts = [text.replace("u", "ü") for _, text in pages(4, 14, diplomatic=True)]
+    results = "".join(map(corrected, texts, of_small_e.review([texts], min_confidence=bar)))
+    assert results.count("uͤ") > 5 * results.count("ü")
+
+
+@pytest.mark.parametrize("detect", [False, True])
+def test_nearly_right_text_is_corrected_in_its_own_spelling(of_small_e, detect):
+    texts = [truth.replace("u", "ü") for truth, _ in pages(4, 14, diplomatic=True)]
+    texts[0] = texts[0].replace("measüred", "mcasüred", 1)
+    findings = [found for page in of_small_e.review([texts], detect) for found in page if found.suggestions]
+    assert [(found.original, found.suggestions[0].text) for found in findings] == [("mcasüred", "measüred")]
