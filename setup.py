@@ -27,6 +27,7 @@ setup(
         "jinja2",
         "lightgbm>=4",
         "lxml>=5",
+        "msgspec>=0.19",
         "numpy",
         "ocrd>=3.13",
         "ocrd-page-to-alto",
@@ -54,6 +55,7 @@ setup(
             "opencv-python-headless<4.12",
             "tensorflow>=2.15,<2.16",
         ],
+        "fuzz": ["atheris"],
         "dev": [
             "hypothesis",
             "import-linter",
@@ -70,7 +72,7 @@ setup(
     entry_points={
         "console_scripts": [
             "ocrd-eval=ocrd_eval.cli:main",
-            *(f"{name}=ocrd_eval.processors.{name.removeprefix('ocrd-eval-')}:cli" for name in TOOL["tools"]),
+            *(f"{name}=ocrd_eval.processors.launch:{name.removeprefix('ocrd-eval-')}" for name in TOOL["tools"]),
         ]
     },
 )

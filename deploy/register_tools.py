@@ -4,16 +4,14 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from ocrd_validators import OcrdToolValidator
-
-from ocrd_eval.tool import description
+from ocrd_eval.tool import described, description
 
 TOOL_LIST = Path(str(files("ocrd") / "ocrd-all-tool.json"))
 
 
 def register() -> None:
-    OcrdToolValidator.validate(description())  # which fills in the defaults
-    TOOL_LIST.write_text(json.dumps(json.loads(TOOL_LIST.read_bytes()) | description()["tools"], indent=1))
+    ours = {executable: described(executable) for executable in description()["tools"]}
+    TOOL_LIST.write_text(json.dumps(json.loads(TOOL_LIST.read_bytes()) | ours, indent=1))
 
 
 if __name__ == "__main__":

@@ -13,3 +13,13 @@ def description() -> dict[str, Any]:
 
 def version() -> str:
     return description()["version"]
+
+
+def described(executable: str) -> dict[str, Any]:
+    """One processor's entry as core shows it, with the defaults of OCR-D's schema filled in."""
+    tool = {"resource_locations": ["data", "cwd", "system", "module"], **description()["tools"][executable]}
+    tool["parameters"] = {name: {"cacheable": False, **fields} for name, fields in tool["parameters"].items()}
+    if "resources" in tool:
+        defaults = {"type": "file", "path_in_archive": ".", "version_range": ">= 0.0.1"}
+        tool["resources"] = [defaults | resource for resource in tool["resources"]]
+    return tool

@@ -6,7 +6,7 @@ Pillow decodes them, as it does for OCR-D core, so both see the same pixels at t
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
+from ocrd_eval.imaging.names import image_places
 
 Gray: TypeAlias = np.ndarray  # rows of uint8; OpenCV's own annotations allow nothing narrower
 
@@ -62,13 +63,9 @@ def load_gray(path: Path, frame: int = 0) -> Gray:
 
 
 def image_folder(page: Page, folders: Sequence[Path]) -> Path | None:
-    """The folder that has the page's image, whose name is set to match. Editors often keep a path from elsewhere."""
-    for name in (page.image_filename, PureWindowsPath(page.image_filename).name):
-        for folder in folders:
-            if (folder / name).is_file():
-                page.image_filename = name
-                return folder
-    return None
+    """The folder that has the page's image, whose name is set to match."""
+    folder, page.image_filename = next(image_places(page.image_filename, folders), (None, page.image_filename))
+    return folder
 
 
 def image_size(path: Path) -> tuple[int, int]:

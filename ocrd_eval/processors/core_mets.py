@@ -25,6 +25,11 @@ class LocalMets(MetsDocument):
             path, self._core._tree.getroot(), revision if revision and revision[0] < _IMPORTED_NS else None
         )
 
+    def select(self, selection: str | None) -> list[str]:
+        """The pages that --page-id means, in their order."""
+        chosen = set(self._core.get_physical_pages(for_pageIds=selection) if selection else self.index.page_ids)
+        return [page for page in self.index.page_ids if page in chosen]
+
     def save(self) -> None:
         super().save()
         self._core._refresh_caches()
@@ -47,15 +52,14 @@ class ServedMets:
         path = Path(workspace.mets_target).absolute()
         pages = {"pageId": selection} if selection else {}
         queries = [{"mimetype": "//image/.*"}, *({"fileGrp": group} for group in groups)]
-        files = [
-            MetsFile(path.parent, file.fileGrp, file.ID, file.pageId or "", file.mimetype or "", *place)
-            for query in queries
-            for file in self._client.find_files(**query, **pages)
-            for place in [locate(str(file.local_filename or ""), file.url or "")]
-        ]
+        files = [_listed(file, path.parent) for query in queries for file in self._client.find_files(**query, **pages)]
         selected = {file.page_id for file in files}
         page_ids = [page for page in self._client.physical_pages if not selection or page in selected]
         self.index = MetsIndex(path, page_ids, self._client.file_groups, files)
+
+    def select(self, selection: str | None) -> list[str]:
+        """The server has applied the selection already."""
+        return self.index.page_ids
 
     def add(self, file: MetsFile) -> None:
         if self.index.by_id.get(file.id) != file:
@@ -72,3 +76,8 @@ class ServedMets:
 
     def save(self) -> None:
         self._client.save()
+
+
+def _listed(file: Any, folder: Path) -> MetsFile:
+    filename, url = locate(str(file.local_filename or ""), file.url or "")
+    return MetsFile(folder, file.fileGrp, file.ID, file.pageId or "", file.mimetype or "", filename, url)

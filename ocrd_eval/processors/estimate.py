@@ -2,9 +2,9 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.estimate.estimates import estimate
 from ocrd_eval.files import digest
 from ocrd_eval.normalize import load_profile
-from ocrd_eval.processors.base import StepProcessor
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import is_page_job, report_files
+from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.report.estimates import estimate_report
 from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.wording import percent
@@ -47,7 +47,7 @@ class EstimateProcessor(StepProcessor):
 
     def _write_reports(self) -> None:
         group, systems = self.output_file_grp, [name for name in self.input_groups if name != self.parameter["gt"]]
-        pages = [read_observation(file.path) for page in self.page_ids for file in self.ledger.listed(group, page)]
+        pages = [read_observation(file.path) for file in self.results()]
         refuse_without_evidence(pages, systems[0])
         report = estimate_report(estimate(pages), systems, self.scoring.signature, self.failed)
         as_json, as_html = report_files(self)

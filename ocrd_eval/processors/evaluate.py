@@ -1,7 +1,7 @@
 from ocrd_eval.normalize import load_profile
-from ocrd_eval.processors.base import StepProcessor
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import is_page_job, write_reports
+from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.workspace.scoring import Settings
 from ocrd_eval.workspace.steps.evaluate import Evaluate
 from ocrd_eval.workspace.task import Step
@@ -31,9 +31,7 @@ class EvaluateProcessor(StepProcessor):
     def process_pages(self) -> None:
         super().process_pages()
         if not is_page_job(self):
-            write_reports(
-                self, [file for page in self.page_ids for file in self.ledger.listed(self.output_file_grp, page)]
-            )
+            write_reports(self, self.results())
 
 
 cli = command_for(EvaluateProcessor)

@@ -1,8 +1,8 @@
 from contextlib import suppress
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.processors.base import StepProcessor
 from ocrd_eval.processors.command import command_for
+from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.workspace.steps.pages import Copy
 from ocrd_eval.workspace.task import Step
 

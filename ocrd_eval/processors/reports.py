@@ -13,7 +13,7 @@ def is_page_job(processor: WorkspaceProcessor) -> bool:
 
 
 def report_files(processor: WorkspaceProcessor) -> list[MetsFile]:
-    folder, group = processor.ledger.mets.index.path.parent, processor.output_file_grp
+    folder, group = processor.ledger.mets.index.folder, processor.output_file_grp
     return [
         MetsFile(folder, group, f"{group}_report_{kind}", "", mimetype, f"{group}/report.{kind}")
         for kind, mimetype in [("json", JSON_TYPE), ("html", "text/html")]
@@ -21,7 +21,7 @@ def report_files(processor: WorkspaceProcessor) -> list[MetsFile]:
 
 
 def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -> None:
-    folder, group = processor.ledger.mets.index.path.parent, processor.output_file_grp
+    folder, group = processor.ledger.mets.index.folder, processor.output_file_grp
     as_json, as_html = report_files(processor)
     paths = [file.path for file in page_results]
     with progress_bar("report") as progress:

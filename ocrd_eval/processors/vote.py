@@ -1,5 +1,5 @@
-from ocrd_eval.processors.base import StepProcessor
 from ocrd_eval.processors.command import command_for
+from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.workspace.task import Step
 
 

@@ -14,13 +14,14 @@ _TEMPORARY_FAULTS = (408, 425, 429, 500, 502, 503, 504)
 
 def local_path(file: MetsFile) -> Path:
     """The file on this machine, downloaded into the workspace if need be."""
-    if file.path.exists():
-        return file.path
+    path = file.path
+    if path.exists():
+        return path
     if not file.url:
-        raise InputError(f"{file.path} is listed in the METS but does not exist")
+        raise InputError(f"{path} is listed in the METS but does not exist")
     # A name from the METS is no safe place to write to unless it stays inside the workspace.
-    inside = file.path.resolve().is_relative_to(file.folder.resolve())
-    target = file.path if inside else file.folder / file.default_filename
+    inside = path.resolve().is_relative_to(file.folder.resolve())
+    target = path if inside else file.folder / file.default_filename
     if not target.exists():
         _download(file.url, target)
     return target

@@ -11,6 +11,7 @@ from ocrd_eval.workspace.mets_file import STATE_FOLDER
 from ocrd_eval.workspace.task import Task
 
 CHECKPOINT_SECONDS = 10
+WORK_FOR_EACH_SAVE = 50  # at least so many times as long as saving takes
 
 
 class WritableMets(Protocol):
@@ -50,15 +51,18 @@ class Ledger:
     def replace(self, group: str, page_id: str, files: list[MetsFile]) -> None:
         """Make these the page's files in the group. With none, an earlier result cannot pass for a new one."""
         self.touched = True
-        ids, paths = {file.id for file in files}, {file.path for file in files}
-        earlier = self.listed(group, page_id)
-        self.mets.remove(file.id for file in earlier if file.id not in ids)
-        for file in earlier:
-            if file.path not in paths and file.path.parent == file.folder / group:
-                file.path.unlink(missing_ok=True)
+        if earlier := self.listed(group, page_id):
+            self._discard(earlier, files)
         for file in files:
             self.mets.add(file)
         self._listed[group][page_id] = files
+
+    def _discard(self, earlier: list[MetsFile], kept: list[MetsFile]) -> None:
+        ids, paths = {file.id for file in kept}, {file.path for file in kept}
+        self.mets.remove(file.id for file in earlier if file.id not in ids)
+        for file in earlier:
+            if file.path not in paths and file.in_group_folder:
+                file.path.unlink(missing_ok=True)
 
     def checkpoint(self) -> None:
         """Save now and then; the larger the METS, the more seldom."""
@@ -66,11 +70,11 @@ class Ledger:
         if started >= self._next_checkpoint:
             with suppress(OSError):  # the last save reports a full disk
                 self.mets.save()
-            self._next_checkpoint = started + max(CHECKPOINT_SECONDS, 50 * (time.monotonic() - started))
+            self._next_checkpoint = started + max(CHECKPOINT_SECONDS, WORK_FOR_EACH_SAVE * (time.monotonic() - started))
 
     def close(self) -> None:
         self.mets.save()
-        folder = self.mets.index.path.parent
+        folder = self.mets.index.folder
         for name in ("", *self._listed):
             sweep(folder / name)
             sweep(folder / STATE_FOLDER / name)

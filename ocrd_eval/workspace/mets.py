@@ -45,6 +45,11 @@ class MetsFile(NamedTuple):
         return f"{safe_id(self.group)}/{safe_id(self.id)}{origin}{suffix}"
 
     @property
+    def in_group_folder(self) -> bool:
+        """Only there can a file be one that we wrote, and may delete."""
+        return self.path.parent == self.folder / self.group
+
+    @property
     def is_image(self) -> bool:
         return self.mimetype.startswith("image/")
 
@@ -70,7 +75,7 @@ class MetsIndex:
     """The pages of a workspace in their order, and the files of each group."""
 
     def __init__(self, path: Path, page_ids: Iterable[str], groups: Iterable[str], files: Iterable[MetsFile]) -> None:
-        self.path = path
+        self.path, self.folder = path, path.parent
         self.page_ids = list(page_ids)
         self.groups = list(groups)
         self.by_id = {file.id: file for file in files}
@@ -119,19 +124,26 @@ def page_elements(root: Any) -> list[Any]:
 
 
 def listed_files(root: Any, folder: Path) -> Iterator[MetsFile]:
-    page_of = {
-        pointer.get("FILEID"): page_id
-        for page in page_elements(root)
-        for page_id in [page.get("ID", "")]
-        for pointer in page.iter(f"{METS}fptr", f"{METS}area")
-    }
+    page_of: dict[str, str] = {}
+    for page in page_elements(root):
+        file_ids = (pointer.get("FILEID") for pointer in page.iter(f"{METS}fptr", f"{METS}area"))
+        page_of |= dict.fromkeys(file_ids, sys.intern(page.get("ID", "")))
     for group in root.iter(f"{METS}fileGrp"):
         name = group.get("USE", "")
-        for file in group.iterfind(f"{METS}file"):
-            places = {place.get("LOCTYPE") == "URL": place.get(HREF, "") for place in file.iterfind(f"{METS}FLocat")}
-            filename, url = locate(places.get(False, ""), places.get(True, ""))
+        for file in group.iterchildren(f"{METS}file"):
+            filename, url = _places(file)
             file_id, mimetype = file.get("ID", ""), sys.intern(file.get("MIMETYPE", ""))
             yield MetsFile(folder, name, file_id, page_of.get(file_id, ""), mimetype, filename, url)
+
+
+def _places(file: Any) -> tuple[str, str]:
+    filename = url = ""
+    for place in file.iterchildren(f"{METS}FLocat"):
+        if place.get("LOCTYPE") == "URL":
+            url = place.get(HREF, "")
+        else:
+            filename = place.get(HREF, "")
+    return locate(filename, url)
 
 
 def parse_mets(path: Path) -> Any:
@@ -143,7 +155,7 @@ def parse_mets(path: Path) -> Any:
 
 def index_of(root: Any, path: Path) -> MetsIndex:
     groups = [group.get("USE") for group in root.iter(f"{METS}fileGrp") if group.get("USE")]
-    pages = [page.get("ID", "") for page in page_elements(root)]
+    pages = [sys.intern(page.get("ID", "")) for page in page_elements(root)]
     return MetsIndex(path, pages, groups, listed_files(root, path.parent))
 
 

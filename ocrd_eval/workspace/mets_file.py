@@ -5,6 +5,7 @@ OCR-D's own `add_file` searches all pages for each file that it adds, and its `s
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from copy import deepcopy
 from pathlib import Path
@@ -34,9 +35,9 @@ class MetsDocument:
         self.root = root
         self.index = index_of(root, path)
         self._revision = revision
-        self._saved_ids = set(self.index.by_id) if revision else set()
+        self._saved_ids = list(self.index.by_id) if revision else []
         self._removed_ids: set[str] = set()
-        self._pages = {page.get("ID"): page for page in page_elements(root)}
+        self._pages = {sys.intern(page.get("ID", "")): page for page in page_elements(root)}
         self._groups = {group.get("USE"): group for group in root.iter(f"{METS}fileGrp")}
         self._replacements: dict[str, MetsFile] = {}
 
@@ -46,9 +47,7 @@ class MetsDocument:
 
         empty = OcrdMets.empty_mets()
         empty.unique_identifier = identifier
-        root = etree.fromstring(empty.to_xml())
-        etree.SubElement(etree.SubElement(root, f"{METS}structMap", TYPE="PHYSICAL"), f"{METS}div", TYPE="physSequence")
-        return cls(path, root)
+        return cls(path, etree.fromstring(empty.to_xml()))
 
     def add_page(self, page_id: str, label: str = "") -> None:
         sequence = self.root.find(f"{METS}structMap[@TYPE='PHYSICAL']/{METS}div")
@@ -60,7 +59,7 @@ class MetsDocument:
 
     def add(self, file: MetsFile) -> None:
         """List a file, or update the one with its id."""
-        file = file._replace(folder=self.index.path.parent)
+        file = file._replace(folder=self.index.folder)
         known = self.index.by_id.get(file.id)
         self.index.by_id[file.id] = file
         if known or file.id in self._removed_ids:
@@ -70,8 +69,9 @@ class MetsDocument:
             return
         _describe(etree.SubElement(self._group(file.group), f"{METS}file", ID=file.id), file)
         if file.page_id:
-            page = self._pages[file.page_id]
-            page.insert(len(page) - len(page.findall(f"{METS}div")), page.makeelement(f"{METS}fptr", FILEID=file.id))
+            pointer = etree.SubElement(self._pages[file.page_id], f"{METS}fptr", FILEID=file.id)
+            for part in pointer.itersiblings(f"{METS}div", preceding=True):  # the schema wants pointers first
+                part.addprevious(pointer)
 
     def remove(self, file_ids: Iterable[str]) -> None:
         self._removed_ids.update(file_id for file_id in list(file_ids) if self.index.by_id.pop(file_id, None))
@@ -91,20 +91,21 @@ class MetsDocument:
             if (revision := revision_of(path)) not in (None, self._revision):
                 self.absorb(parse_mets(path), revision)
             self.apply_changes()
-            etree.indent(self.root)
+            if self.root.text:  # libxml2 indents only a tree that has no indentation
+                etree.indent(self.root)
             with writing(path) as stream:
-                self.root.getroottree().write(stream, encoding="UTF-8", xml_declaration=True)
-            self._revision, self._saved_ids = revision_of(path), set(self.index.by_id)
+                self.root.getroottree().write(stream, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+            self._revision, self._saved_ids = revision_of(path), list(self.index.by_id)
 
     def absorb(self, other_root: Any, revision: Revision | None, ignored_groups: Iterable[str] = ()) -> None:
         """Take over the files and agents that another version of this METS has gained, and drop what it has lost."""
-        theirs = {file.id: file for file in listed_files(other_root, self.index.path.parent)}
-        ours, ignored = self._saved_ids | self._removed_ids | set(self.index.by_id), set(ignored_groups)
+        theirs = {file.id: file for file in listed_files(other_root, self.index.folder)}
+        ours, ignored = {*self._saved_ids, *self._removed_ids, *self.index.by_id}, set(ignored_groups)
         for file in theirs.values():
             if file.id not in ours and file.group not in ignored and (not file.page_id or file.page_id in self._pages):
                 self.add(file)
-        self.remove(self._saved_ids - set(theirs))
-        self._revision, self._saved_ids = revision, set(theirs)
+        self.remove(file_id for file_id in self._saved_ids if file_id not in theirs)
+        self._revision, self._saved_ids = revision, list(theirs)
         agents = {_agent_key(agent) for agent in self.root.iter(f"{METS}agent")}
         for agent in other_root.iter(f"{METS}agent"):
             if _agent_key(agent) not in agents:
@@ -136,6 +137,7 @@ class MetsDocument:
             self.root.insert(0, etree.Element(f"{METS}metsHdr"))
         header = self.root.find(f"{METS}metsHdr")
         header.insert(len(header.findall(f"{METS}agent")), agent)
+        agent.tail = None
         return agent
 
 

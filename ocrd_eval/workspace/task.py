@@ -39,11 +39,21 @@ class Task:
     reused: bool = False
     _hashes: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def source(self) -> MetsFile:
+        """The first input that the page has."""
+        return next(filter(None, self.inputs))
+
     def read(self, source: MetsFile | Path) -> Path:
         """Note that the result depends on a file, and give its path."""
         path = local_path(source) if isinstance(source, MetsFile) else source
-        self._hashes[os.path.relpath(path, self.folder)] = digest(path)
+        self._hashes[self.relative(path)] = digest(path)
         return path
+
+    def relative(self, path: Path) -> str:
+        """A file's name as seen from the workspace."""
+        name, inside = str(path), f"{self.folder}/"
+        return name.removeprefix(inside) if name.startswith(inside) else os.path.relpath(name, inside)
 
     def output(self, mimetype: str, extension: str, id_suffix: str = "") -> MetsFile:
         """Announce a file that the step is going to write."""
@@ -59,31 +69,35 @@ class Task:
 
     @property
     def receipt(self) -> Path:
-        return self.folder / STATE_FOLDER / self.group / f"{self.file_id}.json"
+        return self.folder / f"{STATE_FOLDER}/{self.group}/{self.file_id}.json"
 
     def perform(self, step: Step) -> Task:
-        sources = [file and (file.group, file.url or os.path.relpath(file.path, self.folder)) for file in self.inputs]
+        sources = [file and (file.group, file.url or self.relative(file.path)) for file in self.inputs]
         fingerprint = digest(json.dumps([version(), type(step).__name__, step.settings, self.page_id, sources]))
         self.reused = self._recall(fingerprint)
         if not self.reused:
             step(self)
-            hashes = {file.filename: digest(file.path) for file in self.outputs if file.filename not in self._hashes}
-            outputs = [(file.id, file.mimetype, file.filename) for file in self.outputs]
-            receipt = {"fingerprint": fingerprint, "hashes": self._hashes | hashes, "outputs": outputs}
-            write_atomically(self.receipt, json.dumps(receipt))
+            self._write_receipt(fingerprint)
         return self
 
+    def _write_receipt(self, fingerprint: str) -> None:
+        hashes = {file.filename: digest(file.path) for file in self.outputs if file.filename not in self._hashes}
+        outputs = [(file.id, file.mimetype, file.filename) for file in self.outputs]
+        receipt = {"fingerprint": fingerprint, "hashes": self._hashes | hashes, "outputs": outputs}
+        write_atomically(self.receipt, json.dumps(receipt))
+
     def _recall(self, fingerprint: str) -> bool:
+        """Take the outputs from the receipt, if it still holds."""
         try:
             receipt = json.loads(self.receipt.read_bytes())
             if receipt["fingerprint"] != fingerprint:
                 return False
             if any(digest(self.folder / name) != known for name, known in receipt["hashes"].items()):
                 return False
-        except (OSError, ValueError):
+            self.outputs = [
+                MetsFile(self.folder, self.group, file_id, self.page_id, mimetype, filename)
+                for file_id, mimetype, filename in receipt["outputs"]
+            ]
+        except (OSError, ValueError, KeyError, TypeError):  # a missing or damaged receipt
             return False
-        self.outputs = [
-            MetsFile(self.folder, self.group, file_id, self.page_id, mimetype, filename)
-            for file_id, mimetype, filename in receipt["outputs"]
-        ]
         return True

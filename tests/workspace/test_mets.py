@@ -70,3 +70,18 @@ def test_any_name_gives_a_valid_id_that_is_no_path(name):
     element.text = safe_id(name)
     assert schema.validate(element)
     assert "/" not in element.text
+
+
+def test_a_new_mets_has_one_physical_map(tmp_path):
+    mets = MetsDocument.new(tmp_path / "mets.xml", "urn:example")
+    mets.add_page("P1")
+    mets.save()
+    assert (tmp_path / "mets.xml").read_text().count('TYPE="PHYSICAL"') == 1
+
+
+def test_a_pointer_goes_before_the_parts_of_its_page(sample):
+    mets = opened(sample / "mets.xml")
+    page = mets.root.find(".//{*}div[@ID='PHYS_0001']")
+    page.extend(page.makeelement(page.tag, TYPE="column") for _ in range(2))
+    mets.add(page_file(sample, "A", "A_1"))
+    assert [child.get("FILEID") for child in page][-3:] == ["A_1", None, None]

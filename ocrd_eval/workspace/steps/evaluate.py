@@ -40,4 +40,6 @@ def text_sources(task: Task) -> list[Source | None]:
 def _source(task: Task, file: MetsFile) -> Source:
     if file.is_image:
         raise InputError(f"{file.path} is an image; name file groups with text")
-    return Source(str(task.read(file)), workspace=str(file.folder))
+    # Editors name a page's image in their own way, so the report looks where the METS has it.
+    image_folder = task.images[0].path.parent if len(task.images) == 1 else file.folder
+    return Source(str(task.read(file)), workspace=str(image_folder))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ocrd_eval.document import Page, Segment
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.page_file import PageFile
+from ocrd_eval.imaging.names import bare_name, image_places
 from ocrd_eval.tool import description
 from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile
 from ocrd_eval.workspace.task import Task
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
 
 def open_page(task: Task, text: bool = True) -> PageFile:
     """The task's first input. An image gives a page with nothing on it."""
-    source = next(filter(None, task.inputs))
+    source = task.source
     path = task.read(source)
     if not source.is_image:
         return PageFile.open(path, text)
     from ocrd_eval.imaging.load import image_size
 
     width, height = image_size(path)
-    return PageFile.new(Page(image_filename=os.path.relpath(path, task.folder), width=width, height=height))
+    return PageFile.new(Page(image_filename=task.relative(path), width=width, height=height))
 
 
 def open_view(task: Task, page: Page) -> View:
@@ -44,17 +44,17 @@ def open_view(task: Task, page: Page) -> View:
 
 def _found(task: Task, name: str) -> str:
     """Editors name an image by its URL, by its bare name, or by its path on another machine."""
-    source = next(filter(None, task.inputs))
-    base = PureWindowsPath(name).name
+    source = task.source
+    bare = bare_name(name)
     candidates: list[MetsFile | Path] = [
         *(image for image in task.images if name in (image.filename, image.url)),
         *filter(Path.is_file, [task.folder / name]),
-        *(image for image in task.images if base in (image.path.name, image.url.rpartition("/")[2])),
-        *filter(Path.is_file, [source.path.parent / name]),
+        *(image for image in task.images if bare in (bare_name(image.filename), bare_name(image.url))),
+        *(folder / form for folder, form in image_places(name, [task.folder, source.path.parent])),
     ]
-    if not name or not candidates:
+    if not bare or not candidates:
         raise InputError(f"{source.path} names the image {name!r}, which is neither in the workspace nor in its METS")
-    return os.path.relpath(task.read(candidates[0]), task.folder)
+    return task.relative(task.read(candidates[0]))
 
 
 def record(file: PageFile, processor: str, parameters: Mapping[str, object]) -> None:
