@@ -63,7 +63,7 @@ def command(
     from ocrd_eval.report.estimates import estimate_summary
     from ocrd_eval.report.terminal import summary
     from ocrd_eval.vote.models import load_models
-    from ocrd_eval.workspace.run.batch import Batch, full_id
+    from ocrd_eval.workspace.run.batch import Batch
     from ocrd_eval.workspace.run.leaves import OCR, Inputs
     from ocrd_eval.workspace.run.pipeline import Pipeline
     from ocrd_eval.workspace.run.reports import write_reports
@@ -88,7 +88,7 @@ def command(
         click.echo(f"\n{estimate_summary(result.answers)}")
     if gt and (unscored := [tally.book.name for tally in tallies if tally.texts and not tally.scored]):
         click.echo(f"\nNo ground truth, not scored ({counted(len(unscored), 'book')}): {name_some(unscored)}")
-    if lines_from and (unread := [full_id(tally, page) for tally in tallies for page in tally.without_lines]):
+    if lines_from and (unread := [tally.full_id(page) for tally in tallies for page in tally.without_lines]):
         click.echo(f"\nNot in {lines_from}, not read ({counted(len(unread), 'page')}): {name_some(unread)}")
     pages, reused = sum(len(tally.texts) for tally in tallies), sum(tally.reused for tally in tallies)
     click.echo(

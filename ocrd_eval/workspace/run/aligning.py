@@ -15,7 +15,9 @@ from ocrd_eval.normalize import load_profile
 from ocrd_eval.train.lines import TEXT_SUFFIX, TrainingLine, write_pair
 from ocrd_eval.train.matching import Found, match_lines
 from ocrd_eval.workspace.download import local_path
-from ocrd_eval.workspace.run.leaves import OCR, Inputs, lay_out, not_found
+from ocrd_eval.workspace.run.companions import not_found
+from ocrd_eval.workspace.run.layout import lay_out
+from ocrd_eval.workspace.run.leaves import OCR, Inputs
 from ocrd_eval.workspace.run.pipeline import Job
 from ocrd_eval.workspace.run.sources import Book
 from ocrd_eval.workspace.steps.pages import open_page, open_view

@@ -7,8 +7,10 @@ from pathlib import Path
 from ocrd_eval.errors import InputError
 from ocrd_eval.progress import Progress
 from ocrd_eval.workspace.ledger import Ledger
+from ocrd_eval.workspace.run.companions import not_found
 from ocrd_eval.workspace.run.edition import check_ours, close_edition, open_edition
-from ocrd_eval.workspace.run.leaves import EVAL, OCR, RESULT_GROUPS, Inputs, Layout, lay_out, not_found
+from ocrd_eval.workspace.run.layout import Layout, lay_out
+from ocrd_eval.workspace.run.leaves import EVAL, OCR, RESULT_GROUPS, Inputs
 from ocrd_eval.workspace.run.pipeline import Job, Outcome, Pipeline
 from ocrd_eval.workspace.run.sources import Book
 from ocrd_eval.workspace.workers import Failure, attempt, run_all
@@ -30,6 +32,9 @@ class Tally:
     failed: dict[str, str] = field(default_factory=dict)  # by page id; the empty id stands for the whole book
     ledger: Ledger | None = None  # while it is in work
 
+    def full_id(self, page_id: str) -> str:
+        return "/".join(filter(None, (self.book.name, page_id)))
+
 
 @dataclass
 class Batch:
@@ -39,20 +44,17 @@ class Batch:
     on_progress: Progress
 
     def run(self, books: Sequence[Book], output: Path, jobs: int, timeout: float) -> list[Tally]:
-        tallies = {tally.folder: tally for book in books for tally in [Tally(book, output.absolute() / book.name)]}
-        self._survey(list(tallies.values()))
-        total, done = sum(tally.pages for tally in tallies.values()), 0
+        tallies = [Tally(book, output.absolute() / book.name) for book in books]
+        self._survey(tallies)
+        by_folder, total = {tally.folder: tally for tally in tallies}, sum(tally.pages for tally in tallies)
         try:
-            for job, outcome in run_all(self.pipeline, self._jobs(list(tallies.values())), jobs, timeout):
-                self._record(
-                    tallies[job.folder], job, Outcome([], outcome) if isinstance(outcome, Failure) else outcome
-                )
-                done += 1
+            for done, (job, result) in enumerate(run_all(self.pipeline, self._jobs(tallies), jobs, timeout), 1):
+                self._record(by_folder[job.folder], job, Outcome([], result) if isinstance(result, Failure) else result)
                 self.on_progress(done, total)
         finally:
-            for tally in tallies.values():
+            for tally in tallies:
                 self._close(tally)
-        return list(tallies.values())
+        return tallies
 
     def _survey(self, tallies: list[Tally]) -> None:
         """Count the pages, and refuse what would make the whole run useless."""
@@ -128,8 +130,4 @@ class Batch:
 
     def _fail(self, tally: Tally, page_id: str, message: str) -> None:
         tally.failed[page_id] = message
-        self.on_failure(full_id(tally, page_id), message)
-
-
-def full_id(tally: Tally, page_id: str) -> str:
-    return "/".join(filter(None, (tally.book.name, page_id)))
+        self.on_failure(tally.full_id(page_id), message)

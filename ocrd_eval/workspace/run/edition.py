@@ -12,7 +12,8 @@ from ocrd_eval.tool import version
 from ocrd_eval.workspace.ledger import Ledger, agent
 from ocrd_eval.workspace.mets import MetsFile, listed_files, parse_mets
 from ocrd_eval.workspace.mets_file import revision_of
-from ocrd_eval.workspace.run.leaves import OCR, RESULT_GROUPS, Layout
+from ocrd_eval.workspace.run.layout import Layout
+from ocrd_eval.workspace.run.leaves import OCR, RESULT_GROUPS
 from ocrd_eval.workspace.run.sources import RUN_MARKER
 
 
@@ -23,26 +24,27 @@ def check_ours(folder: Path) -> None:
 
 def open_edition(layout: Layout, settings: object) -> Ledger:
     """The source's METS as it is now, with what earlier runs and other processors have added to ours."""
-    mets, folder = layout.mets, layout.mets.index.path.parent
+    mets, folder = layout.mets, layout.mets.index.folder
     check_ours(folder)
-    marker = folder / RUN_MARKER
-    source_groups = {*layout.groups, *(json.loads(marker.read_bytes())["source_groups"] if marker.exists() else ())}
-    write_atomically(marker, json.dumps({"source_groups": sorted(source_groups)}))
+    source_groups = _note_source_groups(folder / RUN_MARKER, layout.groups)
     notes = {"output-file-grp": OCR, "parameter": json.dumps(settings)}
     mets.add_agent(**agent("ocrd-eval run", version(), "recognition/text-recognition", notes))
     if revision := revision_of(mets.index.path):
         earlier = parse_mets(mets.index.path)
         mets.absorb(earlier, revision, ignored_groups=source_groups - set(RESULT_GROUPS))
         for file in listed_files(earlier, folder):
-            if (
-                file.id not in mets.index.by_id
-                and file.group in RESULT_GROUPS
-                and file.path.parent == folder / file.group
-            ):
+            if file.id not in mets.index.by_id and file.group in RESULT_GROUPS and file.in_group_folder:
                 file.path.unlink(missing_ok=True)  # its page has left the source
-    for source, target in layout.copies:
+    for source, target in layout.transfers:
         carry(source, target)
     return Ledger(mets, RESULT_GROUPS)
+
+
+def _note_source_groups(marker: Path, groups: list[str]) -> set[str]:
+    """All that the source has ever had, so that a group which it has lost is not taken for a processor's."""
+    known = {*groups, *(json.loads(marker.read_bytes())["source_groups"] if marker.exists() else ())}
+    write_atomically(marker, json.dumps({"source_groups": sorted(known)}))
+    return known
 
 
 def close_edition(ledger: Ledger) -> None:
@@ -57,7 +59,7 @@ def carry(source: Path, target: MetsFile) -> None:
         if not target.url:
             target.path.unlink(missing_ok=True)
         return
-    if target.path.exists() and _look(source) == _look(target.path):
+    if target.path.exists() and _size_and_time(source) == _size_and_time(target.path):
         return
     target.path.parent.mkdir(parents=True, exist_ok=True)
     if target.is_image:  # scans are large and nobody edits them in place
@@ -71,6 +73,6 @@ def carry(source: Path, target: MetsFile) -> None:
     os.utime(target.path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _look(path: Path) -> tuple[int, int]:
+def _size_and_time(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_size, status.st_mtime_ns

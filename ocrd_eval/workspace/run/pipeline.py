@@ -27,7 +27,7 @@ class Job(NamedTuple):
 
     def fetch(self) -> None:
         """Bring the page's files from the source into the workspace."""
-        for source, target in self.leaf.copies:
+        for source, target in self.leaf.transfers:
             carry(source, target)
             if target == self.leaf.image and not target.url and not source.is_file():
                 raise InputError(f"The image {source} is missing.")
@@ -52,19 +52,15 @@ class Pipeline:
 
     def _work(self, job: Job, done: list[Task]) -> None:
         leaf = job.leaf
-
-        def perform(step: Step, group: str, *inputs: MetsFile | None) -> Task:
-            return job.task(group, *inputs).perform(step)
-
         job.fetch()
         start, text = leaf.lines if self.given_lines else leaf.image, None
         if start:
-            done.append(perform(self.recognize, OCR, start))
+            done.append(job.task(OCR, start).perform(self.recognize))
             [text] = done[-1].outputs
-            done.append(perform(ExportAlto(), ALTO, text))
-            done.append(perform(ExportText(), TEXT, text))
+            done.append(job.task(ALTO, text).perform(ExportAlto()))
+            done.append(job.task(TEXT, text).perform(ExportText()))
         if job.scored and (text or leaf.truth):
-            done.append(perform(self.evaluate, EVAL, leaf.truth, text))
+            done.append(job.task(EVAL, leaf.truth, text).perform(self.evaluate))
 
 
 @dataclass(frozen=True)

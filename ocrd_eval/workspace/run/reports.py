@@ -13,7 +13,7 @@ from ocrd_eval.workspace.estimating import Observer
 from ocrd_eval.workspace.gathering import PageSet, outcomes
 from ocrd_eval.workspace.merging import join_pages
 from ocrd_eval.workspace.pairing import Source
-from ocrd_eval.workspace.run.batch import Tally, full_id
+from ocrd_eval.workspace.run.batch import Tally
 from ocrd_eval.workspace.scoring import Settings
 from ocrd_eval.workspace.workers import Failure, run_all
 
@@ -21,7 +21,7 @@ IMAGES_PER_BOOK = 2  # in a collection, line images of every page would cost hal
 
 
 def write_reports(tallies: list[Tally], output: Path, about: Mapping[str, str], scoring: Settings, jobs: int) -> Result:
-    failed = {full_id(tally, page_id): why for tally in tallies for page_id, why in tally.failed.items()}
+    failed = {tally.full_id(page_id): why for tally in tallies for page_id, why in tally.failed.items()}
     estimates = _estimates(tallies, scoring, jobs, failed)
     by_book = estimates.by_book()
 
@@ -43,13 +43,13 @@ def write_reports(tallies: list[Tally], output: Path, about: Mapping[str, str], 
 def _estimates(tallies: list[Tally], scoring: Settings, jobs: int, failed: dict[str, str]) -> Estimates:
     """Of all pages if any lacks ground truth. Those that have it calibrate the estimate."""
     truths = {
-        full_id(tally, page.id): (page.characters.errors, page.characters.reference)
+        tally.full_id(page.id): (page.characters.errors, page.characters.reference)
         for tally in tallies
         for score in tally.scores
         for page in read_result(score)[0].pages
     }
     pages = [
-        PageSet(full_id(tally, page_id), [Source(str(path))])
+        PageSet(tally.full_id(page_id), [Source(str(path))])
         for tally in tallies
         for page_id, path in tally.texts.items()
     ]

@@ -25,6 +25,10 @@ class Book(NamedTuple):
         return not self.images and self.path.suffix.lower() == ".xml"
 
     @property
+    def is_container(self) -> bool:
+        return not self.images and not self.is_mets
+
+    @property
     def place(self) -> Path:
         return self.path.parent if self.is_mets else self.path
 

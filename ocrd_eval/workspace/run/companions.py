@@ -1,0 +1,75 @@
+"""Pairing the pages of a book with a folder of ground truth or of lines."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.workspace.folders import Folder, without_suffixes
+from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, safe_id
+from ocrd_eval.workspace.run.leaves import Leaf
+from ocrd_eval.workspace.run.sources import Book
+
+
+def attach_folders(book: Book, leaves: list[Leaf], gt: str | None, lines_from: str | None) -> list[Leaf]:
+    """The pages with their files, and after them a page without OCR for each truth that belongs to none."""
+    strays = []
+    for leaf, _, path in _paired(book, leaves, lines_from):
+        if leaf:
+            leaf.lines = _listed(path, "lines", leaf, leaf.lines)
+    for leaf, name, path in _paired(book, leaves, gt):
+        if not leaf:
+            strays.append(leaf := Leaf(safe_id(name), name))
+        leaf.truth = _listed(path, "truth", leaf, leaf.truth)
+    return [*leaves, *strays]
+
+
+def not_found(name: str, groups: set[str]) -> InputError:
+    """For a --gt or --lines-from that pairs with no page."""
+    if os.path.exists(name):
+        return InputError(
+            f"No file of {name} belongs to a page. Name each like its image or, for a PDF, end its name in the page's "
+            "number, as in page-3.txt. With several books, give each a subfolder of the book's name."
+        )
+    return InputError(f"{name} is neither a file group (there are {', '.join(sorted(groups))}) nor a folder.")
+
+
+def _listed(path: Path, role: str, leaf: Leaf, rival: MetsFile | None) -> MetsFile:
+    if rival:
+        raise InputError(f"{rival.path} and {path} both claim page {leaf.name}. Move one away.")
+    return MetsFile(path.parent, role, path.stem, leaf.page_id, PAGE_TYPE, path.name)
+
+
+def _paired(book: Book, leaves: list[Leaf], location: str | None) -> Iterator[tuple[Leaf | None, str, Path]]:
+    """Each text file with its page and its own name. In a PDF or TIFF, the number that ends the name decides."""
+    if not location:
+        return
+    by_name = _by_name(leaves)
+    for names, path in _text_files(Path(location).absolute() / book.name):
+        if path.samefile(location) and len(leaves) == 1:
+            names = [leaves[0].name]
+        elif book.is_container and (number := re.search(r"(\d+)\D*$", names[0])):
+            names = [str(int(number[1]))]
+        yield next(filter(None, map(by_name.get, names)), None), names[-1], path
+
+
+def _by_name(leaves: list[Leaf]) -> dict[str, Leaf]:
+    """The pages by each way of naming that tells them all apart. Later ways win."""
+    namings = [
+        [leaf.name.rpartition("_")[2] for leaf in leaves],  # IMG_0001.tif goes with GT/GT_0001.xml
+        [leaf.page_id for leaf in leaves],
+        [leaf.name for leaf in leaves],
+    ]
+    distinct = [names for names in namings if len(set(names)) == len(leaves)]
+    return {name: leaf for names in distinct for name, leaf in zip(names, leaves, strict=True)}
+
+
+def _text_files(location: Path) -> Iterator[tuple[list[str], Path]]:
+    """Each with the names that it may stand for."""
+    if location.is_file():
+        yield [without_suffixes(location.name)], location
+    elif location.is_dir():
+        folder = Folder(str(location))
+        for stem, path in folder.ground_truth(None, (), holds_ocr=False).items():
+            yield [stem, folder.without_prefix(stem)], Path(path)
