@@ -14,6 +14,7 @@ class RecognizeProcessor(StepProcessor):
     """
 
     fallback = Copy(with_text=False)
+    batch_size = 1
 
     def list_all_resources(self) -> list[str]:
         from ocrd_eval.engines.tesseract.lookup import SUFFIX, model_folders

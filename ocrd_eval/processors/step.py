@@ -14,16 +14,18 @@ from ocrd_utils import config, make_file_id
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.errors import InputError
 from ocrd_eval.processors.base import WorkspaceProcessor
+from ocrd_eval.workspace.batches import perform_all
 from ocrd_eval.workspace.mets import MetsFile, safe_id
 from ocrd_eval.workspace.steps.pages import Copy
 from ocrd_eval.workspace.task import Step, Task
-from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, attempt, run_all
+from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, attempt
 
 
 class StepProcessor(WorkspaceProcessor):
     """Performs one step on every page."""
 
     fallback: Step | None = Copy(with_text=True)
+    batch_size = 16  # pages that a worker gets at once
 
     def make_step(self) -> Step:
         """Called for each job, as a worker that lives for weeks must notice a changed model or profile."""
@@ -32,7 +34,9 @@ class StepProcessor(WorkspaceProcessor):
     def process_pages(self) -> None:
         step, tasks = self.make_step(), self._tasks(self._choose_pages())
         timeout = config.OCRD_PROCESSING_PAGE_TIMEOUT if config.is_set("OCRD_PROCESSING_PAGE_TIMEOUT") else PAGE_SECONDS
-        results = run_all(lambda task: task.perform(step), tasks, config.OCRD_MAX_PARALLEL_PAGES, max(0, timeout))
+        jobs = max(1, config.OCRD_MAX_PARALLEL_PAGES)
+        size = max(1, min(self.batch_size, len(self.page_ids) // jobs))
+        results = perform_all(step, tasks, size, jobs, max(0, timeout))
         reused = count = 0
         with progress_bar(self.executable) as progress:
             for count, (task, done) in enumerate(results, 1):

@@ -4,6 +4,8 @@ import time
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import sweep, writing
+from ocrd_eval.workspace.batches import perform_all
+from ocrd_eval.workspace.task import Task
 from ocrd_eval.workspace.workers import Failure, run_all
 
 
@@ -23,6 +25,24 @@ def test_a_fault_costs_only_its_item():
     assert results["crash"] == Failure("the worker crashed (Segmentation fault)")
     assert results["hang"] == Failure("gave up after 2 seconds")
     assert results["refuse"].message == "page.xml is broken"
+
+
+def test_a_fault_in_a_batch_costs_only_its_page(tmp_path):
+    class Step:
+        settings = None
+
+        def expect(self, tasks):
+            self.batch = "+".join(task.page_id for task in tasks)
+
+        def __call__(self, task):
+            task.write("text/plain", ".txt", f"{troubled(task.page_id)} of {self.batch}")
+
+    pages = ["a", "refuse", "b", "c", "crash", "d", "e"]
+    tasks = [Task(tmp_path, page, [], "OUT", page) for page in pages]
+    results = {task.page_id: done for task, done in perform_all(Step(), tasks, size=3, jobs=2, timeout=60)}
+    assert list(results) == pages
+    assert [page for page in pages if isinstance(results[page], Failure)] == ["refuse", "crash"]
+    assert [results[page].outputs[0].path.read_text() for page in "bd"] == ["B of a+refuse+b", "D of d"]
 
 
 def test_results_keep_their_order_and_workers_are_reused():
