@@ -2,7 +2,8 @@
 
 The rendered texts are the system's own translations of GLib's and GTK's messages; the fonts are Noto and DejaVu.
 Lines are blurred, grainy and slightly askew, and some are bilevel. Both runtimes get the same cut image, and the time
-is that of reading it alone. Tuning used the other half of the sentences.
+is that of reading it alone. Tuning used the other half of the sentences. Where a language has too few, each is rendered
+several times: Hebrew has about 50. The p is that of a paired test over the lines.
 """
 
 import gettext
@@ -12,19 +13,21 @@ import re
 import subprocess
 import textwrap
 import time
-from itertools import islice
+from itertools import cycle, islice
 
 import numpy as np
 from harness import arguments, books, figure
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from rapidfuzz.distance import Levenshtein
 
-from ocrd_eval import cer
+from ocrd_eval.align import graphemes
 from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.formats.page_file import PageFile
 from ocrd_eval.imaging.lines import cut_image, cut_page
 from ocrd_eval.imaging.view import page_view
 from ocrd_eval.normalize import load_profile
+from ocrd_eval.stats.resampling import sign_flip_tests
 
 LATIN = ["Noto Serif", "DejaVu Serif", "Noto Sans", "Noto Serif:italic"]
 CASES = [  # model, language, letters, fonts
@@ -88,9 +91,8 @@ def rendered(language, letters, fonts, count, half=1):
     chance = random.Random(half)
     texts = sentences(language, letters)[half::2]
     files = [font_file(font) for font in fonts]
-    return [
-        (text, scanned(text, chance.choice(files), chance)) for text in chance.sample(texts, min(count, len(texts)))
-    ]
+    chance.shuffle(texts)
+    return [(text, scanned(text, chance.choice(files), chance)) for text in islice(cycle(texts), count)]
 
 
 def printed(folders):
@@ -100,17 +102,32 @@ def printed(folders):
         yield from [(line.text, view.image) for line, view in cut_page(page, page_view(page, path.parents[1]))][::2]
 
 
-def compare_runtimes(model, lines, what, profile="default"):
-    results, normalized = {}, load_profile(profile).apply
-    for runtime in ("onnx", "native"):
-        engine = load_engine("tesseract", model, runtime)
-        started = time.process_time()
-        read = [text_of(engine.read(image)) for _, image in lines]
-        seconds = (time.process_time() - started) / len(lines)
-        results[runtime] = cer([normalized(text) for text, _ in lines], list(map(normalized, read))), seconds
-    cells = [f"{runtime} {rate:.2%}, {1000 * seconds:.1f} ms" for runtime, (rate, seconds) in results.items()]
-    speed = results["native"][1] / results["onnx"][1]
-    figure(f"CER and CPU time a line, {model}, {len(lines)} {what}", *cells, f"{speed:.1f}x as fast")
+def read_with(runtime, model, lines, profile):
+    """The errors in each line, and the CPU seconds for a line."""
+    engine = load_engine("tesseract", model, runtime)
+    started = time.process_time()
+    read = [text_of(engine.read(image)) for _, image in lines]
+    seconds = (time.process_time() - started) / len(lines)
+    errors = [
+        Levenshtein.distance(graphemes(profile.apply(truth)), graphemes(profile.apply(text)))
+        for (truth, _), text in zip(lines, read, strict=True)
+    ]
+    return np.array(errors), seconds
+
+
+def compare_runtimes(model, lines, what, profile_name="default"):
+    profile = load_profile(profile_name)
+    size = sum(len(graphemes(profile.apply(text))) for text, _ in lines)
+    results = {runtime: read_with(runtime, model, lines, profile) for runtime in ("onnx", "native")}
+    cells = [
+        f"{runtime} {errors.sum():,} ({errors.sum() / size:.2%}), {1000 * seconds:.1f} ms"
+        for runtime, (errors, seconds) in results.items()
+    ]
+    (ours, our_seconds), (native, native_seconds) = results.values()
+    [p] = sign_flip_tests(np.array([ours - native], float))
+    verdict = "no clear difference" if p >= 0.05 else "fewer errors" if ours.sum() < native.sum() else "more errors"
+    name = f"Errors and CPU time a line, {model}, {size:,} characters in {len(lines):,} {what}"
+    figure(name, *cells, f"{verdict} (p = {p:.3f}); {native_seconds / our_seconds:.1f}x as fast")
 
 
 def main():
@@ -119,7 +136,7 @@ def main():
     for model in ("Fraktur", "frk", "Latin"):
         compare_runtimes(model, lines, "lines of the held-out books (profile dinglehopper)", "dinglehopper")
     for model, language, letters, fonts in CASES:
-        if lines := rendered(language, letters, fonts, 3 if quick else 300):
+        if lines := rendered(language, letters, fonts, 3 if quick else 800):
             compare_runtimes(model, [(text, cut_image(image).image) for text, image in lines], "rendered lines")
         else:
             print(f"skipped: {model} needs the translations in libglib2.0-data and libgtk-3-common")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese put no spaces between words.
 UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uffef]")
+HAN = re.compile("[\u3400-\u9fff]")
 
 
 class Symbol(NamedTuple):
@@ -37,6 +38,10 @@ class Engine(Protocol):
 
     def suited_to(self, images: Sequence[np.ndarray]) -> Engine:
         """The engine for lines like these, which are those of one page or folder. Some may have no pixels."""
+
+
+def is_mostly(script: re.Pattern[str], characters: Sequence[str]) -> bool:
+    return 2 * len(script.findall("".join(characters))) > len(characters)
 
 
 def text_of(symbols: Iterable[Symbol]) -> str:

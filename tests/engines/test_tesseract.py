@@ -2,14 +2,16 @@ import shutil
 import struct
 from functools import partial
 
+import cv2
 import numpy as np
 import pytest
 
 from ocrd_eval import cer
 from ocrd_eval.engines import load_engine, model_alphabet
-from ocrd_eval.engines.base import text_of
+from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.tesseract import find_traineddata, onnx
 from ocrd_eval.engines.tesseract.layers import INTEGER, read_network
+from ocrd_eval.engines.tesseract.rivals import best_words
 from ocrd_eval.engines.tesseract.traineddata import Slot, read_components, write_components
 from ocrd_eval.errors import InputError
 
@@ -168,3 +170,21 @@ def test_graph_for_gpus_reads_the_same(monkeypatch, printed):
     """It has floats in place of integers, and runs on a CPU as well."""
     monkeypatch.setattr(onnx, "Network", partial(onnx.Network, quantize=False))
     assert text_of(load_engine("tesseract", "eng").read(printed(TEXT))) == TEXT
+
+
+@pytest.mark.parametrize(("sure", "expected"), [([0.9, 0.9], "a ä"), ([0.9, 0.5], "a ä"), ([0.5, 0.9], "b á")])
+def test_a_tie_between_models_goes_to_the_best_in_the_line(sure, expected):
+    readings = [
+        [Symbol(word, 0, 5, confidence), Symbol(" ", 10, 15, 1), Symbol(tied, 20, 25, close)]
+        for word, confidence, tied, close in zip("ab", sure, "äá", [0.98, 0.99], strict=True)
+    ]
+    assert text_of(best_words(readings, [lambda word: word[0].confidence] * 2, reach=5)) == expected
+
+
+def test_small_grainy_chinese_is_read_better_than_by_libtesseract(printed, read):
+    text = "填充该栏的块的最小高度是否直接显示颜色编辑器"
+    clean = cv2.GaussianBlur(printed(text, "Noto Sans CJK SC", 19), (0, 0), 0.8)
+    grain = np.random.default_rng(0).normal(0, 16, (12, *clean.shape))
+    images = (clean + grain).clip(0, 255).astype(np.uint8)
+    ours, native = (cer([text] * 12, [read(image, "chi_sim", way) for image in images]) for way in ("onnx", "native"))
+    assert ours < native / 2

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ocrd_eval.engines import ctc
-from ocrd_eval.engines.base import UNSPACED, Symbol
+from ocrd_eval.engines.base import UNSPACED, Symbol, is_mostly
 from ocrd_eval.engines.search import Frame, Hypothesis, frames_of, search
 from ocrd_eval.engines.tesseract.alphabet import Alphabet
 from ocrd_eval.engines.tesseract.language import WordShapes
@@ -33,8 +33,7 @@ class Decoder:
         self._language = WordShapes(self._alphabet, model.words if dictionaries else None)
         self._priors = np.zeros(outputs, np.float32)
         self._priors[[self._blank, *(code for codes in self._alphabet.by_codes for code in codes)]] = 1
-        unspaced = 2 * len(UNSPACED.findall("".join(model.characters))) > len(model.characters)
-        self._priors[SPACE] = 1 if model.trained_by_us or unspaced else SPACE_PRIOR
+        self._priors[SPACE] = 1 if model.trained_by_us or is_mostly(UNSPACED, model.characters) else SPACE_PRIOR
 
     def decode(self, probabilities: np.ndarray, step: float) -> list[Symbol]:
         """Symbols from left to right. Confidences are the mean of what the network and the search believe."""

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import cv2
 import numpy as np
 
-from ocrd_eval.engines.base import Symbol
+from ocrd_eval.engines.base import HAN, Symbol, is_mostly
 from ocrd_eval.engines.bidi import to_logical
 from ocrd_eval.engines.session import Network
+from ocrd_eval.engines.soundness import Unsupported
 from ocrd_eval.engines.tesseract.convert import build, plan_of
 from ocrd_eval.engines.tesseract.decoder import VARIABLES, Decoder
-from ocrd_eval.engines.tesseract.layers import Unsupported
 from ocrd_eval.engines.tesseract.model import Model
+from ocrd_eval.engines.tesseract.rivals import best_words
 from ocrd_eval.engines.tesseract.traineddata import Slot
 
 SOFTNESS = 0.5  # pixels of blur: the models learned from softer strokes than a good scan has
+HAN_SOFTNESS = 0.65  # in pixels of the scan: enlarged grain looks like further strokes
 
 
 class OnnxReader:
@@ -31,35 +33,9 @@ class OnnxReader:
 
     def read(self, image: np.ndarray) -> list[Symbol]:
         readings = [model.read(image) for model in self._models]
-        symbols = readings[0]
-        if len(readings) > 1:
-            symbols = []
-            for rivals in _stretches(readings, reach=len(image) / 4):
-                weights = [model.decoder.weigh(rival) for model, rival in zip(self._models, rivals, strict=True)]
-                symbols += rivals[weights.index(max(weights))]
+        judges = [model.decoder.weigh for model in self._models]
+        symbols = best_words(readings, judges, reach=len(image) / 4) if len(readings) > 1 else readings[0]
         return to_logical(symbols, mirror=False)
-
-
-def _stretches(readings: list[list[Symbol]], reach: float) -> Iterator[list[list[Symbol]]]:
-    """Cut readings of one line after the spaces that all of them have, give or take `reach` pixels."""
-    starts = [0] * len(readings)
-    for space in (symbol for symbol in readings[0] if symbol.text == " "):
-        ends = [
-            _after_space(reading, start, space.left, reach) for reading, start in zip(readings, starts, strict=True)
-        ]
-        if all(ends):
-            yield [reading[start:end] for reading, start, end in zip(readings, starts, ends, strict=True)]
-            starts = ends
-    yield [reading[start:] for reading, start in zip(readings, starts, strict=True)]
-
-
-def _after_space(reading: list[Symbol], start: int, x: float, reach: float) -> int:
-    near = (
-        end
-        for end, symbol in enumerate(reading[start:], start + 1)
-        if symbol.text == " " and abs(symbol.left - x) <= reach
-    )
-    return next(near, 0)
 
 
 class OnnxModel:
@@ -67,6 +43,7 @@ class OnnxModel:
         self._plan = plan_of(model.recognizer.root)
         self.network = Network(model.hash(Slot.NETWORK) if cache else None, partial(build, self._plan))
         self.decoder = Decoder(model, model.variables | variables, dictionaries)
+        self._scan_softness = HAN_SOFTNESS if is_mostly(HAN, model.characters) else 0
 
     def read(self, image: np.ndarray) -> list[Symbol]:
         """Symbols from left to right."""
@@ -78,6 +55,9 @@ class OnnxModel:
         return self.decoder.decode(probabilities, step=self._plan.step * width / scaled)
 
     def _input(self, image: np.ndarray, width: int) -> np.ndarray:
-        interpolation = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_CUBIC
+        scale = width / image.shape[1]
+        interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
         image = cv2.resize(image, (width, self._plan.height), interpolation=interpolation)
-        return cv2.GaussianBlur(image * np.float32(1 / 127.5) - 1, (3, 3), SOFTNESS)[None, None]
+        sigma = max(SOFTNESS, self._scan_softness * scale)
+        side = 2 * round(2 * sigma) + 1
+        return cv2.GaussianBlur(image * np.float32(1 / 127.5) - 1, (side, side), sigma)[None, None]
