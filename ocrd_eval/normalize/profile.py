@@ -28,10 +28,11 @@ class Profile:
     wildcards: str = ""  # in the truth, each stands for any one character or none
 
     def apply(self, text: str) -> str:
-        text = self._tidy(text)
+        text = original = self._tidy(text)
         for rule in self.rules:
             changed = rule.apply(text)
             if changed != text:
+                rule.check_growth(original, changed)
                 text = self._in_form(changed) if rule.only_prints else self._tidy(changed)
         return text
 

@@ -16,7 +16,7 @@ Rewrite = Callable[[str], str]
 MAX_ROUNDS = 100
 MAX_SECONDS = 20  # for one pattern on one text; a million characters take well under one
 MAX_COPIES = 100_000  # compiling unrolls x{500} into that many copies
-MAX_GROWTH = 1_000_000  # characters that a repeated rule may add
+MAX_GROWTH, SLACK = 20, 10_000  # rules may make a text so many times as long, and longer by so many characters
 
 _LEAST_COUNT = re.compile(r"(\)\s*)?\{\s*0*(\d+)")
 _CASES: dict[str, Rewrite] = {"fold": str.casefold, "lower": str.lower, "upper": str.upper}
@@ -40,8 +40,19 @@ class Rule(NamedTuple):
             return self.rewrite(text)
         except TimeoutError:
             raise InputError(f"{self.source} ran for {MAX_SECONDS} s on one text; simplify its pattern") from None
+        except MemoryError:
+            raise InputError(f"{self.source} ran out of memory on one text; simplify it") from None
         except InputError as error:
             raise InputError(f"{self.source}: {error}") from None
+
+    def check_growth(self, original: str, result: str) -> None:
+        """A few rules that each multiply a text would fill the memory."""
+        if len(result) > _longest_result(original):
+            raise InputError(f"{self.source} leaves a text over {MAX_GROWTH} times as long as it was; mend the rules")
+
+
+def _longest_result(text: str) -> int:
+    return MAX_GROWTH * len(text) + SLACK
 
 
 def build_rule(table: dict[str, Any], name: str, source: str, profile_form: str) -> Rule:
@@ -139,7 +150,7 @@ def _in_form(rewrite: Rewrite, form: Form) -> Rewrite:
 
 def _repeated(rewrite: Rewrite) -> Rewrite:
     def until_stable(text: str) -> str:
-        longest = len(text) + MAX_GROWTH
+        longest = _longest_result(text)
         for _ in range(MAX_ROUNDS):
             text, previous = rewrite(text), text
             if text == previous:

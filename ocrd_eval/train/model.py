@@ -13,6 +13,7 @@ from tempfile import NamedTemporaryFile
 import numpy as np
 
 from ocrd_eval.engines.base import Engine
+from ocrd_eval.engines.soundness import Unsupported
 from ocrd_eval.engines.tesseract.convert import Plan, plan_of
 from ocrd_eval.engines.tesseract.layers import (
     ADAM,
@@ -22,7 +23,6 @@ from ocrd_eval.engines.tesseract.layers import (
     OWN_LEARNING_RATES,
     Layer,
     Recognizer,
-    Unsupported,
 )
 from ocrd_eval.engines.tesseract.load import load
 from ocrd_eval.engines.tesseract.model import RECODED, Model

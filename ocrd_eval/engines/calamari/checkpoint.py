@@ -14,9 +14,11 @@ import numpy as np
 
 from ocrd_eval.engines.calamari import weights
 from ocrd_eval.engines.calamari.convert import obstacle, weight_shapes
-from ocrd_eval.engines.calamari.description import Description, Unsupported, describe
+from ocrd_eval.engines.calamari.description import Description, describe
+from ocrd_eval.engines.soundness import Unsupported, check_weights
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
+from ocrd_eval.formats.stored import blaming
 
 CLASS_KEYS = {"__cls__", "scenario_id", "scenario_module_", "scenario_id_"}
 OWN_CLASS = re.compile(r"(calamari_ocr|tfaip)(\.[a-z]\w*)+(:[A-Z]\w*)?")
@@ -25,7 +27,6 @@ OWN_LAMBDAS = [
     ("ctc", "calamari_ocr.ocr.backends.tensorflow_backend.tensorflow_model"),
     ("lambda", "tfaip.model.graphbase"),
 ]
-DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, OSError)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         content = path.read_bytes()
         document = json.loads(content, parse_float=_number)
         _refuse_code(document, path)
-        description = describe(document)
+        description = describe(document, path)
     is_folder = document["version"] >= 6
     arrays = _from_saved_model(path.with_suffix("")) if is_folder else _from_hdf5(path.with_suffix(".h5"))
     with reading(path):
@@ -53,20 +54,12 @@ def read_checkpoint(path: Path) -> Checkpoint:
 def reading(path: Path) -> Iterator[None]:
     """Blame this file for what goes wrong."""
     try:
-        yield
-    except InputError:
-        raise
+        with blaming(f"{path} is truncated, damaged or not part of a Calamari model", "Copy the model again."):
+            yield
     except Unsupported as reason:
         raise InputError(f"The Calamari model {path} cannot be used: {reason}.") from None
     except FileNotFoundError:
         raise InputError(f"{path} is missing. Copy all files of the Calamari model.") from None
-    except PermissionError:
-        raise
-    except DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(
-            f"{path} is truncated, damaged or not part of a Calamari model ({cause}). Copy the model again."
-        ) from error
 
 
 def _number(text: str) -> float:
@@ -79,8 +72,8 @@ def _check_weights(arrays: list[np.ndarray], description: Description) -> None:
         raise ValueError("its weights are for another set of characters")
     if not obstacle(description) and [array.shape for array in arrays] != list(weight_shapes(description)):
         raise ValueError("its weights do not fit its layers")
-    if not all(np.isfinite(array).all() for array in arrays):
-        raise ValueError("some of its weights are not numbers")
+    for array in arrays:
+        check_weights(array)
 
 
 def _from_hdf5(path: Path) -> list[np.ndarray]:

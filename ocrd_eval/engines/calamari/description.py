@@ -4,22 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
 
 from ocrd_eval.engines.calamari.prepare import Preparation
+from ocrd_eval.engines.calamari.steps import CENTRED, Json, Step, preparation_of, text_steps_of
 from ocrd_eval.engines.calamari.text import TextSteps
-
-Json = dict[str, Any]
-Step = tuple[str, Json]  # a processor's name, as in version 6 less "ProcessorParams", and its settings
+from ocrd_eval.engines.soundness import Unsupported, check_size, check_text
 
 OLDEST, NEWEST = 2, 6
-TALLEST = 512  # pixels, for a model's line height and padding
-CENTRED = ["CenterNormalizer", "FinalPreparation"]
-WITHOUT_EFFECT = {
-    *("DataRange", "PrepareSample", "Augmentation", "Noop", "NoopText"),
-    *("ReshapeOutputs", "CTCDecoder", "StripText", "StrToCharList"),
-}
-TEXT_STEPS = {"BidiText", "TextNormalizer", "TextRegularizer"}
+MOST_CHANNELS, MOST_UNITS, LONGEST_SIDE = 4, 10_000, 64  # of the image, of a layer, and of its kernel or stride
+COLDEST, HOTTEST = 0.001, 1000  # the weights are divided by the temperature
 VERSION_2_STEPS = {
     "NOOP_NORMALIZER": [],
     "RANGE_NORMALIZER": [],
@@ -36,10 +30,6 @@ VERSION_2_STEPS = {
 }
 
 
-class Unsupported(Exception):
-    """Something in a sound checkpoint that cannot be run."""
-
-
 @dataclass(frozen=True)
 class Layer:
     kind: str  # Calamari's class name less "LayerParams"
@@ -47,13 +37,14 @@ class Layer:
 
     def pair(self, name: str) -> list[int]:
         """Rows and columns."""
-        return [int(self.settings[name]["y"]), int(self.settings[name]["x"])]
+        return [self.settings[name]["y"], self.settings[name]["x"]]
 
     @property
     def strides(self) -> list[int]:
         """A pool's strides may be left out or be -1, which means its size."""
         size = self.pair("pool_size") if self.kind == "MaxPool2D" else [1, 1]
-        strides = self.pair("strides") if self.settings.get("strides") else size
+        is_stated = self.kind in ("Conv2D", "MaxPool2D") and self.settings.get("strides")
+        strides = self.pair("strides") if is_stated else size
         return [stride if stride > 0 else default for stride, default in zip(strides, size, strict=True)]
 
 
@@ -67,19 +58,35 @@ class Description:
     temperature: float = 1.0
 
 
-def describe(document: Json) -> Description:
+def describe(document: Json, path: Path) -> Description:
     version = document.get("version", 0)
     if version > NEWEST:
         raise Unsupported(f"its format version {version} is newer than {NEWEST}. Update ocrd-eval")
     if version < OLDEST:
         raise Unsupported("it has no format version of Calamari 1.0 or later. Take a newer release of the model")
-    description = {2: _version_2, 3: _version_3}.get(version, _version_4_to_6)(document)
-    if not all(isinstance(text, str) for text in description.charset):
-        raise ValueError("its characters are not text")
+    description = {2: _version_2, 3: _version_3}.get(version, _version_4_to_6)(document, path)
+    if not isinstance(description.charset, list) or len(description.charset) < 2:
+        raise ValueError("it has no characters")
+    for character in description.charset:
+        check_text(character)
+    if not COLDEST <= description.temperature <= HOTTEST:
+        raise ValueError(f"its temperature is not between {COLDEST} and {HOTTEST}")
+    check_size("number of channels", description.channels, 1, MOST_CHANNELS)
+    for layer in description.layers:
+        _check_layer(layer)
     return description
 
 
-def _version_4_to_6(document: Json) -> Description:
+def _check_layer(layer: Layer) -> None:
+    for name, value in layer.settings.items():
+        if name in ("filters", "hidden_nodes"):
+            check_size(name, value, 1, MOST_UNITS)
+        elif name in ("kernel_size", "pool_size") or (name == "strides" and value):
+            for side in layer.pair(name):
+                check_size(name, side, -1 if name == "strides" else 1, LONGEST_SIDE)
+
+
+def _version_4_to_6(document: Json, path: Path) -> Description:
     model, data = document["scenario"]["model"], document["scenario"]["data"]
     _check_model(model)
     layers = [Layer(_class_name(layer).removesuffix("LayerParams"), layer) for layer in model["layers"]]
@@ -90,14 +97,14 @@ def _version_4_to_6(document: Json) -> Description:
     return Description(
         layers,
         data["codec"]["charset"],
-        _preparation(before, data["line_height"]),
-        _text_steps(after),
+        preparation_of(before, data["line_height"]),
+        text_steps_of(after, path),
         data.get("input_channels", 1),
-        temperature if (temperature := model.get("temperature", -1)) > 0 else 1.0,
+        float(temperature) if (temperature := model.get("temperature", -1)) > 0 else 1.0,
     )
 
 
-def _version_3(document: Json) -> Description:
+def _version_3(document: Json, path: Path) -> Description:
     model, data = document["scenario_params"]["model_params"], document["scenario_params"]["data_params"]
     _check_model(model)
     before, after = (
@@ -109,11 +116,13 @@ def _version_3(document: Json) -> Description:
         for name in ("pre_processors_", "post_processors_")
     )
     layers = [_old_layer(layer["type"], layer, "kernel_size", "hidden_nodes") for layer in model["layers"]]
-    preparation = _preparation(before, data["line_height_"])
-    return Description(layers, data["codec"]["charset"], preparation, _text_steps(after), data["input_channels"])
+    preparation = preparation_of(before, data["line_height_"])
+    return Description(
+        layers, data["codec"]["charset"], preparation, text_steps_of(after, path), data["input_channels"]
+    )
 
 
-def _version_2(document: Json) -> Description:
+def _version_2(document: Json, path: Path) -> Description:
     """Protobuf as JSON, which leaves out whatever has its default value."""
     model = document["model"]
     network = model["network"]
@@ -127,8 +136,9 @@ def _version_2(document: Json) -> Description:
         layers.append(Layer("Dropout", {"rate": network["dropout"]}))
     before = list(_version_2_steps(model.get("dataPreprocessor", {}), CENTRED))
     after = list(_version_2_steps(model.get("textPostprocessor", {}), ["BidiText"]))
-    preparation = _preparation(before, model["lineHeight"], legacy=True)
-    return Description(layers, model["codec"]["charset"], preparation, _text_steps(after), network.get("channels") or 1)
+    preparation = preparation_of(before, model["lineHeight"], legacy=True)
+    channels = network.get("channels") or 1
+    return Description(layers, model["codec"]["charset"], preparation, text_steps_of(after, path), channels)
 
 
 def _version_2_steps(step: Json, default: list[str]) -> Iterator[Step]:
@@ -179,39 +189,3 @@ def _step_name(name: str) -> str:
 
 def _predicts(step: Json) -> bool:
     return "prediction" in step.get("modes", ["prediction"])
-
-
-def _preparation(steps: list[Step], height: int, legacy: bool = False) -> Preparation:
-    acting = [(name, settings) for name, settings in steps if name not in WITHOUT_EFFECT | TEXT_STEPS]
-    names = [name for name, _ in acting]
-    if names not in (CENTRED, ["ScaleToHeight", "FinalPreparation"]) or not acting[1][1].get("transpose", True):
-        raise Unsupported(f"its line preparation ({', '.join(names) or 'none'}) is not one of Calamari's usual two")
-    (_, scaling), (_, final) = acting
-    reach, ink_blur, line_blur = map(float, scaling.get("extra_params", (4, 1.0, 0.3)))
-    pad = int(final.get("pad", 0))
-    if not (0 < height <= TALLEST and 0 <= pad <= TALLEST and all(0 < x <= 16 for x in (reach, ink_blur, line_blur))):
-        raise ValueError("its line preparation has impossible sizes")
-    return Preparation(
-        height=int(height),
-        centring=(reach, ink_blur, line_blur) if names == CENTRED else None,
-        normalize=bool(final.get("normalize", True)),
-        invert=bool(final.get("invert", True)),
-        pad=pad,
-        pad_value=float(final.get("pad_value", 0)),
-        legacy=legacy,
-    )
-
-
-def _text_steps(steps: list[Step]) -> TextSteps:
-    text = TextSteps()
-    for name, settings in steps:
-        if name == "BidiText":
-            text.reorders = True
-        elif name == "TextNormalizer":
-            text.add_normalization(settings.get("unicode_normalization", "NFC"))
-        elif name == "TextRegularizer":
-            for rule in settings.get("replacements") or []:
-                text.add_replacement(rule.get("old", ""), rule.get("new", ""), rule.get("regex", False))
-        elif name not in WITHOUT_EFFECT:
-            raise Unsupported(f"its text step {name} is unknown")
-    return text

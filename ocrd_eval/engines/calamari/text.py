@@ -10,8 +10,6 @@ from functools import partial
 from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.bidi import to_logical
 
-SLOWEST_RULE = 5  # seconds; a pattern comes from the model's file
-
 
 @dataclass
 class TextSteps:
@@ -23,19 +21,6 @@ class TextSteps:
             raise ValueError(f"{form} is not a Unicode normalization")
         if "K" in form:  # the others end as NFC, like all recognized text
             self.rules.append(partial(unicodedata.normalize, "NFKC"))
-
-    def add_replacement(self, old: str, new: str, is_pattern: bool) -> None:
-        if not isinstance(old, str) or not isinstance(new, str):
-            raise ValueError("a replacement is not text")
-        if not is_pattern:
-            self.rules.append(lambda text: text.replace(old, new))
-            return
-        import regex  # published models end patterns with (?u), which Python's own module refuses
-
-        try:
-            self.rules.append(partial(regex.compile(old).sub, new, timeout=SLOWEST_RULE))
-        except regex.error as error:
-            raise ValueError(f"the pattern {old!r} is wrong") from error
 
     def __call__(self, symbols: list[Symbol]) -> list[Symbol]:
         if self.reorders:

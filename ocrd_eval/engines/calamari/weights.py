@@ -70,6 +70,8 @@ def read_variables(path: Path, places: list[Place]) -> list[np.ndarray]:
     data = path.read_bytes()
     if any(place.offset + place.size > len(data) for place in places):
         raise ValueError("it ends too early")
+    if sum(place.size for place in places) > len(data):
+        raise ValueError("its weights overlap")
     return [np.frombuffer(data, "<f4", size // 4, offset).reshape(shape) for offset, size, shape in places]
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ocrd_eval.engines.soundness import check_size
 from ocrd_eval.engines.tesseract.traineddata import Cursor
 
 PLACEHOLDERS = {"NULL": " ", "Joined": "", "|Broken|0|1": ""}
+MOST_CODES = 9  # as in libtesseract
 
 
 def read_unicharset(data: bytes | memoryview) -> list[str]:
@@ -14,14 +16,21 @@ def read_unicharset(data: bytes | memoryview) -> list[str]:
     count, *entries = bytes(data).decode().split("\n")
     if len(entries) <= int(count):
         raise ValueError("the unicharset ends early")
-    names = (entry.split(" ", 1)[0] for entry in entries[: int(count)])
+    names = [entry.split(" ", 1)[0] for entry in entries[: int(count)]]
+    if names[:1] != ["NULL"]:
+        raise ValueError("the unicharset does not start with the space")
     return [PLACEHOLDERS.get(name, name) for name in names]
 
 
 def read_recoder(data: bytes | memoryview) -> list[tuple[int, ...]]:
     """The codes of each id."""
     cursor = Cursor(data)
-    return [cursor.values(f"{cursor.values('bI')[1]}i") for _ in range(cursor.count())]
+    return [_spelling(cursor) for _ in range(cursor.count())]
+
+
+def _spelling(cursor: Cursor) -> tuple[int, ...]:
+    _normalized, length = cursor.values("bI")
+    return cursor.values(f"{check_size('number of codes for a character', length, 1, MOST_CODES)}i")
 
 
 class Alphabet:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ocrd_eval.engines.tesseract.layers import Layer, Unsupported
+from ocrd_eval.engines.soundness import Unsupported
+from ocrd_eval.engines.tesseract.layers import Layer
 
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph

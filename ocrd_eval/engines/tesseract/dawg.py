@@ -19,7 +19,7 @@ class Dawg:
         cursor = Cursor(data)
         magic, characters, count = cursor.values("hII")
         if magic != MAGIC:
-            raise ValueError("not a word list")
+            raise ValueError("its word list does not start as one")
         self._edges = cursor.array("u8", count)
         self._character_bits = characters.bit_length()
         self._most_edges = 2 * characters

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 from math import prod
 
 import numpy as np
 
+from ocrd_eval.engines.soundness import Unsupported, check_weights
 from ocrd_eval.engines.tesseract.traineddata import Cursor
 
 # Flags of a matrix. A recognizer's flags use INTEGER too.
@@ -20,10 +20,7 @@ MAX_HEIGHT, MAX_FACTOR = 512, 16  # usual models have 36 or 48, and 3
 CONTAINERS = {"Series", "XYTranspose", "RTLReversed", "TTBReversed", "Parallel", "ParBidiLSTM", "DepParUDLSTM"}
 DENSE = {"Tanh", "Relu", "Logistic", "Linear", "Softmax"}
 SHAPE_LENGTHS = {"Input": 5, "Convolve": 2, "Maxpool": 2, "Reconfig": 2, "LSTM": 1, "SummLSTM": 1}
-
-
-class Unsupported(Exception):
-    """A sound model that only libtesseract can run. The message says why."""
+NATIVE_ONLY = {"Replicated", "Par2dLSTM", "LinLogistic", "LinTanh", "SoftmaxNoCTC", "LSTMSoftmax", "LSTMBinarySoftmax"}
 
 
 @dataclass
@@ -75,10 +72,10 @@ def read_network(data: bytes | memoryview) -> Recognizer:
 
 
 def _layer(cursor: Cursor) -> Layer:
-    cursor.values("b")
+    [_kind_number] = cursor.values("b")  # 0, as the kind is spelled out
     kind = cursor.string()
     training, _backprop, flags, inputs, outputs, _weights = cursor.values("2b4i")
-    cursor.string()
+    _name = cursor.string()
     layer = Layer(kind, inputs, outputs)
     if kind in CONTAINERS:
         layer.children = [_layer(cursor) for _ in range(cursor.count())]
@@ -88,9 +85,11 @@ def _layer(cursor: Cursor) -> Layer:
         layer.shape = cursor.values(f"{SHAPE_LENGTHS.get(kind, 0)}i")
         count = 4 if kind.endswith("LSTM") else kind in DENSE
         layer.matrices = [_matrix(cursor, training == TRAINING_ENABLED) for _ in range(count)]
-    else:
+    elif kind in NATIVE_ONLY:
         raise Unsupported(f"it has a layer of the kind {kind!r}")
-    if not _sizes_agree(layer):
+    else:
+        raise ValueError(f"no layer is of the kind {kind[:20]!r}")
+    if outputs < 1 or not _sizes_agree(layer):
         raise ValueError(f"the sizes of a {kind} layer contradict each other")
     return layer
 
@@ -98,17 +97,19 @@ def _layer(cursor: Cursor) -> Layer:
 def _sizes_agree(layer: Layer) -> bool:
     match layer.kind, layer.shape:
         case "Series", _:
-            linked = all(first.outputs == second.inputs for first, second in pairwise(layer.children))
-            return linked and bool(layer.children) and layer.outputs == layer.children[-1].outputs
+            given = [layer.inputs, *(child.outputs for child in layer.children)]
+            return given == [*(child.inputs for child in layer.children), layer.outputs]
         case kind, _ if kind in CONTAINERS:
             fed = all(child.inputs == layer.inputs for child in layer.children)
             return fed and layer.outputs == sum(child.outputs for child in layer.children)
         case "Input", (_, height, _, depth, _):
             return 0 <= height <= MAX_HEIGHT and layer.outputs == depth
         case "Convolve", window:
-            return min(window) >= 0 and layer.outputs == layer.inputs * prod(2 * half + 1 for half in window)
+            small = all(0 <= half <= MAX_FACTOR for half in window)
+            return small and layer.outputs == layer.inputs * prod(2 * half + 1 for half in window)
         case "Maxpool" | "Reconfig", factors:
-            return all(0 < factor <= MAX_FACTOR for factor in factors)
+            small = all(0 < factor <= MAX_FACTOR for factor in factors)
+            return small and layer.outputs == layer.inputs * (prod(factors) if layer.kind == "Reconfig" else 1)
     columns = layer.inputs + layer.outputs * layer.kind.endswith("LSTM") + 1
     return all(matrix.values.shape == (layer.outputs, columns) for matrix in layer.matrices)
 
@@ -118,11 +119,14 @@ def _matrix(cursor: Cursor, training: bool) -> Matrix:
     [mode] = cursor.values("B")
     if not mode & DOUBLE:
         raise Unsupported("its weights are in the form of Tesseract 4.0 alpha")
-    values, scales = _table(cursor, "i1" if mode & INTEGER else "f8"), None
     if mode & INTEGER:
-        scales = cursor.array("f8", cursor.count())[: len(values)]
-    elif training:
-        for _ in range(2 if mode & ADAM else 1):
+        values = _table(cursor, "i1")
+        scales = cursor.array("f8", cursor.count())[: len(values)].reshape(len(values))  # there may be more, not fewer
+        check_weights(scales)
+    else:
+        values, scales = _table(cursor, "f8"), None
+        check_weights(values)
+        for _ in range((2 if mode & ADAM else 1) if training else 0):  # the optimizer's state
             _table(cursor, "f8")
     return Matrix(mode, values, scales, start, cursor.position)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.pieces import read_in_pieces
-from ocrd_eval.engines.tesseract.layers import Unsupported
+from ocrd_eval.engines.soundness import Unsupported
 from ocrd_eval.engines.tesseract.lookup import find_all
 from ocrd_eval.engines.tesseract.model import Model
 from ocrd_eval.errors import InputError

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import struct
 from hashlib import sha256
 from pathlib import Path
 
+from ocrd_eval.engines.soundness import Unsupported
 from ocrd_eval.engines.tesseract.alphabet import read_recoder, read_unicharset
 from ocrd_eval.engines.tesseract.dawg import Dawg
-from ocrd_eval.engines.tesseract.layers import Recognizer, Unsupported, read_network
-from ocrd_eval.engines.tesseract.traineddata import Damaged, Slot, read_components
+from ocrd_eval.engines.tesseract.layers import Recognizer, read_network
+from ocrd_eval.engines.tesseract.traineddata import Slot, read_components
+from ocrd_eval.formats.stored import blaming
 
 RECODED = 64  # a flag of the recognizer
 
@@ -17,18 +18,17 @@ RECODED = 64  # a flag of the recognizer
 class Model:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.components = read_components(path)
         self._recognizer: Recognizer | Unsupported = Unsupported("it has no LSTM network")
         self.characters: list[str] = []
-        try:
-            self.variables = _config(self._text(Slot.CONFIG))
-            self.trained_by_us = "ocrd-eval" in self._text(Slot.VERSION)
-            if Slot.NETWORK in self.components:
-                self._read()
-        except Unsupported as reason:
-            self._recognizer = reason
-        except (ValueError, KeyError, struct.error, RecursionError) as error:
-            raise Damaged(path) from error
+        with blaming(f"{path} is truncated, damaged or not a Tesseract model", "Download or copy it again."):
+            self.components = read_components(path)
+            try:
+                if Slot.NETWORK in self.components:
+                    self._read()
+            except Unsupported as reason:
+                self._recognizer = reason
+        self.variables = _config(self._text(Slot.CONFIG))
+        self.trained_by_us = "ocrd-eval" in self._text(Slot.VERSION)
 
     @property
     def recognizer(self) -> Recognizer:
@@ -44,17 +44,22 @@ class Model:
         return total.hexdigest()[:16]
 
     def _read(self) -> None:
-        self.characters = read_unicharset(self.components[Slot.UNICHARSET])
+        self.characters = read_unicharset(self._needed(Slot.UNICHARSET))
         self.words = Dawg(self.components[Slot.WORDS]) if Slot.WORDS in self.components else None
         recognizer = read_network(self.components[Slot.NETWORK])
         if recognizer.flags & RECODED:
-            self.spellings = read_recoder(self.components[Slot.RECODER])
+            self.spellings = read_recoder(self._needed(Slot.RECODER))
         else:
             self.spellings = [(code,) for code in range(len(self.characters))]
         codes = {recognizer.blank, *(code for spelling in self.spellings for code in spelling)}
-        if len(self.spellings) != len(self.characters) or not codes <= set(range(recognizer.root.outputs)):
+        if len(self.spellings) != len(self.characters) or min(codes) < 0 or max(codes) >= recognizer.root.outputs:
             raise ValueError("the alphabet does not fit the network")
         self._recognizer = recognizer
+
+    def _needed(self, slot: Slot) -> memoryview:
+        if slot not in self.components:
+            raise ValueError(f"it has no {slot.name.lower()}")
+        return self.components[slot]
 
     def _text(self, slot: int) -> str:
         return bytes(self.components.get(slot, b"")).decode(errors="replace")

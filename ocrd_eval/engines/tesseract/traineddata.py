@@ -11,8 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from ocrd_eval.errors import InputError
-
 SLOT_COUNT = 24
 
 
@@ -27,48 +25,42 @@ class Slot(IntEnum):
     VERSION = 23
 
 
-class Damaged(InputError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} is truncated or not a Tesseract model; download or copy it again.")
-
-
 class Cursor:
-    """Reads little-endian values one after another. Reading past the end raises struct.error or ValueError."""
+    """Reads little-endian values one after another. Reading past the end raises ValueError."""
 
     def __init__(self, data: bytes | memoryview) -> None:
-        self.data = data
+        self.data = memoryview(data)
         self.position = 0
 
     def values(self, layout: str) -> tuple[Any, ...]:
-        values = struct.unpack_from(f"<{layout}", self.data, self.position)
-        self.position += struct.calcsize(f"<{layout}")
-        return values
+        return struct.unpack(f"<{layout}", self._take(struct.calcsize(f"<{layout}")))
 
     def count(self) -> int:
         return self.values("I")[0]
 
     def string(self) -> str:
-        return self.values(f"{self.count()}s")[0].decode()
+        return bytes(self._take(self.count())).decode()
 
     def array(self, dtype: str, count: int) -> np.ndarray:
-        array = np.frombuffer(self.data, f"<{dtype}", count, self.position)
-        self.position += array.nbytes
-        return array
+        return np.frombuffer(self._take(count * np.dtype(dtype).itemsize), f"<{dtype}")
+
+    def _take(self, size: int) -> memoryview:
+        start, self.position = self.position, self.position + size
+        if self.position > len(self.data):
+            raise ValueError("it ends too early")
+        return self.data[start : self.position]
 
 
 def read_components(path: Path) -> dict[int, memoryview]:
     """The components by slot. They are mapped, not read: a dictionary can have 90 MB."""
-    try:
-        with path.open("rb") as file:
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        cursor = Cursor(data)
-        offsets = cursor.array("i8", cursor.count()).tolist()
-    except (ValueError, struct.error) as error:
-        raise Damaged(path) from error
+    with path.open("rb") as file:
+        data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    cursor = Cursor(data)
+    offsets = cursor.array("i8", cursor.count()).tolist()
     starts = {slot: start for slot, start in enumerate(offsets) if start != -1}
     edges = [*starts.values(), len(data)]
     if edges[0] != cursor.position or edges != sorted(edges) or not starts:
-        raise Damaged(path)
+        raise ValueError("its list of components does not fit its size")
     return {slot: data[start:end] for (slot, start), end in zip(starts.items(), edges[1:], strict=True)}
 
 
