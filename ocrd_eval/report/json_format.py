@@ -1,20 +1,14 @@
-"""A result as JSON, and back."""
+"""A result as JSON."""
 
 import json
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-from ocrd_eval.errors import InputError
-from ocrd_eval.formats import plain
-from ocrd_eval.metrics.alignment import SEPARATOR
 from ocrd_eval.metrics.counts import Counts
-from ocrd_eval.metrics.result import Example, PageResult, PageView, Result, SystemResult
-from ocrd_eval.stats.moments import Moments
+from ocrd_eval.metrics.result import PageView, Result, SystemResult
 
 FORMAT = 1
-MAX_BYTES = 2_000_000_000
 
 _dump = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _dump_sorted = json.JSONEncoder(ensure_ascii=False, check_circular=False, sort_keys=True).encode
@@ -69,51 +63,3 @@ def _units(characters: Counts, words: Counts) -> str:
 def _counts(counts: Counts) -> str:
     rates = ("rate", "normalized_rate", "accuracy", "normalized_accuracy")
     return _dump({"errors": counts.errors, **counts._asdict(), **{name: getattr(counts, name) for name in rates}})
-
-
-def read_result(path: Path) -> tuple[Result, PageView | None]:
-    """The counts of a saved result, without what is derived from them."""
-    text = plain.decode(plain.read_bytes(path, MAX_BYTES), path)
-    try:
-        saved = json.loads(text, object_hook=_shrunk)
-        if saved["format"] != FORMAT:
-            raise InputError(
-                f"{path} has format {saved['format']!r}, but this version reads {FORMAT}. Update ocrd-eval."
-            )
-        failed = {str(page["id"]): str(page["error"]) for page in saved.get("failed", [])}
-        systems = [_read_system(system) for system in saved["systems"]]
-        view = PageView(**saved["view"]) if "view" in saved else None
-        return Result(
-            str(saved["signature"]), systems, str(saved.get("details", "")), failed, dict(saved.get("about", {}))
-        ), view
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} is not a result of ocrd-eval compare or evaluate: {cause}") from error
-
-
-def _shrunk(fields: dict[str, Any]) -> Any:
-    """Counts become tuples while the file is parsed, which takes a fraction of the memory."""
-    if type(fields.get("normalized_rate")) not in (float, int) or "rate" not in fields:
-        return fields
-    return Counts(*(int(fields[name]) for name in Counts._fields))
-
-
-def _read_system(saved: dict[str, Any]) -> SystemResult:
-    system = SystemResult(
-        str(saved["name"]), missing=list(saved.get("missing", [])), unpaired=list(saved.get("unpaired", []))
-    )
-    for page in saved["pages"]:
-        if not isinstance(page["characters"], Counts) or not isinstance(page["words"], Counts):
-            raise ValueError(f"page {page['id']} has incomplete counts")
-        system.pages.append(
-            PageResult(str(page["id"]), page["characters"], page["words"], dict(page.get("labels", {})))
-        )
-    if any(set(map(type, tally.values())) - {int} for tally in saved.get("counts", {}).values()):
-        raise ValueError("a count is not a whole number")
-    system.count(saved.get("counts", {}), Moments(**saved.get("line_moments", {})))
-    for confusion in saved.get("confusions", []):
-        if examples := [Example(**example) for example in confusion["examples"]]:
-            system.examples[f"{confusion['gt']}{SEPARATOR}{confusion['ocr']}"] = examples
-    return system

@@ -12,7 +12,8 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.joining import Joiner, SharedPageIds
 from ocrd_eval.metrics.result import PageView, Result
 from ocrd_eval.progress import Progress, unwatched
-from ocrd_eval.report.json_format import json_chunks, read_result
+from ocrd_eval.report.json_format import json_chunks
+from ocrd_eval.report.json_reading import read_result
 from ocrd_eval.report.output import write_chunks
 from ocrd_eval.workspace.comparison import Location
 from ocrd_eval.workspace.pairing import PagePair, distinct_names

@@ -97,7 +97,7 @@ def test_systems_are_compared_on_the_same_pages_only():
     ("content", "message"),
     [
         ('{"format": 2}', "has format 2"),
-        ('{"format": 1}', "lacks 'systems'"),
+        ('{"format": 1}', "missing required field `systems`"),
         ("[1]", "not a result"),
         ("{", "not a result"),
     ],

@@ -8,9 +8,9 @@ from ocrd_eval.estimate.estimates import Estimates, estimate
 from ocrd_eval.metrics.result import Result
 from ocrd_eval.progress import unwatched
 from ocrd_eval.report.estimates import estimate_section, estimates_json
-from ocrd_eval.report.json_format import read_result
+from ocrd_eval.report.json_reading import read_result
 from ocrd_eval.workspace.estimating import Observer
-from ocrd_eval.workspace.gathering import PageSet, outcomes
+from ocrd_eval.workspace.gathering import Gathering, PageSet
 from ocrd_eval.workspace.merging import join_pages
 from ocrd_eval.workspace.pairing import Source
 from ocrd_eval.workspace.run.batch import Tally
@@ -55,7 +55,8 @@ def _estimates(tallies: list[Tally], scoring: Settings, jobs: int, failed: dict[
     ]
     if all(page.id in truths for page in pages):
         return Estimates([])
-    observed = outcomes(Observer(scoring), pages, jobs, unwatched, failed)
+    observed, unread = Gathering(["OCR"], pages).each_page(Observer(scoring), jobs, unwatched)
+    failed.update(unread)
     return estimate([page._replace(truth=truths.get(page.id)) for page in observed])
 
 

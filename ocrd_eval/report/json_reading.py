@@ -1,0 +1,141 @@
+"""Reading a saved result. The classes say what a file must hold; what is derived from its counts is skipped."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from ocrd_eval.formats import plain
+from ocrd_eval.formats.stored import blaming, parse_json
+from ocrd_eval.metrics.alignment import SEPARATOR
+from ocrd_eval.metrics.counts import Counts
+from ocrd_eval.metrics.result import Example, PageResult, PageView, Result, SystemResult
+from ocrd_eval.report.json_format import FORMAT
+from ocrd_eval.stats.moments import Moments
+
+MAX_BYTES = 2_000_000_000
+LARGEST = 10**12
+
+_Count = Annotated[int, Meta(ge=0, le=LARGEST)]
+_Change = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
+_Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
+
+# Counters whose keys the measures take apart. They count only what has occurred.
+_KEYS = {
+    "confusions": f".*{SEPARATOR}.*",
+    "correct_runs": "[0-9]{1,12}",
+    "regions": "[0-9]{1,12} [0-9]{1,12} .*",
+    **dict.fromkeys(("gt_characters", "missed_characters", "ocr_characters"), ".+"),
+    **dict.fromkeys(("glyph_confidences", "word_confidences", "line_confidences"), "(1000|[0-9]{1,3}) [0-9]{1,12}"),
+}
+
+
+class _Counts(Struct, gc=False):
+    reference: _Count
+    substitutions: _Count
+    deletions: _Count
+    insertions: _Count
+
+    def checked(self) -> Counts:
+        if self.substitutions + self.deletions > self.reference:
+            raise ValueError("a page has more substitutions and deletions than its reference allows")
+        return Counts(self.reference, self.substitutions, self.deletions, self.insertions)
+
+
+class _Page(Struct, gc=False):
+    id: str
+    characters: _Counts
+    words: _Counts
+    labels: dict[str, str] = {}
+
+
+class _Moments(Struct, frozen=True):
+    size: _Count = 0
+    mean: _Amount = 0.0
+    squares: _Amount = 0.0
+
+
+class _Example(Struct):
+    page: str
+    before: str
+    after: str
+
+
+class _Confusion(Struct):
+    gt: str
+    ocr: str
+    examples: list[_Example]
+
+
+class _System(Struct):
+    name: str
+    pages: list[_Page]
+    missing: list[str] = []
+    unpaired: list[str] = []
+    counts: dict[str, dict[str, _Change]] = {}
+    line_moments: _Moments = _Moments()
+    confusions: list[_Confusion] = []
+
+
+class _Failure(Struct):
+    id: str
+    error: str
+
+
+class _View(Struct):
+    lines: list[tuple[str, str]]
+    pieces: list[list[str]]
+    source: str = ""
+    image_folder: str = ""
+
+
+class _Result(Struct):
+    systems: list[_System]
+    signature: str
+    details: str = ""
+    about: dict[str, str] = {}
+    failed: list[_Failure] = []
+    view: _View | None = None
+
+
+def read_result(path: Path) -> tuple[Result, PageView | None]:
+    """The counts of a saved result, and the view if it is that of one page."""
+    text = plain.decode(plain.read_bytes(path, MAX_BYTES), path, advice="save it as UTF-8")
+    with blaming(f"{path} is not a result of ocrd-eval compare or evaluate", "Score the pages again."):
+        saved = parse_json(text, _Result, FORMAT, path)
+        _check_systems(saved.systems)
+        failed = {page.id: page.error for page in saved.failed}
+        result = Result(saved.signature, list(map(_system, saved.systems)), saved.details, failed, saved.about)
+        return result, _view(saved.view, saved.systems) if saved.view else None
+
+
+def _check_systems(systems: list[_System]) -> None:
+    if len({system.name for system in systems}) < len(systems):
+        raise ValueError("two systems have one name")
+    for system in systems:
+        if len({page.id for page in system.pages}) < len(system.pages):
+            raise ValueError(f"{system.name} has a page twice")
+        for name, tally in system.counts.items():
+            fits = re.compile(_KEYS[name], re.DOTALL).fullmatch if name in _KEYS else None
+            if fits and (not all(map(fits, tally)) or min(tally.values(), default=1) < 1):
+                raise ValueError(f"the counts of {name} are impossible")
+        if max(system.counts.get("regions", {}).values(), default=0) > len(system.pages):  # a page has a key once
+            raise ValueError("it counts the regions of more pages than it has")
+
+
+def _system(saved: _System) -> SystemResult:
+    pages = [PageResult(page.id, page.characters.checked(), page.words.checked(), page.labels) for page in saved.pages]
+    system = SystemResult(saved.name, pages, saved.missing, saved.unpaired)
+    lines = saved.line_moments
+    system.count(saved.counts, Moments(lines.size, lines.mean, lines.squares))
+    for confusion in saved.confusions:
+        if examples := [Example(example.page, example.before, example.after) for example in confusion.examples]:
+            system.examples[f"{confusion.gt}{SEPARATOR}{confusion.ocr}"] = examples
+    return system
+
+
+def _view(saved: _View, systems: list[_System]) -> PageView:
+    if not systems or len(saved.pieces) != len(systems) or any(len(system.pages) != 1 for system in systems):
+        raise ValueError("its view is not that of one page in each system")
+    return PageView(saved.lines, saved.pieces, saved.source, saved.image_folder)
