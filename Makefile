@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+TARGETS = $(basename $(notdir $(wildcard tests/fuzz/targets/*.py)))
+SECONDS = 600
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
@@ -15,7 +17,7 @@ apt = missing=$$(for name in $(1); do dpkg -s $$name 2>/dev/null | grep -q 'ok i
 	test -z "$$missing" || { $(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; }
 
-.PHONY: help install demo test lint test-kills test-calamari test-peers test-network test-image docker benchmarks
+.PHONY: help install demo test lint test-kills test-calamari test-peers test-network test-image fuzz docker benchmarks
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -66,6 +68,11 @@ test-network: install ## Run the workflow on ocrd_network, on BOOKS or the sampl
 test-image: ## Build the image with buildah on a Debian base, and run the workflow in it
 	@$(call apt,buildah mmdebstrap)
 	deploy/check_image.sh $(IMAGE_ARGUMENTS) $(BUILD_FLAGS)
+
+fuzz: install ## Fuzz the readers of models, profiles and tables: each of TARGETS for SECONDS of CPU time
+	$(VENV)/bin/pip install --quiet --editable '.[fuzz]'
+	for target in $(TARGETS); do \
+		PYTHONPATH=tests $(VENV)/bin/python -m fuzz.run $$target --seconds $(SECONDS) || failed=1; done; test -z "$$failed"
 
 docker: ## Build the image with Docker
 	docker build --tag ocrd-eval $(IMAGE_ARGUMENTS) $(BUILD_FLAGS) .
