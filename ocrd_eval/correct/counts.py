@@ -11,29 +11,42 @@ from numpy import ndarray as Array
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _MIX = np.uint64(0xD6E8FEB86659FD93)
+_SHIFT = np.uint64(29)
 _END = np.array([2**64 - 1], np.uint64)  # stands behind the last key, so that a search needs no bounds check
 _FEW_KEYS = 3000
-_STRAGGLERS = 12  # too few for another round of probing
+_STRAGGLERS = 24  # too few for a round of probing
 
 
 def combine(first: Array, *others: Array | int) -> Array:
     """One hash for a tuple of hashes or small numbers."""
-    key = first.astype(np.uint64)
+    key = first.astype(np.uint64, copy=False)
     for other in others:
-        key = (key ^ (key >> np.uint64(29))) * _MIX + np.asarray(other).astype(np.uint64)
+        key = (key ^ (key >> _SHIFT)) * _MIX + np.asarray(other).astype(np.uint64, copy=False)
     return key
 
 
 def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
     """Every number of every range, with the range that it is from: (owners, numbers)."""
     sizes = np.maximum(stops - starts, 0)
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(sizes) + sizes)[owners]
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return owners, np.arange(len(owners)) + (starts - sizes.cumsum() + sizes)[owners]
+
+
+def padded(values: Array, filler: float | np.generic) -> Array:
+    """With a value for the index -1."""
+    return np.concatenate([values, [filler]])
+
+
+def predecessors(values: Array, firsts: Array, filler: int = 0) -> Array:
+    """The value before each one, and `filler` at the places where a sequence begins."""
+    shifted = np.concatenate([values[-1:], values[:-1]])
+    shifted[firsts] = filler
+    return shifted
 
 
 def best_of_each(groups: Array, costs: Array, limit: int) -> Array:
     """Indices of the `limit` cheapest members of each group, by group and then by cost."""
-    order = np.argsort(groups * 1000.0 + np.clip(costs, -400, 400))  # several times as fast as lexsort
+    order = (groups * 1000.0 + costs.clip(-400, 400)).argsort()  # several times as fast as lexsort
     keep = np.ones(len(order), bool)
     keep[limit:] = groups[order[limit:]] != groups[order[:-limit]]
     return order[keep]
@@ -80,20 +93,21 @@ class Counts:
         return int(self.values.sum()) - (self.left_out.sum if self.left_out else 0)
 
     def __getitem__(self, keys: Array) -> Array:
-        spread = keys * _SPREAD
-        places = self.keys.searchsorted(spread) if len(self.keys) + len(keys) < _FEW_KEYS else self._probe(spread)
-        counts = self.values[places] * (self.keys[places] == spread)
+        spread = keys.ravel() * _SPREAD
+        is_quick = keys.size <= _STRAGGLERS or len(self.keys) + keys.size < _FEW_KEYS
+        places = self.keys.searchsorted(spread) if is_quick else self._probe(spread)
+        counts = self.values.take(places) * (self.keys.take(places) == spread)
         if self.left_out:
             found = np.flatnonzero(counts)
-            counts[found] -= self.left_out[keys[found]]
+            counts[found] -= self.left_out[keys.take(found)]
             counts[counts < self.floor] = 0
-        return counts
+        return counts.reshape(keys.shape)
 
     def may_have(self, keys: Array) -> Array:
         """False for most keys that are absent, at a fraction of the cost of a lookup."""
         shift, bitmap = self._bitmap
         slots = ((keys * _SPREAD) >> shift).view(np.int64)
-        return (bitmap[slots >> 3] >> (slots.astype(np.uint8) & 7)) & 1 > 0
+        return (bitmap.take(slots >> 3) >> (slots.astype(np.uint8) & 7)) & 1 > 0
 
     @cached_property
     def _bitmap(self) -> tuple[np.uint64, Array]:
@@ -112,8 +126,8 @@ class Counts:
 
     def _probe(self, spread: Array) -> Array:
         shift, firsts = self._buckets
-        places = firsts[(spread >> shift).view(np.int64)].astype(np.int64)
-        behind = (self.keys[places] < spread).nonzero()[0]
+        places = firsts.take((spread >> shift).view(np.int64)).astype(np.int64)
+        behind = (self.keys.take(places) < spread).nonzero()[0]
         while len(behind) > _STRAGGLERS:
             places[behind] += 1
             behind = behind[self.keys[places[behind]] < spread[behind]]

@@ -16,6 +16,8 @@ from ocrd_eval.correct.text import Spans, Text, hash_strings
 KEEP, DROP_TOKEN, DROP_LINE, GAP, JOIN, LETTERS, KNOWN_WORD, SPLIT, OWN_WORD = range(9)
 WHOLE_WORDS = (KNOWN_WORD, SPLIT, OWN_WORD)
 
+Columns = dict[str, Array]  # of evidence, with a value for each edit
+
 
 @dataclass(frozen=True)
 class Edits:
@@ -55,6 +57,10 @@ class Edits:
     @cached_property
     def pages(self) -> Array:
         return self.text.page_at(self.spans.starts)
+
+    @cached_property
+    def documents(self) -> Array:
+        return self.text.documents[self.pages]
 
     @cached_property
     def target_text(self) -> Text:
@@ -99,9 +105,8 @@ class Edits:
         likely = likely[np.argsort(-chances[likely], kind="stable")]
         taken = bytearray(len(self.text))
         chosen = []
-        for index, start, end in zip(
-            likely.tolist(), *(side.tolist() for side in self.spans.pick(likely)), strict=True
-        ):
+        starts, ends = self.spans.pick(likely)
+        for index, start, end in zip(likely.tolist(), starts.tolist(), ends.tolist(), strict=True):
             end = max(end, start + 1)
             if 1 not in taken[start:end]:
                 taken[start:end] = b"\1" * (end - start)

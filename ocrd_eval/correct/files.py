@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 from ocrd_eval.correct.batches import bundles
 from ocrd_eval.correct.corrector import Corrector
 from ocrd_eval.correct.findings import Finding, corrected, located, marked
-from ocrd_eval.correct.pages import laid_out, with_corrections, with_doubts
+from ocrd_eval.correct.pages import laid_out, with_corrections, with_findings
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import is_markup, plain, tsv
 from ocrd_eval.progress import Progress
 
-_OPEN_AT_ONCE = 50_000_000  # bytes
+_LARGEST_FOLDER = 50_000_000  # bytes that are open at once; a larger one is treated in parts
+_SMALL_FOLDERS = 2_000_000  # bytes, up to which folders are reviewed together for speed
 
 Findings = Sequence[Sequence[Finding]]  # for each page of a file
 
@@ -69,7 +70,7 @@ def _open_markup(path: Path, content: bytes, encoding: str | None) -> OcrFile:
 
     def write(target: Path, findings: Findings, job: Job) -> None:
         if file:
-            file.update((with_doubts if job.detect else with_corrections)(page, findings[0]))
+            file.update(with_findings(page, findings[0], job.detect))
             settings = {"model": job.model.name, "detect": job.detect, "min_confidence": job.min_confidence}
             file.record("ocrd-eval correct", settings, "recognition/post-correction")
             file.save(target)
@@ -90,7 +91,8 @@ def review_files(
 ) -> Iterator[tuple[OcrFile, Findings]]:
     """Each file that can be read, with its findings. The others go to `refuse`."""
     done, total = 0, len(paths)
-    for files in _opened_together(paths, encoding, refuse):
+    for together in _folders_together(paths):
+        files = list(_opened(together, encoding, refuse))
         pages = [page for file in files for page in zip(file.documents, file.texts, strict=True)]
         documents = [[text for _, text in group] for _, group in groupby(pages, key=lambda page: page[0])]
         reviewed = job.corrector.review(documents, job.detect, job.min_confidence)
@@ -103,19 +105,21 @@ def review_files(
             yield file, findings
 
 
-def _opened_together(
-    paths: Sequence[Path], encoding: str | None, refuse: Callable[[InputError], None]
-) -> Iterator[list[OcrFile]]:
-    """Folder by folder, for the files of a folder are evidence for each other."""
-    for _, folder in groupby(paths, key=lambda path: path.parent):
-        for bundle in bundles(folder, lambda path: path.stat().st_size if path.exists() else 0, _OPEN_AT_ONCE):
-            files = []
-            for path in bundle:
-                try:
-                    files.append(open_ocr(path, encoding))
-                except InputError as error:
-                    refuse(error)
-            yield files
+def _folders_together(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """Whole folders, for the files of a folder are evidence for each other."""
+    sizes = {path: path.stat().st_size if path.exists() else 0 for path in paths}
+    folders = (folder for _, folder in groupby(paths, key=lambda path: path.parent))
+    parts = (part for folder in folders for part in bundles(folder, sizes.__getitem__, _LARGEST_FOLDER))
+    for bundle in bundles(parts, lambda part: sum(sizes[path] for path in part), _SMALL_FOLDERS):
+        yield [path for part in bundle for path in part]
+
+
+def _opened(paths: Sequence[Path], encoding: str | None, refuse: Callable[[InputError], None]) -> Iterator[OcrFile]:
+    for path in paths:
+        try:
+            yield open_ocr(path, encoding)
+        except InputError as error:
+            refuse(error)
 
 
 def listing(file: OcrFile, findings: Findings) -> Iterator[dict[str, Any]]:

@@ -16,10 +16,11 @@ from numpy import ndarray as Array
 from ocrd_eval.correct.counts import Counts
 from ocrd_eval.correct.draft import Draft
 from ocrd_eval.correct.edits import Edits
-from ocrd_eval.correct.evidence import Record, as_matrix, describe, situations
+from ocrd_eval.correct.evidence import as_matrix, describe
 from ocrd_eval.correct.habits import Rewrites
 from ocrd_eval.correct.language import Language
 from ocrd_eval.correct.proposals import PLANS
+from ocrd_eval.correct.record import Record, situations
 from ocrd_eval.correct.stage import MIN_CONFIDENCE, Stage, predict, revise
 from ocrd_eval.correct.text import Text
 from ocrd_eval.correct.truth import Alignment

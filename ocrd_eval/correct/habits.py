@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from ocrd_eval.correct.text import DIGIT, LINE_END, LOWER, SPACE, Spans, Text, h
 from ocrd_eval.correct.truth import Alignment
 
 LONGEST_SLIP = 3
-_LONGEST_GAP = 8
+LONGEST_GAP = 8
 _MOST_REWRITES = 30_000
 
 
@@ -32,7 +32,7 @@ class Sightings(NamedTuple):
         return combine(self.keys, hash_strings(self.targets))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rewrites:
     """Sorted by key."""
 
@@ -64,11 +64,16 @@ class Rewrites:
 
     def options(self, keys: Array, least: float) -> tuple[Array, list[str], Array]:
         """The rewrites of keys that have a chance of at least `least`: index of the key, target, cost."""
-        likely = np.flatnonzero(self.costs <= -np.log(least))
-        known = self.keys[likely]
-        hits = np.flatnonzero(Counts.of(known)[keys])
+        likely, known, is_known = _likely(self, least)
+        hits = is_known[keys].nonzero()[0]
         owners, found = ranges(known.searchsorted(keys[hits]), known.searchsorted(keys[hits], "right"))
         return hits[owners], [self.targets[index] for index in likely[found].tolist()], self.costs[likely[found]]
+
+
+@lru_cache(maxsize=4)
+def _likely(rewrites: Rewrites, least: float) -> tuple[Array, Array, Counts]:
+    likely = np.flatnonzero(rewrites.costs <= -np.log(least))
+    return likely, rewrites.keys[likely], Counts.of(rewrites.keys[likely])
 
 
 def gap_keys(text: Text, gaps: Spans) -> Array:
@@ -85,7 +90,7 @@ def see_gaps(alignment: Alignment) -> Sightings:
     text, truth = alignment.text, alignment.truth
     keys = gap_keys(text, text.gaps)
     true = Spans(alignment.places[text.gaps.starts - 1] + 1, alignment.places[text.gaps.ends])
-    usable = (true.starts > 0) & (true.ends >= 0) & (true.sizes <= _LONGEST_GAP) & (true.sum(truth.kinds <= DIGIT) == 0)
+    usable = (true.starts > 0) & (true.ends >= 0) & (true.sizes <= LONGEST_GAP) & (true.sum(truth.kinds <= DIGIT) == 0)
     wrong = np.flatnonzero(usable & (truth.hash(*true) != text.hash(*text.gaps)))
     targets = [alignment.true[start:end] for start, end in zip(*true.pick(wrong), strict=True)]
     return Sightings(keys[wrong], targets, keys[wrong], Counts.of(keys))

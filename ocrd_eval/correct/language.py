@@ -10,10 +10,12 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ocrd_eval.align import edit_path
-from ocrd_eval.correct.counts import Counts, combine, ranges
+from ocrd_eval.correct.counts import Counts, combine, predecessors, ranges
 from ocrd_eval.correct.text import DIGIT, SPACE, Text
 
 CHARACTER_ORDER = 6
+_CHARACTER_VARIETY = 8  # the weight of the shorter context, in occurrences
+_LISTED_WEIGHT = 0.3
 TABLES = {  # and the most keys that each may keep
     "words": 3_000_000,  # in lower case, like the next four
     "stems": 12_000_000,  # every beginning of a word
@@ -40,15 +42,8 @@ class Phrases(NamedTuple):
 
 
 def _phrase_keys(text: Text) -> tuple[Array, Array]:
-    def previous(keys: Array) -> Array:
-        shifted = np.roll(keys, 1)
-        shifted[firsts] = 0
-        return shifted
-
-    firsts = text.words.starts.searchsorted(text.pages.starts)
-    firsts = firsts[firsts < len(text.word_keys)]
-    bigrams = combine(previous(text.word_keys), text.word_keys)
-    return bigrams, combine(previous(bigrams), text.word_keys)
+    bigrams = combine(predecessors(text.word_keys, text.first_words), text.word_keys)
+    return bigrams, combine(predecessors(bigrams, text.first_words), text.word_keys)
 
 
 def mark_keys(text: Text, starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -78,8 +73,8 @@ def count_characters(truth: Text) -> Tables:
 
 def count_misreadings(truth: Text, ocr: Text) -> Tables:
     true_words, read_words = truth.cased_keys, ocr.cased_keys
-    true_pages = np.split(true_words, truth.words.starts.searchsorted(truth.pages.ends))
-    read_pages = np.split(read_words, ocr.words.starts.searchsorted(ocr.pages.ends))
+    true_pages = np.split(true_words, truth.page_words.ends)
+    read_pages = np.split(read_words, ocr.page_words.ends)
     pairs = []
     for true_page, read_page in zip(true_pages, read_pages, strict=True):
         true, read = true_page.tolist(), read_page.tolist()
@@ -110,7 +105,7 @@ class Language:
 
     def frequency(self, keys: Array) -> Array:
         """Counts of words, in which a word list's entry is a fraction of an occurrence."""
-        return self["words"][keys] + 0.3 * (self["listed"][keys] > 0)
+        return self["words"][keys] + _LISTED_WEIGHT * (self["listed"][keys] > 0)
 
     def cost(self, frequencies: Array) -> Array:
         """Negative log probability of words by themselves."""
@@ -121,10 +116,8 @@ class Language:
         words = self.frequency(text.word_keys)
         bigrams, trigrams = self["bigrams"][bigram_keys], self["trigrams"][trigram_keys]
         chances = np.exp(-self.cost(words))
-        firsts = text.words.starts.searchsorted(text.pages.starts)
         for counts, shorter in (bigrams, words), (trigrams, bigrams):
-            histories = np.roll(shorter, 1).astype(float)
-            histories[firsts[firsts < len(words)]] = 0
+            histories = predecessors(shorter, text.first_words).astype(float)
             # Stands in for the number of distinct successors, which could not be left out in training.
             variety = 2 + 3 * histories**0.8
             chances = (counts * (histories > 0) + variety * chances) / (histories + variety)
@@ -133,12 +126,10 @@ class Language:
     def character_costs(self, text: Text) -> Array:
         """Negative log probability of each character after those before it."""
         table = self["characters"]
-        found = table[np.concatenate(text.grams(CHARACTER_ORDER))]
-        shorter, *longer = found.astype(np.float32).reshape(CHARACTER_ORDER, -1)
+        shorter, *longer = table[np.array(text.grams(CHARACTER_ORDER))].astype(np.float32)
         chances = (shorter + 0.1) / (table.sum / CHARACTER_ORDER + 10)
         for counts in longer:
-            histories = np.roll(shorter, 1)
-            histories[text.pages.starts] = 0
-            chances = (counts * (histories > 0) + 8 * chances) / (histories + 8)
+            histories = predecessors(shorter, text.pages.starts)
+            chances = (counts * (histories > 0) + _CHARACTER_VARIETY * chances) / (histories + _CHARACTER_VARIETY)
             shorter = counts
         return -np.log(chances)

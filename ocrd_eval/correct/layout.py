@@ -6,20 +6,29 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ocrd_eval.correct.counts import Counts, combine
-from ocrd_eval.correct.edits import Edits
+from ocrd_eval.correct.edits import Columns, Edits
 from ocrd_eval.correct.text import DIGIT, LINE_END, UPPER, Spans, Text
 
+_SHORTEST_KNOWN = 3  # shorter words are known by chance
+_NEARBY = 30  # characters
 
-def describe_places(edits: Edits, frequencies: Array, costs: Array) -> dict[str, Array]:
+
+def known_letters(text: Text, frequencies: Array) -> Array:
+    """The size of each known word, at its first character."""
+    known = np.zeros(len(text), int)
+    known[text.words.starts] = text.words.sizes * (text.words.sizes >= _SHORTEST_KNOWN) * (frequencies > 0)
+    return known
+
+
+def describe_places(edits: Edits, frequencies: Array, costs: Array) -> Columns:
     """`frequencies` are those of the text's words, and `costs` those of its characters."""
     text = edits.text
-    known = np.zeros(len(text), int)  # letters of known words that are too long to be chance
-    known[text.words.starts] = text.words.sizes * (text.words.sizes > 2) * (frequencies > 0)
+    known = known_letters(text, frequencies)
     page = text.pages.pick(edits.pages)
     starts = np.minimum(edits.spans.starts, np.maximum(page.ends - 1, page.starts))
     line = np.minimum(text.lines.ends.searchsorted(starts), len(text.lines.ends) - 1)
     token = text.tokens.pick(np.minimum(text.tokens.ends.searchsorted(starts), len(text.tokens.ends) - 1))
-    nearby = Spans(np.maximum(starts - 30, page.starts), np.minimum(edits.spans.ends + 30, page.ends))
+    nearby = Spans(np.maximum(starts - _NEARBY, page.starts), np.minimum(edits.spans.ends + _NEARBY, page.ends))
     return {
         **{name: values[line] for name, values in _lines(text, known, costs).items()},
         **{name: values[edits.pages] for name, values in _pages(text, known, costs).items()},
@@ -33,11 +42,10 @@ def describe_places(edits: Edits, frequencies: Array, costs: Array) -> dict[str,
     }
 
 
-def _lines(text: Text, known: Array, costs: Array) -> dict[str, Array]:
+def _lines(text: Text, known: Array, costs: Array) -> Columns:
     lines = text.lines
     pages = text.page_at(lines.starts)
-    numbers = np.arange(len(pages))
-    from_top, to_bottom = numbers - pages.searchsorted(pages), pages.searchsorted(pages, "right") - 1 - numbers
+    from_top, to_bottom = text.lines_around
     usual = np.bincount(pages, lines.sizes**2)[pages] / np.bincount(pages, lines.sizes)[pages]
     letters = np.zeros(len(text), np.uint64)  # running heads are alike but for their numbers
     letters[text.words.starts] = (text.word_keys >> np.uint64(40)) * (text.kinds[text.words.starts] != DIGIT)
@@ -48,9 +56,10 @@ def _lines(text: Text, known: Array, costs: Array) -> dict[str, Array]:
         "line spelling": lines.sum(costs) / lines.sizes,
         "line's end": text.kinds[lines.ends - 1] * 10 + text.kinds[lines.ends],
     }
+    numbers = np.arange(len(pages))
     for name, values in list(columns.items()):
-        columns[f"previous {name}"] = np.where(from_top > 0, np.roll(values, 1), np.nan)
-        columns[f"next {name}"] = np.where(to_bottom > 0, np.roll(values, -1), np.nan)
+        columns[f"previous {name}"] = np.where(from_top > 0, values.take(numbers - 1, mode="clip"), np.nan)
+        columns[f"next {name}"] = np.where(to_bottom > 0, values.take(numbers + 1, mode="clip"), np.nan)
     return columns | {
         "from top": from_top,
         "to bottom": to_bottom,
@@ -62,7 +71,7 @@ def _lines(text: Text, known: Array, costs: Array) -> dict[str, Array]:
     }
 
 
-def _pages(text: Text, known: Array, costs: Array) -> dict[str, Array]:
+def _pages(text: Text, known: Array, costs: Array) -> Columns:
     pages = text.pages
     sizes = np.maximum(pages.sizes, 1)
     return {

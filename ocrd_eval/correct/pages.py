@@ -28,6 +28,10 @@ def correct_page(
 ) -> Page:
     """A corrected copy; with `detect`, one with the same text in which doubtful words carry suggestions."""
     [findings] = corrector.review([[laid_out(page)]], detect, min_confidence)
+    return with_findings(page, findings, detect)
+
+
+def with_findings(page: Page, findings: Sequence[Finding], detect: bool) -> Page:
     return with_doubts(page, findings) if detect else with_corrections(page, findings)
 
 

@@ -15,29 +15,29 @@ from ocrd_eval.correct.counts import best_of_each, combine, ranges
 from ocrd_eval.correct.edits import DROP_LINE, DROP_TOKEN, GAP, JOIN, KEEP, KNOWN_WORD, LETTERS, OWN_WORD, SPLIT, Edits
 from ocrd_eval.correct.habits import Rewrites, Sightings
 from ocrd_eval.correct.language import Language
+from ocrd_eval.correct.layout import known_letters
 from ocrd_eval.correct.search import LONGEST_TOKEN, Search
 from ocrd_eval.correct.text import DIGIT, LINE_END, PAGE_END, SPACE, UPPER, Spans, Text
 from ocrd_eval.correct.truth import Alignment
 
 _EDGE_LINES = 3
-_LONGEST_DROPPED_LINE = 120
+_KNOWN_SHARE = 0.4  # of a line's characters; with less in known words, it may be noise
+_SHORT_TOKEN, _SHORT_LINE, _LONGEST_DROPPED_LINE = 4, 12, 120  # characters
+_LEAST_GAP_CHANCE, _LEAST_LETTER_CHANCE = 0.008, 0.025  # rarer rewrites are not proposed
 
 
 def propose_drops(text: Text, language: Language, _: Rewrites) -> Edits:
     """Lines at the page's edge or with few known words, and short or unknown tokens."""
-    known = np.zeros(len(text), int)
-    known[text.words.starts] = text.words.sizes * (text.words.sizes > 2) * (language.frequency(text.word_keys) > 0)
+    known = known_letters(text, language.frequency(text.word_keys))
     lines, tokens = text.lines, text.tokens
-    pages = text.page_at(lines.starts)
-    numbers = np.arange(len(pages))
-    from_edge = np.minimum(numbers - pages.searchsorted(pages), pages.searchsorted(pages, "right") - 1 - numbers)
-    odd = (from_edge < _EDGE_LINES) | (lines.sum(known) < lines.sizes * 0.4) | (lines.sizes < 12)
+    at_page_edge = np.minimum(*text.lines_around) < _EDGE_LINES
+    odd = at_page_edge | (lines.sum(known) < lines.sizes * _KNOWN_SHARE) | (lines.sizes < _SHORT_LINE)
     odd &= lines.sizes <= _LONGEST_DROPPED_LINE
     line_of = lines.ends.searchsorted(tokens.starts)
     at_line_edge = (text.kinds[tokens.starts - 1] >= LINE_END) | (text.kinds[tokens.ends] >= LINE_END)
     unlettered = tokens.sum(text.kinds <= UPPER) == 0
     weak = (tokens.sum(known) == 0) & (tokens.sizes <= LONGEST_TOKEN)
-    stray = weak & (odd[line_of] | unlettered | (at_line_edge & (tokens.sizes < 4)))
+    stray = weak & (odd[line_of] | unlettered | (at_line_edge & (tokens.sizes < _SHORT_TOKEN)))
     return Edits.union(
         [
             Edits.of(text, DROP_LINE, lines.pick(odd), [""] * odd.sum()),
@@ -49,7 +49,7 @@ def propose_drops(text: Text, language: Language, _: Rewrites) -> Edits:
 def propose_gaps(text: Text, language: Language, rewrites: Rewrites) -> Edits:
     """Other punctuation and spacing between words."""
     gaps = text.gaps.pick((text.kinds[text.gaps.starts - 1] <= DIGIT) | (text.kinds[text.gaps.ends] <= DIGIT))
-    owners, targets, costs = rewrites.options(habits.gap_keys(text, gaps), least=0.008)
+    owners, targets, costs = rewrites.options(habits.gap_keys(text, gaps), _LEAST_GAP_CHANCE)
     return Edits.of(text, GAP, gaps.pick(owners), targets, costs)
 
 
@@ -63,7 +63,7 @@ def propose_joins(text: Text, language: Language, _: Rewrites) -> Edits:
     fragment = np.minimum(frequencies[:-1], frequencies[1:]) == 0
     broken = gaps.sum(text.kinds >= LINE_END) > 0
     likely = (together > 0.1 * apart) | (fragment & (broken | (gaps.sum(text.kinds >= SPACE) == 0)))
-    likely &= (gaps.sum(text.kinds == PAGE_END) == 0) & (gaps.sizes < 8)
+    likely &= (gaps.sum(text.kinds == PAGE_END) == 0) & (gaps.sizes < habits.LONGEST_GAP)
     return Edits.of(text, JOIN, gaps.pick(likely), [""] * likely.sum())
 
 
@@ -73,7 +73,7 @@ def propose_letters(text: Text, language: Language, rewrites: Rewrites) -> Edits
     for size in range(1, habits.LONGEST_SLIP + 1):
         spans = habits.letter_spans(text, size)
         for keys in reversed(habits.letter_keys(text, spans)):
-            owners, targets, costs = rewrites.options(keys, least=0.025)
+            owners, targets, costs = rewrites.options(keys, _LEAST_LETTER_CHANCE)
             parts.append(Edits.of(text, LETTERS, spans.pick(owners), targets, costs))
     return Edits.union(parts)
 
@@ -106,7 +106,7 @@ def propose_own_words(text: Text, language: Language, _: Rewrites) -> Edits:
     """For an unknown word, a similar one that its document repeats, such as a name."""
     frequencies = language.frequency(text.word_keys)
     rare = np.flatnonzero((frequencies < 3) & (text.words.sizes > 3) & (text.words.sizes <= LONGEST_TOKEN))
-    documents = text.documents[text.page_at(text.words.starts[rare])]
+    documents = text.documents[text.word_pages[rare]]
     found, targets = [], []
     for members in np.split(rare, np.flatnonzero(np.diff(documents)) + 1):
         strings = text.words.pick(members)

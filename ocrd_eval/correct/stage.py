@@ -10,10 +10,11 @@ from numpy import ndarray as Array
 
 from ocrd_eval.correct.draft import Draft
 from ocrd_eval.correct.edits import KEEP, Edits
-from ocrd_eval.correct.evidence import Record, as_matrix, describe
+from ocrd_eval.correct.evidence import as_matrix, describe
 from ocrd_eval.correct.habits import Rewrites
 from ocrd_eval.correct.language import Language
 from ocrd_eval.correct.proposals import PLANS
+from ocrd_eval.correct.record import Record
 from ocrd_eval.correct.text import Text
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from numpy import ndarray as Array
 from ocrd_eval.correct.conventions import Convention
 from ocrd_eval.correct.corrector import Corrector
 from ocrd_eval.correct.counts import Counts
-from ocrd_eval.correct.record import Record
 from ocrd_eval.correct.habits import Rewrites
 from ocrd_eval.correct.header import MOST_COUNTED, Header, StageEntry, TableEntry
 from ocrd_eval.correct.language import TABLES, Language
 from ocrd_eval.correct.proposals import PLANS
 from ocrd_eval.correct.ranker_text import checked_ranker
+from ocrd_eval.correct.record import Record
 from ocrd_eval.correct.stage import Stage
 from ocrd_eval.files import digest, writing
 from ocrd_eval.formats.stored import blaming, parse_json

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from correct.chronicle import pages
 from ocrd_validators import PageValidator
 from workspaces import files_of
 
@@ -104,3 +105,22 @@ def test_the_processor_corrects_a_workspace(call, model, sample, assets, tmp_pat
     assert [word.text for line in result.lines for word in line.words] == expected
     assert [line.id for line in result.lines] == [line.id for line in page.lines]
     assert (result.lines[0].text, result.lines[0].alternatives[0].text) == ("", "11 CHRONICLE")
+
+
+@pytest.mark.parametrize("broken", [None, "PHYS_0002"])
+def test_pages_that_the_processor_reviews_together_get_their_own_results(
+    call, model, corrector, assets, tmp_path, broken
+):
+    folder = shutil.copytree(assets / "book", tmp_path / "book")
+    expected = {}
+    for (page_id, source), (_, text) in zip(files_of(folder, "OCR-D-GT-PAGE").items(), pages(9, 15), strict=False):
+        if page_id == broken:
+            source.write_text("<PcGts>")
+        else:
+            PageFile.new(typed(text)).save(source)
+            expected[page_id] = laid_out(correct_page(typed(text), corrector))
+    done = call(
+        "ocrd-eval-correct", "-I", "OCR-D-GT-PAGE", "-O", "FIXED", "-P", "model", model, cwd=folder, ok=not broken
+    )
+    assert {page_id: laid_out(read_page(path)) for page_id, path in files_of(folder, "FIXED").items()} == expected
+    assert expected and ("Page PHYS_0002 failed" in done.stderr) == bool(broken)

@@ -1,12 +1,18 @@
 from pathlib import Path
 
-from ocrd_eval.correct import correct_page, load_corrector
+from ocrd_eval.correct import load_corrector
+from ocrd_eval.correct.findings import Finding
+from ocrd_eval.correct.pages import laid_out, with_findings
 from ocrd_eval.files import digest
+from ocrd_eval.formats.page_file import PageFile
 from ocrd_eval.workspace.steps.pages import open_page, record, write_page
 from ocrd_eval.workspace.task import Task
+from ocrd_eval.workspace.workers import attempt
 
 
 class Correct:
+    """A call of the corrector costs more than a page's words do, so the pages to come are reviewed with the first."""
+
     def __init__(self, model: Path, detect: bool, min_confidence: float) -> None:
         self.corrector, self.detect, self.min_confidence = load_corrector(model), detect, min_confidence
         self.settings = {
@@ -15,8 +21,23 @@ class Correct:
             "detect": detect,
             "min_confidence": min_confidence,
         }
+        self._expected: list[Task] = []
+        self._reviewed: dict[str, tuple[PageFile, list[Finding]]] = {}
+
+    def expect(self, tasks: list[Task]) -> None:
+        self._expected, self._reviewed = tasks, {}
 
     def __call__(self, task: Task) -> None:
-        file = open_page(task)
+        expected, self._expected = self._expected, []
+        attempt(self._review, [other for other in expected if not other.reused])  # a bad page fails in its own turn
+        if task.page_id not in self._reviewed:
+            self._review([task])
+        file, findings = self._reviewed.pop(task.page_id)
         record(file, "correct", self.settings)
-        write_page(task, file, correct_page(file.page, self.corrector, self.detect, self.min_confidence))
+        write_page(task, file, with_findings(file.page, findings, self.detect))
+
+    def _review(self, tasks: list[Task]) -> None:
+        files = [open_page(task) for task in tasks]
+        reviews = self.corrector.review([[laid_out(file.page)] for file in files], self.detect, self.min_confidence)
+        for task, file, findings in zip(tasks, files, reviews, strict=True):
+            self._reviewed[task.page_id] = file, findings
