@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import LineView
 
 STRICTNESS = 60  # how much ink counts against distance
-LEEWAY = 0.15  # of the line's height, as is the next
-NARROWEST = 0.06
+LEEWAY = 0.15  # of the line's height, as are the next
+NARROWEST = 0.06  # word or glyph
+WIDEST_GAP = 0.5  # a wider one speaks no more for a border
+CROSSING = 0.1  # a border through ink costs as if there were so much more of it
 
 Extent = tuple[float, float]  # left and right, as an engine gives them
 
@@ -27,17 +29,17 @@ class Ink:
 
     def __init__(self, view: LineView) -> None:
         self._height = height = len(view.image)
-        upright = cv2.threshold(cv2.transpose(view.image), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-        amounts = upright.sum(axis=1)
+        inked = cv2.threshold(view.image, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+        amounts = cv2.reduce(inked, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0]
         columns = np.flatnonzero(amounts) if amounts.any() else np.arange(len(amounts))
-        top, bottom = upright.argmax(axis=1) + view.lift, height - upright[:, ::-1].argmax(axis=1) + view.lift
+        top, bottom = _first_rows(inked) + view.lift, height - _first_rows(inked[::-1]) + view.lift
         self._boxes = np.column_stack([columns, top[columns], columns + 1, bottom[columns]])
         self.whole = range(len(columns))
         # A border in front of each column: where it would lie, and what speaks against it.
         gaps, amounts = np.diff(columns, prepend=columns[0] - 1) - 1, amounts[columns]
         self._places = columns - gaps / 2
         crossed = np.minimum(amounts, np.roll(amounts, 1))
-        self._costs = np.where(gaps, -np.minimum(gaps / height, 0.5), 0.1 + crossed / height) * STRICTNESS
+        self._costs = STRICTNESS * np.where(gaps, -np.minimum(gaps / height, WIDEST_GAP), CROSSING + crossed / height)
 
     def divide(self, span: range, extents: Sequence[Extent]) -> list[range]:
         """Share a span among words or glyphs: borders go through gaps or thin ink, near where the engine saw them."""
@@ -59,6 +61,11 @@ class Ink:
         return np.hstack([np.minimum.reduceat(columns[:, :2], edges), np.maximum.reduceat(columns[:, 2:], edges)])[::2]
 
 
+def _first_rows(inked: np.ndarray) -> np.ndarray:
+    """For each column, the first row with ink. NumPy finds it fastest along a row of booleans."""
+    return cv2.transpose(inked).view(bool).argmax(axis=1)
+
+
 def _cheapest_borders(costs: np.ndarray, apart: int) -> list[int]:
     """A column for each row of costs, each at least `apart` after the one before and from both ends."""
     costs[:, :apart] = np.inf
@@ -78,7 +85,8 @@ def outlines(boxes: np.ndarray, view: LineView, parents: Sequence[str], owners: 
     areas = np.array([_area(points) for points in parents])[list(owners)]
     shapely.prepare(areas)
     astray = ~(shapely.is_valid(shapes) & shapely.covers(areas, shapes))
-    shapes[astray] = _inside(shapes[astray], areas[astray])
+    if astray.any():
+        shapes[astray] = _inside(shapes[astray], areas[astray])
     points = [f"{x},{y}" for x, y in shapely.get_coordinates(shapes).astype(int).tolist()]
     edges = accumulate(shapely.get_num_coordinates(shapes).tolist(), initial=0)
     return [" ".join(points[start : max(start + 4, end - 1)]) for start, end in pairwise(edges)]  # PAGE wants four

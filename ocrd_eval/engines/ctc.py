@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,12 @@ def peaks(probabilities: np.ndarray, runs: Runs) -> np.ndarray:
     return probabilities[runs.starts + probabilities[frames, runs.labels[:, None]].argmax(axis=1)]
 
 
+def likely(probabilities: np.ndarray, least: float) -> Iterator[tuple[float, int, int]]:
+    """Each probability of at least `least` with its row and label, row by row."""
+    rows, labels = np.divmod(np.flatnonzero(probabilities >= least), probabilities.shape[1])  # np.nonzero is slower
+    return zip(probabilities[rows, labels].tolist(), rows.tolist(), labels.tolist(), strict=True)
+
+
 def decode(
     probabilities: np.ndarray,
     alphabet: Sequence[str],
@@ -67,9 +73,7 @@ def symbols_of(
     confidences = rows[own].tolist()
     rows[own] = 0
     alternatives: list[list[Reading]] = [[] for _ in confidences]
-    indices, labels = np.divmod(np.flatnonzero(rows >= LEAST_CHANCE), rows.shape[1])  # far faster than np.nonzero
-    rivals = zip(rows[indices, labels].tolist(), indices.tolist(), labels.tolist(), strict=True)
-    for probability, index, label in sorted(rivals, reverse=True):
+    for probability, index, label in sorted(likely(rows, LEAST_CHANCE), reverse=True):
         if len(alternatives[index]) < MOST_ALTERNATIVES and (alphabet[label] or label == blank):
             alternatives[index].append(Reading("" if label == blank else alphabet[label], probability))
     texts = [alphabet[label] for label in runs.labels.tolist()]

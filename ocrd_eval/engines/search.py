@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ocrd_eval.engines.ctc import likely
+
 LEAST_OPTION = 0.02
 BEAM = 5
 LEAST_SHARE = 1e-3  # of the best prefix's weight
@@ -44,21 +46,18 @@ Beam = dict[tuple[int, ...], _Prefix]
 
 def frames_of(probabilities: np.ndarray, blank: int) -> list[Frame]:
     """The frames that bear on the text, each with its likely labels."""
-    numbers, labels = np.nonzero(probabilities > LEAST_OPTION)
     blanks = [0.0] * len(probabilities)
     options: list[list[tuple[int, float]]] = [[] for _ in blanks]
-    for number, label, chance in zip(
-        numbers.tolist(), labels.tolist(), probabilities[numbers, labels].tolist(), strict=True
-    ):
+    for chance, number, label in likely(probabilities, LEAST_OPTION):
         if label == blank:
             blanks[number] = chance
         else:
             options[number].append((label, chance))
-    frames: list[Frame] = []
-    for frame in zip(range(len(blanks)), blanks, options, strict=True):
-        if frame[2] or (frames and frames[-1][2]):  # one blank is as good as many
-            frames.append(frame)
-    return frames
+    return [
+        (number, blanks[number], labels)
+        for number, labels in enumerate(options)
+        if labels or (number and options[number - 1])  # one blank is as good as many
+    ]
 
 
 def search(frames: Iterable[Frame], language: Language) -> list[Hypothesis]:
