@@ -72,7 +72,8 @@ def command(
     from ocrd_eval.workspace.steps.evaluate import Evaluate
     from ocrd_eval.workspace.steps.recognize import Recognize
 
-    books = find_books(sources, output)
+    archives: list[Path] = []
+    books = find_books(sources, output, archives.append)
     evaluate = Evaluate(Settings(load_profile(profile), encoding=encoding, details=True), [OCR])
     reader = load_models(models, engines, runtime, variables, dictionaries, accurate)
     recognize = Recognize(reader, "glyph" if glyphs else "word", preprocessing=preprocess and not lines_from)
@@ -86,10 +87,10 @@ def command(
     click.echo(summary(result))
     if "estimate" in result.answers:
         click.echo(f"\n{estimate_summary(result.answers)}")
-    if gt and (unscored := [tally.book.name for tally in tallies if tally.texts and not tally.scored]):
-        click.echo(f"\nNo ground truth, not scored ({counted(len(unscored), 'book')}): {name_some(unscored)}")
-    if lines_from and (unread := [tally.full_id(page) for tally in tallies for page in tally.without_lines]):
-        click.echo(f"\nNot in {lines_from}, not read ({counted(len(unread), 'page')}): {name_some(unread)}")
+    if gt:
+        _list("No ground truth, not scored", "book", [t.book.name for t in tallies if t.texts and not t.scored])
+    _list(f"Not in {lines_from}, not read", "page", [t.full_id(page) for t in tallies for page in t.without_lines])
+    _list("Not unpacked, not read", "archive", [path.name for path in archives])
     pages, reused = sum(len(tally.texts) for tally in tallies), sum(tally.reused for tally in tallies)
     click.echo(
         f"\n{counted(pages, 'page')} recognized, {reused:,} of them by an earlier run. See {output / 'report.html'}"
@@ -98,7 +99,11 @@ def command(
         sys.exit(1)
 
 
+def _list(title: str, unit: str, names: list[str]) -> None:
+    if names:
+        click.echo(f"\n{title} ({counted(len(names), unit)}): {name_some(names)}")
+
+
 def _show(name: str, message: str) -> None:
-    click.echo(
-        f"\rError: {name} failed: {message}" if sys.stderr.isatty() else f"Error: {name} failed: {message}", err=True
-    )
+    over_the_bar = "\r" if sys.stderr.isatty() else ""
+    click.echo(f"{over_the_bar}Error: {name} failed: {message}", err=True)

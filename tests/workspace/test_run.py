@@ -1,3 +1,4 @@
+import csv
 import shutil
 
 import pytest
@@ -106,6 +107,11 @@ def test_a_tree_of_books_with_a_broken_one(sample, scans, tmp_path, call):
     overall = report(out / "report.json")
     assert [page["id"] for page in overall["failed"]] == ["broken"]
     assert [page["id"] for page in overall["systems"][0]["pages"]][2:4] == ["book/PHYS_0003", "second/PHYS_0001"]
+    rows = {row["book"]: row for row in csv.DictReader((out / "books.csv").read_text("utf-8").splitlines())}
+    assert [rows[book]["recognized"] for book in ("book", "broken", scans.name)] == ["3", "0", "3"]
+    assert (float(rows["second"]["cer"]), rows[scans.name]["cer"]) == (cer(out / "second" / "report.json"), "")
+    assert 0 < float(rows[scans.name]["estimated_cer"]) < 0.1
+    assert "not well-formed" in rows["broken"]["first_failure"]
     assert cer(out / "second" / "report.json") == cer(out / "report.json")
 
 

@@ -103,7 +103,7 @@ class Batch:
         if EVAL in tasks:
             tally.scores.append(tasks[EVAL].outputs[0].path)
         if outcome.failure:
-            self._fail(tally, page_id, outcome.failure.message)
+            self._fail(tally, page_id, job.leaf.blame_source(outcome.failure.message))
         elif OCR not in tasks and page_id in tally.ledger.page_ids:
             if self.inputs.lines_from:
                 tally.without_lines.append(page_id)

@@ -52,7 +52,7 @@ def _of_images(book: Book, folder: Path) -> list[Leaf]:
     for path in book.images:
         filename = unicodedata.normalize("NFC", xml_safe(os.fsencode(path.name).decode(errors="backslashreplace")))
         name = Path(filename).stem
-        page_id = safe_id(name if name[0].isalpha() else f"page_{name}")
+        page_id = safe_id((name if name[0].isalpha() else f"page_{name}").replace(" ", "_"))
         if rival := leaves.get(page_id):
             raise InputError(f"{rival.transfers[0].source} and {path} both claim page {name}. Move one away.")
         leaf = leaves[page_id] = _image_leaf(folder, page_id, name, filename)

@@ -37,3 +37,9 @@ class Leaf:
     images: list[MetsFile] = field(default_factory=list)
     transfers: list[Transfer] = field(default_factory=list)
     container: tuple[Path, int] | None = None  # the PDF or TIFF that has the image, and where
+
+    def blame_source(self, message: str) -> str:
+        """The message about a file of the workspace, with the original in its place, which is the one to mend."""
+        for source, target in self.transfers:
+            message = message.replace(str(target.path), str(source))
+        return message

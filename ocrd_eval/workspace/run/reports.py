@@ -9,11 +9,13 @@ from ocrd_eval.metrics.result import Result
 from ocrd_eval.progress import unwatched
 from ocrd_eval.report.estimates import estimate_section, estimates_json
 from ocrd_eval.report.json_reading import read_result
+from ocrd_eval.report.output import write_chunks
 from ocrd_eval.workspace.estimating import Observer
 from ocrd_eval.workspace.gathering import Gathering, PageSet
 from ocrd_eval.workspace.merging import join_pages
 from ocrd_eval.workspace.pairing import Source
 from ocrd_eval.workspace.run.batch import Tally
+from ocrd_eval.workspace.run.book_table import book_rows
 from ocrd_eval.workspace.scoring import Settings
 from ocrd_eval.workspace.workers import Failure, run_all
 
@@ -35,6 +37,8 @@ def write_reports(tallies: list[Tally], output: Path, about: Mapping[str, str], 
     scores = [score for tally in tallies for score in tally.scores]
     books = [tally.book.name for tally in tallies for _ in tally.scores if tally.book.name]
     result = _write(output, scores, books, failed, about, estimates, None)
+    if tallies[0].book.name:
+        write_chunks(output / "books.csv", book_rows(tallies, result, estimates))
     if faults:
         raise InputError(faults[0])
     return result

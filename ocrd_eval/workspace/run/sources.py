@@ -1,7 +1,9 @@
 """The books among the paths that a user names."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,10 @@ from ocrd_eval.workspace.mets_file import STATE_FOLDER
 from ocrd_eval.workspace.pairing import distinct_names
 
 RUN_MARKER = f"{STATE_FOLDER}/run.json"
+
+_HIDDEN = (".", "__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN")  # thumbnails and waste of desktops and file servers
+_METS_TAG = re.compile(rb"<(\w+:)?mets\s")
+_HEAD_BYTES = 4096
 
 
 class Book(NamedTuple):
@@ -33,25 +39,34 @@ class Book(NamedTuple):
         return self.path.parent if self.is_mets else self.path
 
 
-def find_books(sources: Sequence[Path], output: Path) -> list[Book]:
+def find_books(sources: Sequence[Path], output: Path, on_archive: Callable[[Path], None] | None = None) -> list[Book]:
+    """`on_archive` is told of each ZIP file in a folder tree, since it may hold a book that is left out."""
     books: dict[Path, Book] = {}
     for source in map(Path, map(os.path.abspath, sources)):
         if source.resolve() == output.resolve():
             raise InputError(f"{output} is a source, and sources are never changed. Choose another folder with -o.")
-        found = list(_in_tree(source, {output.resolve()})) if source.is_dir() else [_of_file(source)]
+        found = list(_in_tree(source, {output.resolve()}, on_archive)) if source.is_dir() else [_of_file(source)]
         if not found:
-            raise InputError(f"{source} holds no mets.xml, image or PDF.")
-        for book in found:
-            books.setdefault(book.path.resolve(), book)
+            raise InputError(f"{source} holds no METS file, image or PDF.")
         if len(sources) == len(found) == 1 and source in (found[0].path, found[0].place):
             return found
-    unique = list(books.values())
-    return [book._replace(name=name) for book, name in zip(unique, _names(unique), strict=True)]
+        for book in found:
+            books.setdefault(book.path.resolve(), book)
+    return _named(list(books.values()))
 
 
-def _names(books: list[Book]) -> list[str]:
-    short = [book.place if book.place.is_dir() else book.place.with_suffix("") for book in books]
-    return distinct_names([str(place) for place in short])
+def _named(books: list[Book]) -> list[Book]:
+    """After their folders or files. Only namesakes get more of their path, so a new book renames no others."""
+    sharers = Counter(book.place for book in books)
+    namesakes: dict[str, dict[Path, str]] = {}
+    for book in books:
+        path = book.place if sharers[book.place] == 1 else book.path
+        short = path if path.is_dir() else path.with_suffix("")
+        namesakes.setdefault(short.name, {})[book.path] = str(short)
+    names: dict[Path, str] = {}
+    for shorts in namesakes.values():
+        names.update(zip(shorts, distinct_names(list(shorts.values())), strict=True))
+    return [book._replace(name=names[book.path]) for book in books]
 
 
 def _of_file(path: Path) -> Book:
@@ -60,26 +75,43 @@ def _of_file(path: Path) -> Book:
         return Book(path)
     if suffix in IMAGE_TYPES:
         return Book(path, [path])
-    hint = " Unpack it with `ocrd zip spill` first." if suffix == ".zip" else ""
+    hint = " Unpack it first, an OCRD-ZIP with `ocrd zip spill`." if suffix == ".zip" else ""
     raise InputError(f"{path} is not a METS file, an image, a PDF or a folder.{hint}")
 
 
-def _in_tree(folder: Path, barred: set[Path]) -> Iterator[Book]:
-    entries = sorted(
-        (entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX"))), key=natural_key
-    )
-    if mets := next((entry for entry in entries if entry.name.lower() == "mets.xml"), None):
-        yield Book(mets)
+def _in_tree(folder: Path, barred: set[Path], on_archive: Callable[[Path], None] | None) -> Iterator[Book]:
+    entries = sorted((entry for entry in folder.iterdir() if not entry.name.startswith(_HIDDEN)), key=natural_key)
+    files = [entry for entry in entries if not entry.is_dir()]
+    if workspaces := _named_as_mets(files):
+        yield from map(Book, workspaces)
         return
-    containers = [entry for entry in entries if _has_pages(entry)]
-    images = [entry for entry in entries if entry.suffix.lower() in IMAGE_TYPES and entry not in containers]
-    if images:
-        yield Book(folder, images)
-    yield from map(Book, containers)
+    books = _of_scans(folder, files)
     barred = barred | {folder.resolve()}
     for entry in entries:
+        if on_archive and entry.suffix.lower() == ".zip":
+            on_archive(entry)
         if entry.is_dir() and entry.resolve() not in barred and not (entry / RUN_MARKER).exists():
-            yield from _in_tree(entry, barred)
+            books += _in_tree(entry, barred, on_archive)
+    # Beside scans, a METS of another name is some workflow system's own, with paths that hold only there.
+    yield from books or map(Book, filter(_is_mets, files))
+
+
+def _named_as_mets(files: list[Path]) -> list[Path]:
+    usual = [file for file in files if file.name.lower() == "mets.xml"]
+    return usual[:1] or [file for file in files if "mets" in file.name.lower() and _is_mets(file)]
+
+
+def _is_mets(path: Path) -> bool:
+    if path.suffix.lower() != ".xml" or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return bool(_METS_TAG.search(stream.read(_HEAD_BYTES)))
+
+
+def _of_scans(folder: Path, files: list[Path]) -> list[Book]:
+    containers = [file for file in files if _has_pages(file)]
+    images = [file for file in files if file.suffix.lower() in IMAGE_TYPES and file not in containers]
+    return [*([Book(folder, images)] if images else []), *map(Book, containers)]
 
 
 def _has_pages(path: Path) -> bool:

@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+
+from ocrd_eval.workspace.run.sources import find_books
+
+METS = '<?xml version="1.0"?>\n<mets:mets xmlns:mets="http://www.loc.gov/METS/"/>'
+
+
+@pytest.mark.parametrize(
+    ("files", "books"),
+    [
+        (["a/1.png", "a/@eaDir/1.png/THUMB.jpg", "a/._1.png", "b/1.png/2.png"], {"a": "a", "1.png": "b/1.png"}),
+        (["a/PPN1_mets.xml", "a/IMG/1.png", "b/1.png"], {"a": "a/PPN1_mets.xml", "b": "b"}),
+        (["PPN1.xml", "PPN2.xml"], {"PPN1": "PPN1.xml", "PPN2": "PPN2.xml"}),
+        (["4711/meta.xml", "4711/images/1.png"], {"images": "4711/images"}),
+        (["x/v1/1.png", "y/v1/1.png", "y/v2/1.png"], {"x/v1": "x/v1", "y/v1": "y/v1", "v2": "y/v2"}),
+        (["a.pdf", "a/1.png"], {"a": "a.pdf", "a (2)": "a"}),
+    ],
+)
+def test_the_books_of_a_tree_and_their_names(tmp_path, files, books):
+    shelf = tmp_path / "shelf"
+    for path in (shelf / name for name in files):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(METS)
+    assert {book.name: str(book.path.relative_to(shelf)) for book in find_books([shelf], tmp_path / "out")} == books
+
+
+def test_an_archive_in_a_tree_is_named_and_a_bad_scan_is_blamed_on_the_source(sample, tmp_path, call):
+    scan = shutil.copytree(sample / "OCR-D-IMG", tmp_path / "shelf" / "scans") / "Scan 4.png"
+    scan.write_text("not an image")
+    (tmp_path / "shelf" / "delivery.zip").touch()
+    done = call("ocrd-eval", "run", tmp_path / "shelf", "--model", "eng", "-o", tmp_path / "out", ok=False)
+    assert "not read (1 archive): delivery.zip" in done.stdout
+    assert f"scans/Scan_4 failed: {scan} cannot be read" in done.stderr
