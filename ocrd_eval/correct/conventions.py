@@ -38,8 +38,8 @@ class Convention:
         changes = sum(sum(convention._other_changes(old, new)) for old, new in zip(read, revised, strict=True))
         return replace(convention, usual_changes=changes / sum(len(text.tokens.starts) for text in read))
 
-    def dissenters(self, read: Text, revised: Text) -> Array:
-        """For each page, whether its document is written in the rival letters and means them."""
+    def dissenters(self, read: Text, revised: Text) -> list[int]:
+        """The pages whose document is written in the rival letters and means them."""
 
         def by_document(values: list[int]) -> Array:
             return np.bincount(read.documents, values)[read.documents]
@@ -47,16 +47,16 @@ class Convention:
         pages = read.page_strings
         in_rivals = by_document([self._lead_of_rivals(page) for page in pages]) > 0
         if not in_rivals.any():
-            return in_rivals
+            return []
         expected = self.usual_changes * by_document([len(page.split()) for page in pages])
         changes = by_document(self._other_changes(read, revised))
-        return in_rivals & (changes + _BENEFIT_OF_DOUBT < _HARDLY_ANY * expected)
+        return np.flatnonzero(in_rivals & (changes + _BENEFIT_OF_DOUBT < _HARDLY_ANY * expected)).tolist()
 
-    def as_trained(self, text: Text, which: Array) -> Text:
-        """With the truth's letters in place of their rivals on some pages."""
+    def as_trained(self, text: Text, pages: list[int]) -> Text:
+        """Some pages of a text, with the truth's letters in place of their rivals."""
         table = str.maketrans(dict(self.letters))
-        pages = zip(text.page_strings, which, strict=True)
-        return Text([page.translate(table) if chosen else page for page, chosen in pages], text.documents)
+        documents = np.unique(text.documents[pages], return_inverse=True)[1]
+        return Text([page.translate(table) for page in text.strings(*text.pages.pick(np.array(pages)))], documents)
 
     def suggesting_rivals(self, finding: Finding) -> Finding:
         suggestions = [reading._replace(text=self._in_rivals(reading.text)) for reading in finding.suggestions]

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
-from numpy import ndarray as Array
 
 from ocrd_eval.correct.batches import Piece, batches
 from ocrd_eval.correct.conventions import Convention
@@ -48,21 +47,26 @@ class Corrector:
         pieces = [piece for document in batch for piece in document]
         numbers = np.repeat(np.arange(len(batch)), [len(document) for document in batch])
         text = Text([tidy(piece.text) for piece in pieces], numbers)
-        text, draft, dissenters = self._run_by_convention(text, MIN_CONFIDENCE if detect else least)
-        verdicts = self._doubts(text, draft, least) if detect else changes(text, draft)
-        for piece, findings, dissents in zip(pieces, placed(verdicts, text, pieces), dissenters, strict=True):
-            yield piece, list(map(self.convention.suggesting_rivals, findings)) if dissents else findings
+        bar = MIN_CONFIDENCE if detect else least
 
-    def _run_by_convention(self, text: Text, least: float) -> tuple[Text, Draft, Array]:
-        """Pages that mean their rival letters are lent the trained ones, and corrected anew."""
-        draft = self._run(text, least)
+        def findings(text: Text, draft: Draft, pieces: list[Piece]) -> list[list[Finding]]:
+            return list(placed(self._doubts(text, draft, least) if detect else changes(text, draft), text, pieces))
+
+        draft = self._run(text, bar)
+        found = findings(text, draft, pieces)
+        if dissenters := self._dissenters(text, draft, bar):
+            lent = self.convention.as_trained(text, dissenters)
+            anew = findings(lent, self._run(lent, bar), [pieces[index] for index in dissenters])
+            for index, each in zip(dissenters, anew, strict=True):
+                found[index] = list(map(self.convention.suggesting_rivals, each))
+        return zip(pieces, found, strict=True)
+
+    def _dissenters(self, text: Text, draft: Draft, bar: float) -> list[int]:
+        """The pages that mean their rival letters. They are lent the trained ones, and corrected anew."""
         dissenters = self.convention.dissenters(text, draft.text)
-        if dissenters.any() and least > MIN_CONFIDENCE:  # a higher bar leaves few changes in any text
-            dissenters = self.convention.dissenters(text, self._run(text, MIN_CONFIDENCE).text)
-        if dissenters.any():
-            text = self.convention.as_trained(text, dissenters)
-            draft = self._run(text, least)
-        return text, draft, dissenters
+        if dissenters and bar > MIN_CONFIDENCE:  # a higher bar leaves few changes in any text
+            return self.convention.dissenters(text, self._run(text, MIN_CONFIDENCE).text)
+        return dissenters
 
     def _run(self, text: Text, least: float) -> Draft:
         draft = Draft.of(text)

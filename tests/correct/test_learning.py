@@ -113,5 +113,8 @@ def test_raw_ocr_gets_the_spelling_of_the_training_books(of_small_e, bar):
 def test_nearly_right_text_is_corrected_in_its_own_spelling(of_small_e, detect):
     texts = [truth.replace("u", "ü") for truth, _ in pages(4, 14, diplomatic=True)]
     texts[0] = texts[0].replace("measüred", "mcasüred", 1)
-    findings = [found for page in of_small_e.review([texts], detect) for found in page if found.suggestions]
+    raw = next(pages(1, 15, diplomatic=True))[1].replace("u", "ü")
+    of_raw, *others = of_small_e.review([[raw], texts], detect)
+    assert "uͤ" in corrected(raw, [found for found in of_raw if found.suggestions])
+    findings = [found for page in others for found in page if found.suggestions]
     assert [(found.original, found.suggestions[0].text) for found in findings] == [("mcasüred", "measüred")]
