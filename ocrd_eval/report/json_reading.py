@@ -18,7 +18,6 @@ MAX_BYTES = 2_000_000_000
 LARGEST = 10**12
 
 _Count = Annotated[int, Meta(ge=0, le=LARGEST)]
-_Change = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
 _Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
 
 # Counters whose keys the measures take apart. They count only what has occurred.
@@ -73,7 +72,7 @@ class _System(Struct):
     pages: list[_Page]
     missing: list[str] = []
     unpaired: list[str] = []
-    counts: dict[str, dict[str, _Change]] = {}
+    counts: dict[str, dict[str, int]] = {}
     line_moments: _Moments = _Moments()
     confusions: list[_Confusion] = []
 
@@ -116,12 +115,19 @@ def _check_systems(systems: list[_System]) -> None:
     for system in systems:
         if len({page.id for page in system.pages}) < len(system.pages):
             raise ValueError(f"{system.name} has a page twice")
-        for name, tally in system.counts.items():
-            fits = re.compile(_KEYS[name], re.DOTALL).fullmatch if name in _KEYS else None
-            if fits and (not all(map(fits, tally)) or min(tally.values(), default=1) < 1):
-                raise ValueError(f"the counts of {name} are impossible")
-        if max(system.counts.get("regions", {}).values(), default=0) > len(system.pages):  # a page has a key once
-            raise ValueError("it counts the regions of more pages than it has")
+        _check_tallies(system)
+
+
+def _check_tallies(system: _System) -> None:
+    limits = {"regions": len(system.pages)}  # a page has each key once at most
+    if not any(page.characters.checked().errors for page in system.pages):
+        limits |= dict.fromkeys(("confusions", "causes", "removed_by_rule", "missed_characters"), 0)
+    for name, tally in system.counts.items():
+        odd_keys = name in _KEYS and not all(map(re.compile(_KEYS[name], re.DOTALL).fullmatch, tally))
+        least = 1 if name in _KEYS else -LARGEST
+        most = limits.get(name, LARGEST)
+        if odd_keys or (tally and not least <= min(tally.values()) <= max(tally.values()) <= most):
+            raise ValueError(f"the counts of {name} are impossible")
 
 
 def _system(saved: _System) -> SystemResult:

@@ -9,6 +9,7 @@ import marshal
 import os
 import random
 import resource
+import signal
 import sys
 import traceback
 from importlib import import_module
@@ -49,6 +50,7 @@ class Campaign:
 
         options = [f"-max_len={LONGEST}", f"-timeout={HANG}", f"-artifact_prefix={self.findings}/"]
         atheris.Setup([sys.argv[0], str(self.corpus), *options], self.run, custom_mutator=mutate)
+        os.register_at_fork(after_in_child=die_quietly)
         atheris.Fuzz()
 
     def run(self, content):
@@ -72,6 +74,12 @@ class Campaign:
             self.faults.add(name)
             (self.findings / name).write_bytes(content)
             print(f"FAULT {self.findings / name}: {ascii(error)[:200]}", flush=True)
+
+
+def die_quietly():
+    """A reader may try a file in a child, whose crash it expects."""
+    for number in signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE:
+        signal.signal(number, signal.SIG_DFL)
 
 
 def dump(sample):

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from fuzz.samples import attempt, write_files
 
+from ocrd_eval.engines.calamari import weights
 from ocrd_eval.errors import InputError
+from ocrd_eval.metrics.counts import Counts
 from ocrd_eval.normalize import rules
 
 TARGETS = sorted(path.stem for path in Path(__file__).parent.glob("targets/*.py"))
@@ -28,8 +30,9 @@ def seeds(name):
 
 
 @pytest.fixture(autouse=True)
-def time_limit(monkeypatch):
-    """A target shortens it, which must not outlast the test."""
+def time_limits(monkeypatch):
+    """Targets shorten them, which must not outlast the test."""
+    monkeypatch.setattr(weights, "HDF5_SECONDS", weights.HDF5_SECONDS)
     monkeypatch.setattr(rules, "MAX_SECONDS", rules.MAX_SECONDS)
 
 
@@ -90,6 +93,15 @@ def test_calamari(refused, place, value, message):
     refused("calamari", 2, place, value, message)
 
 
+def test_a_heap_on_which_hdf5_never_ends(tmp_path):
+    files = target("calamari").files(seeds("calamari")[0])
+    heap = files["best.ckpt.h5"].index(b"GCOL") + 16  # where its objects start
+    damaged = files["best.ckpt.h5"][:heap] + bytes(16) + files["best.ckpt.h5"][heap + 16 :]
+    write_files(files | {"best.ckpt.h5": damaged}, tmp_path)
+    with pytest.raises(InputError, match=r"best\.ckpt\.h5 is truncated, damaged.*hangs"):
+        target("calamari").use(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
@@ -125,3 +137,19 @@ def test_a_ranker_that_would_crash_or_hang_lightgbm(refused, line):
 
 def test_rules_that_multiply_a_text(refused):
     refused("profile", 0, ["mine", "rule"], [{"replace": {"a": "a" * 10}}] * 12, "rule 4 .*20 times as long")
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        (["pages", 0, "words", "deletions"], -1, r"pages\[0\].words.deletions"),
+        (["pages", 0, "words", "deletions"], 99, "more substitutions and deletions"),
+        (["pages", 0, "labels"], {"book": []}, "labels"),
+        (["pages", 0, "characters"], dict.fromkeys(Counts._fields, 0), "are impossible"),
+        (["counts", "correct_runs"], {"x": 1}, "correct_runs are impossible"),
+        (["counts", "regions"], {"2 9 heading": 10**12}, "regions are impossible"),
+        (["counts", "word_confidences"], {"900 0": 0}, "word_confidences are impossible"),
+    ],
+)
+def test_result(refused, place, value, message):
+    refused("result", 1, ["systems", 0, *place], value, message)
