@@ -31,12 +31,12 @@ class RecognizeProcessor(StepProcessor):
         return super().resolve_resource(val)
 
     def make_step(self) -> Step:
-        from ocrd_eval.engines import load_engine
+        from ocrd_eval.vote.models import load_models
         from ocrd_eval.workspace.steps.recognize import Recognize
 
         options = dict(self.parameter)
-        level = options.pop("textequiv_level")
-        return Recognize(load_engine(**options), level)
+        model, engine, level = options.pop("model"), options.pop("engine"), options.pop("textequiv_level")
+        return Recognize(load_models([model], [] if engine == "auto" else [engine], **options), level)
 
 
 cli = command_for(RecognizeProcessor)

@@ -77,6 +77,13 @@ def test_from_bare_images(sample, call):
     assert "the keeper climbed the tower" in texts(sample, "OCR")["PHYS_0001"]
 
 
+def test_the_accurate_mode_reads_as_it_does_in_run(sample, call):
+    call(*RECOGNIZE, "-P", "accurate", "true", cwd=sample)
+    call("ocrd-eval", "run", "mets.xml", "--model", "eng", "--accurate", "--lines-from", GT, "-o", "out", cwd=sample)
+    ours, theirs = (files_of(folder, "OCR")["PHYS_0001"].read_text() for folder in (sample, sample / "out"))
+    assert re.findall('conf="[^"]*"', ours) == re.findall('conf="[^"]*"', theirs) != []
+
+
 def test_the_text_of_the_input_makes_no_difference(sample, call):
     def outputs():
         return [re.sub(r"<LastChange>.*<", "", path.read_text()) for path in files_of(sample, "OCR").values()]

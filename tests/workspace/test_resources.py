@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -64,3 +65,10 @@ def test_an_installed_corrector_or_weights_file_is_found_by_every_door(call, sam
 def test_a_mistyped_model_gets_the_nearest_name(call, sample):
     done = call("ocrd-eval-recognize", "-I", GT, "-O", "OCR", "-P", "model", "fractur", cwd=sample, ok=False)
     assert "Did you mean Fraktur?" in done.stderr
+
+
+def test_a_models_files_tell_its_engine(call, sample, assets, tmp_path):
+    shutil.unpack_archive(assets / "calamari" / "models.tar.xz", tmp_path / "models")
+    command = ["ocrd-eval-recognize", "-I", GT, "-O", "OCR", "-g", "PHYS_0001", "-P", "model", "1.0"]
+    call(*command, cwd=sample, env={"OCRD_EVAL_RECOGNIZE_PATH": str(tmp_path / "models")})
+    assert 'value="calamari" type="engine"' in files_of(sample, "OCR")["PHYS_0001"].read_text()
