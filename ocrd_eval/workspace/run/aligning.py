@@ -62,7 +62,8 @@ class Aligner:
             write_pair(TrainingLine(job.leaf.page_id, f"{number:03}{TEXT_SUFFIX}", text, image), folder)
         if not any(texts):
             raise InputError(
-                f"None of the page's {len(lines)} lines could be paired with {path}. Is it the right page? If the "
-                f"model cannot read the script, copy each line's text into its file in {folder}."
+                f"None of the page's {len(lines)} lines could be paired with {path}. Is it the right page? In a "
+                "PDF, pages count from the cover, whatever is printed on them. If the model cannot read the script, "
+                f"copy each line's text into its file in {folder}."
             )
         return Aligned(len(lines), sum(map(bool, texts)), by_shape)

@@ -30,7 +30,8 @@ def not_found(name: str, groups: set[str]) -> InputError:
     if os.path.exists(name):
         return InputError(
             f"No file of {name} belongs to a page. Name each like its image or, for a PDF, end its name in the page's "
-            "number, as in page-3.txt. With several books, give each a subfolder of the book's name."
+            "number, as in page-3.txt. With several books, give each a subfolder of the book's name. Save a word "
+            "processor's documents as plain text."
         )
     return InputError(f"{name} is neither a file group (there are {', '.join(sorted(groups))}) nor a folder.")
 
@@ -49,9 +50,15 @@ def _paired(book: Book, leaves: list[Leaf], location: str | None) -> Iterator[tu
     for names, path in _text_files(Path(location).absolute() / book.name):
         if path.samefile(location) and len(leaves) == 1:
             names = [leaves[0].name]
-        elif book.is_container and (number := re.search(r"(\d+)\D*$", names[0])):
-            names = [str(int(number[1]))]
+        elif book.is_container and (number := _page_number(names[0])):
+            names = [number]
         yield next(filter(None, map(by_name.get, names)), None), names[-1], path
+
+
+def _page_number(name: str) -> str | None:
+    """The last number, but not that of a version or a copy, as in page-3_v2 and page-3 (1)."""
+    numbers = re.findall(r"\d+", re.sub(r"(?i)[ _.-]v\d+|\(\d+\)", "", name)) or re.findall(r"\d+", name)
+    return str(int(numbers[-1])) if numbers else None
 
 
 def _by_name(leaves: list[Leaf]) -> dict[str, Leaf]:
