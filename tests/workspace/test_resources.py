@@ -69,6 +69,6 @@ def test_a_mistyped_model_gets_the_nearest_name(call, sample):
 
 def test_a_models_files_tell_its_engine(call, sample, assets, tmp_path):
     shutil.unpack_archive(assets / "calamari" / "models.tar.xz", tmp_path / "models")
-    command = ["ocrd-eval-recognize", "-I", GT, "-O", "OCR", "-g", "PHYS_0001", "-P", "model", "1.0"]
+    command = ["ocrd-eval-recognize", "-I", GT, "-O", "OCR", "-g", "PHYS_0001", "-P", "model", "1.0-deep"]
     call(*command, cwd=sample, env={"OCRD_EVAL_RECOGNIZE_PATH": str(tmp_path / "models")})
     assert 'value="calamari" type="engine"' in files_of(sample, "OCR")["PHYS_0001"].read_text()
