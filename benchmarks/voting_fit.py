@@ -34,7 +34,10 @@ from ocrd_eval.vote.weights import CHOICE, DEFAULTS, SURENESS, Weights, default_
 
 FOLDS = 4
 SPREAD = 1.0
-LEAST_SLOPE = 0.15  # evidence that adds little on these books may be all that works on others
+LEAST_SLOPE = 0.1  # evidence that adds little on these books may be all that works on others
+# What the text looks like depends on a book's spelling too. With free slopes, one set of nine books in ten is ranked
+# worse than by confidence alone; with these limits, one in a hundred.
+MOST_ODDNESS, MOST_PLAUSIBILITY = 0.15, 0.3
 # Left free, the fit would learn that these models in particular are right when they stand alone.
 BOUNDS = [("strays", -2, -0.2), ("alternative", 0.3, 1), ("lacks_old_sign", 0, 3)]
 
@@ -101,14 +104,18 @@ def fit_estimate(pages: list[Sample]) -> dict[str, list[float]]:
                 for kinds in (each for size in range(len(KINDS)) for each in combinations(clues.evidence, size + 1)):
                     name, values = features(clues._replace(evidence={kind: clues.evidence[kind] for kind in kinds}))
                     rows.setdefault(name, []).append([*values, truth])
-    return {name: _regression(np.array(table)) for name, table in sorted(rows.items())}
+    return {name: _regression(np.array(table), name.split("+")) for name, table in sorted(rows.items())}
 
 
-def _regression(table: np.ndarray) -> list[float]:
+def _regression(table: np.ndarray, kinds: list[str]) -> list[float]:
     values, truths = table[:, :-1], table[:, -1]
     least = [-np.inf] + [LEAST_SLOPE] * (values.shape[1] - 1)
-    start = np.full(values.shape[1], 0.3)
-    found = least_squares(lambda x: values @ x - truths, start, bounds=(least, np.inf), loss="soft_l1", f_scale=0.2)
+    most = np.full(values.shape[1], np.inf)
+    if "confidence" in kinds:
+        most[1] = MOST_ODDNESS
+        most[-1] = MOST_PLAUSIBILITY if "plausibility" in kinds else np.inf
+    start = np.full(values.shape[1], LEAST_SLOPE)
+    found = least_squares(lambda x: values @ x - truths, start, bounds=(least, most), loss="soft_l1", f_scale=0.2)
     return found.x.round(3).tolist()
 
 

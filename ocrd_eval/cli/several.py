@@ -1,24 +1,40 @@
-"""The options and outputs that `vote` and `estimate` share."""
+"""The options, inputs and outputs that `vote` and `estimate` share."""
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
-from ocrd_eval.cli.options import Command, encoding_option, jobs_option, json_option, mets_option, write_output
+from ocrd_eval.cli.options import (
+    Command,
+    encoding_option,
+    jobs_option,
+    json_option,
+    mets_option,
+    profile_option,
+    write_output,
+)
+from ocrd_eval.normalize import load_profile
 from ocrd_eval.report.standalone import Standalone
-from ocrd_eval.workspace.gathering import Gathering
+from ocrd_eval.workspace.gathering import gather_pages
+from ocrd_eval.workspace.scoring import Settings
+from ocrd_eval.workspace.workers import available_cores
+
+File = Path | str | None
 
 _OPTIONS = [
+    click.argument("ocr", nargs=-1, required=True),
+    profile_option,
     mets_option,
     encoding_option,
     click.option("--gt-suffix", metavar="S", help="In folders, the ending of the ground truth's files."),
     click.option("--ocr-suffix", metavar="S", multiple=True, help="The same for the OCR. Each one given is a result."),
     json_option,
     click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a report to look at."),
-    jobs_option(1),
+    jobs_option(available_cores),
 ]
 
 
@@ -28,26 +44,36 @@ def several_options(command: Command) -> Command:
     return command
 
 
-def refuse_overwriting(gathering: Gathering, others: Iterable[Path | str | None], *outputs: Path | str | None) -> None:
-    sources = (source.path for page in gathering.pages for source in (*page.ocr, page.gt) if source)
-    names = {os.path.basename(os.path.realpath(output)) for output in outputs if output}
-    inputs = [path for path in sources if os.path.basename(path) in names]
-    taken = {os.path.realpath(path) for path in (*inputs, *others) if path}
-    for output in filter(None, outputs):
-        if os.path.realpath(output) in taken:
-            raise click.UsageError(f"{output} is also an input or another output. Choose another name.")
-        taken.add(os.path.realpath(output))
+class Request:
+    """What `several_options` and `--gt` ask for."""
 
+    def __init__(
+        self, ocr: Sequence[str], profile: str, json_path: str | None, html: Path | None, jobs: int, **inputs: Any
+    ) -> None:
+        self.gathering = gather_pages(ocr, **inputs)
+        self.scoring = Settings(load_profile(profile), encoding=inputs["encoding"])
+        self.mets, self.json_path, self.html, self.jobs = inputs["mets"], json_path, html, jobs
 
-def deliver(report: Standalone, summary: str, json_path: str | None, html: Path | None) -> None:
-    """Write the reports and the summary, and end with an error if a page failed."""
-    if json_path:
-        write_output(json_path, [report.json()])
-    if html:
-        report.write_html(html)
-    if json_path != "-":
-        write_output("-", [summary, "\n"])
-    for page, message in report.failed.items():
-        click.echo(f"Error: page {page}: {message}", err=True)
-    if report.failed:
-        sys.exit(1)
+    def refuse_overwriting(self, inputs: Iterable[File], outputs: Iterable[File] = ()) -> None:
+        """The command's own files count beside the pages and the reports."""
+        targets = [path for path in (*outputs, self.json_path, self.html) if path]
+        names = {os.path.basename(os.path.realpath(path)) for path in targets}
+        pages = [path for path in self.gathering.paths() if os.path.basename(path) in names]  # resolving all is slow
+        taken = {os.path.realpath(path) for path in (*pages, *inputs, self.mets) if path}
+        for path in targets:
+            if os.path.realpath(path) in taken:
+                raise click.UsageError(f"{path} is also an input or another output. Choose another name.")
+            taken.add(os.path.realpath(path))
+
+    def deliver(self, report: Standalone, summary: str) -> None:
+        """Write the reports and the summary, and end with an error if a page failed."""
+        if self.json_path:
+            write_output(self.json_path, [report.json()])
+        if self.html:
+            report.write_html(self.html)
+        if self.json_path != "-":
+            write_output("-", [summary, "\n"])
+        for page, message in report.failed.items():
+            click.echo(f"Error: page {page}: {message}", err=True)
+        if report.failed:
+            sys.exit(1)

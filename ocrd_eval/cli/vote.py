@@ -5,21 +5,15 @@ from typing import Any
 
 import click
 
-from ocrd_eval.cli.options import ResourceFile, profile_option
+from ocrd_eval.cli.options import ResourceFile
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.several import deliver, refuse_overwriting, several_options
+from ocrd_eval.cli.several import Request, several_options
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
-from ocrd_eval.normalize import load_profile
-from ocrd_eval.report.terminal import table_text
-from ocrd_eval.report.wording import counted
 from ocrd_eval.resources import WEIGHTS
-from ocrd_eval.workspace.gathering import gather_pages
-from ocrd_eval.workspace.scoring import Settings
 
 
 @click.command("vote")
-@click.argument("ocr", nargs=-1, required=True)
 @click.option(
     "-o",
     "--output",
@@ -32,50 +26,36 @@ from ocrd_eval.workspace.scoring import Settings
 @click.option("--learn/--no-learn", default=True, help="Learn the weights from the ground truth.")
 @click.option("--save-weights", type=click.Path(dir_okay=False, path_type=Path), help="Keep what was learned.")
 @click.option("--weights", type=ResourceFile(WEIGHTS), help="Vote by saved weights, and learn nothing.")
-@profile_option
 @several_options
 def command(
-    ocr: tuple[str, ...],
-    output: Path,
-    as_text: bool,
-    learn: bool,
-    save_weights: Path | None,
-    weights: Path | None,
-    profile: str,
-    json_path: str | None,
-    html: Path | None,
-    jobs: int,
-    **inputs: Any,
+    output: Path, as_text: bool, learn: bool, save_weights: Path | None, weights: Path | None, **shared: Any
 ) -> None:
     """Make one better text of two or more OCR results.
 
     OCR are files, folders or, with --mets, file groups, in any format and with any segmentation. Their order does
     not matter. With --gt, the report shows the errors that the vote corrects and introduces.
     """
-    from ocrd_eval.report.voting import voting_report, voting_tables, voting_warnings
+    from ocrd_eval.report.voting import voting_report, voting_summary, voting_warnings
     from ocrd_eval.vote.weights import default_weights, load_weights
     from ocrd_eval.workspace.voting import Voting
 
-    learn = learn and bool(inputs["gt"]) and not weights
+    learn = learn and bool(shared["gt"]) and not weights
     if save_weights and not learn:
         raise click.UsageError("--save-weights needs --gt, and neither --weights nor --no-learn.")
-    gathering = gather_pages(ocr, **inputs)
-    if len(gathering.systems) < 2:
+    request = Request(**shared)
+    voters = request.gathering.systems
+    if len(voters) < 2:
         raise InputError("A vote needs two or more OCR results.")
-    refuse_overwriting(gathering, [inputs["mets"], weights], output, json_path, html, save_weights)
-    scoring = Settings(load_profile(profile), encoding=inputs["encoding"])
-    voting = Voting(gathering, load_weights(weights) if weights else default_weights(), scoring)
-    voting.weights.check_voters(gathering.systems)
+    request.refuse_overwriting([weights], [output, save_weights])
+    voting = Voting(request.gathering, load_weights(weights) if weights else default_weights(), request.scoring)
+    voting.weights.check_voters(voters)
     if learn:
         voting.learn()
     if save_weights:
         write_atomically(save_weights, voting.weights.json)
     with progress_bar("Voting") as progress:
-        result = voting.run(output, as_text or output.suffix.lower() == ".txt", jobs, progress)
+        result = voting.run(output, as_text or output.suffix.lower() == ".txt", request.jobs, progress)
     report = voting_report(result)
     for note in voting_warnings(report.members):
         click.echo(note.text, err=True)
-    summary = "\n\n".join(
-        [*map(table_text, voting_tables(report.members)), f"{counted(len(result.pages), 'page')} voted."]
-    )
-    deliver(report, summary, json_path, html)
+    request.deliver(report, voting_summary(report.members))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field
 from functools import cache
-from math import exp, log
+from math import ceil, exp, log
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from ocrd_eval.estimate.clues import KINDS, Clues
 
 COEFFICIENTS = Path(__file__).with_name("coefficients.json")
 MOST_CALIBRATING = 500  # pages
+AT_ONCE = 1000  # pages, which bounds the memory of calibration
 
 Interval = tuple[float, float]
 
@@ -115,9 +116,9 @@ def _calibrate(
     guesses = Guesses(logs, sizes, np.zeros(len(logs), int))
     for number, members in enumerate(books.values()):
         guesses.books[members] = number
-    chosen = np.array(list(known))[:: -(-len(known) // MOST_CALIBRATING)]
+    chosen = np.array(list(known))[:: ceil(len(known) / MOST_CALIBRATING)]
     calibration = Calibration(guesses.at(chosen), np.array([known[index] for index in chosen]))
-    parts = [calibration.pages(guesses.at(slice(start, start + 1000))) for start in range(0, len(logs), 1000)]
+    parts = [calibration.pages(guesses.at(slice(start, start + AT_ONCE))) for start in range(0, len(logs), AT_ONCE)]
     centres, reaches = np.concatenate(parts, axis=1)
     centres[chosen], reaches[chosen] = calibration.known_pages()
     result.calibrated_on = len(chosen)

@@ -9,8 +9,8 @@ from ocrd_eval.errors import name_some
 from ocrd_eval.estimate.clues import KINDS
 from ocrd_eval.estimate.estimates import Estimate, Estimates, Observation
 from ocrd_eval.metrics.counts import error_rate, share
-from ocrd_eval.report.blocks import Bar, Block, Card, Cards, Cell, Note, Plot, Section, Series, Table
-from ocrd_eval.report.standalone import Standalone
+from ocrd_eval.report.blocks import Bar, Block, Card, Cards, Cell, Note, Plot, Section, Table
+from ocrd_eval.report.standalone import Standalone, with_diagonal
 from ocrd_eval.report.terminal import LISTED, table_text
 from ocrd_eval.report.wording import NOT_DEFINED, counted, percent
 
@@ -32,17 +32,9 @@ def estimates_json(result: Estimates) -> dict[str, Any]:
     """The members of a report. Rank 1 is the worst."""
     pages = [_page(page, result.pages.get(page.id)) for page in result.observations]
     books = [_book(book, own.observations, result) for book, own in result.by_book().items()]
-    for rows in (pages, books):
-        ranked = sorted(
-            (row for row in rows if row["estimated_cer"] is not None), key=lambda row: -row["estimated_cer"]
-        )
-        for rank, row in enumerate(ranked, 1):
-            row["rank"] = rank
-    sizes = [
-        (page.clues.characters or 1, result.pages[page.id].rate)
-        for page in result.observations
-        if page.id in result.pages
-    ]
+    _rank(pages)
+    _rank(books)
+    sizes = [(page["characters"] or 1, page["estimated_cer"]) for page in pages if "rank" in page]
     about = {
         "note": CALIBRATED.format(counted(result.calibrated_on, "page")) if result.calibrated_on else UNCALIBRATED,
         "evidence": [kind for kind in KINDS if any(kind in page.clues.evidence for page in result.observations)],
@@ -52,22 +44,24 @@ def estimates_json(result: Estimates) -> dict[str, Any]:
     return {"estimate": about, "books": books, "pages": pages}
 
 
+def _rank(rows: list[dict[str, Any]]) -> None:
+    estimated = [row for row in rows if row["estimated_cer"] is not None]
+    for rank, row in enumerate(sorted(estimated, key=lambda row: -row["estimated_cer"]), 1):
+        row["rank"] = rank
+
+
 def _figures(estimate: Estimate | None) -> dict[str, Any]:
     interval = {"interval": list(estimate.interval)} if estimate and estimate.interval else {}
     return {"estimated_cer": estimate and estimate.rate, **interval}
 
 
 def _page(page: Observation, estimate: Estimate | None) -> dict[str, Any]:
-    clues = page.clues
-    fields = {
-        "characters": clues.characters,
-        "mean_confidence": clues.mean_confidence,
-        "evidence": list(clues.evidence),
-    }
     return {
         "id": page.id,
         **_figures(estimate),
-        **fields,
+        "characters": page.clues.characters,
+        "mean_confidence": page.clues.mean_confidence,
+        "evidence": list(page.clues.evidence),
         **({"true_cer": error_rate(*page.truth)} if page.truth else {}),
     }
 
@@ -126,8 +120,7 @@ def estimate_section(saved: Mapping[str, Any]) -> Section:
     basis = f"{counted(len(saved['pages']), 'page')}, from {', '.join(about['evidence']) or 'no evidence'}"
     known = [page for page in saved["pages"] if page.get("true_cer") is not None and "rank" in page][:MOST_SHOWN]
     points = [(page["estimated_cer"], min(1, page["true_cer"])) for page in known]
-    highest = max((x for x, _ in points), default=0)
-    series = [Series("Pages", points, [page["id"] for page in known]), Series("Exact", [(0, 0), (highest, highest)])]
+    series = with_diagonal(points, [page["id"] for page in known], "Exact")
     check = Plot("Pages with ground truth, each estimated by the others", "Estimated CER", "True CER", series)
     blocks: list[Block] = [
         *estimate_notes(saved),

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ocrd_eval.report.blocks import Section
+from ocrd_eval.report.blocks import Section, Series
 
 FORMAT = 1
 
@@ -28,3 +28,9 @@ class Standalone(NamedTuple):
 
         sections = [*self.sections, *failure_sections(self.failed)]
         write_sections(path, self.title, self.signature.replace("|", " · "), sections)
+
+
+def with_diagonal(points: list[tuple[float, float]], pages: list[str], diagonal: str) -> list[Series]:
+    """Two rates of each page against each other, and the line on which they are equal."""
+    highest = max((x for x, _ in points), default=0)
+    return [Series("Pages", points, pages), Series(diagonal, [(0, 0), (highest, highest)])]

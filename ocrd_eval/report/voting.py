@@ -9,8 +9,9 @@ from ocrd_eval.errors import name_some
 from ocrd_eval.metrics.answers import thirds
 from ocrd_eval.metrics.counts import Counts, error_rate, share
 from ocrd_eval.metrics.result import PageResult, Result, SystemResult
-from ocrd_eval.report.blocks import Block, Card, Cards, Cell, Note, Plot, Section, Series, Table
-from ocrd_eval.report.standalone import Standalone
+from ocrd_eval.report.blocks import Block, Card, Cards, Cell, Note, Plot, Section, Table
+from ocrd_eval.report.standalone import Standalone, with_diagonal
+from ocrd_eval.report.terminal import table_text
 from ocrd_eval.report.wording import counted, percent
 from ocrd_eval.vote.audit import Audit, VoteResult
 
@@ -27,9 +28,7 @@ def _members(result: VoteResult) -> dict[str, Any]:
     audited = {page.id: page.audit for page in result.pages if page.audit}
     total = Audit.sum(list(audited.values())) if audited else None
     best = total.errors.index(min(total.errors)) if total else 0
-    saved: dict[str, Any] = {
-        "voters": [_voter(result, voter, total) for voter in range(len(result.voters))],
-    }
+    saved: dict[str, Any] = {"voters": [_voter(result, voter, total) for voter in range(len(result.voters))]}
     if total:
         saved["learned_from"] = result.learned_from
         saved |= {"best_voter": result.voters[best], "total": _changes(list(audited.values()), best)}
@@ -70,7 +69,7 @@ def _thirds(audits: list[Audit]) -> dict[str, list[Audit]]:
     return {name: [audits[at] for at in members] for name, members in thirds(Result("", systems)).items()}
 
 
-def voting_tables(saved: Mapping[str, Any]) -> list[Table]:
+def _tables(saved: Mapping[str, Any]) -> list[Table]:
     scored = "total" in saved
     rows: list[list[Cell]] = [
         [voter["name"], percent(voter["reliability"], 0)]
@@ -95,6 +94,10 @@ def _changes_table(title: str, kind: str, groups: list[tuple[str, dict[str, Any]
     return Table(title, [*columns, "Fewer errors", "Best possible CER"], rows, wide=True)
 
 
+def voting_summary(saved: Mapping[str, Any]) -> str:
+    return "\n\n".join([*map(table_text, _tables(saved)), f"{counted(len(saved['pages']), 'page')} voted."])
+
+
 def voting_warnings(saved: Mapping[str, Any]) -> list[Note]:
     return [
         Note(f"{voter['name']} had no vote on {counted(len(pages), 'page')} that it lacks: {name_some(pages)}", True)
@@ -105,7 +108,7 @@ def voting_warnings(saved: Mapping[str, Any]) -> list[Note]:
 
 def _sections(saved: Mapping[str, Any]) -> list[Section]:
     scored = "total" in saved
-    overview: list[Block] = [*voting_warnings(saved), *(_findings(saved) if scored else []), *voting_tables(saved)]
+    overview: list[Block] = [*voting_warnings(saved), *(_findings(saved) if scored else []), *_tables(saved)]
     return [
         Section("vote", "Vote", overview),
         Section("voted-pages", "Pages", _pages(saved) if scored else []),
@@ -131,11 +134,7 @@ def _pages(saved: Mapping[str, Any]) -> list[Block]:
     pages = [page for page in saved["pages"] if page.get("reference")]
     pages = sorted(pages, key=lambda page: -page["vote"]["rate"])[:MOST_PAGES_SHOWN]
     points = [(min(1, page["best_voter"]["rate"]), min(1, page["vote"]["rate"])) for page in pages]
-    highest = max((x for x, _ in points), default=0)
-    series = [
-        Series("Pages", points, [page["id"] for page in pages]),
-        Series("No change", [(0, 0), (highest, highest)]),
-    ]
+    series = with_diagonal(points, [page["id"] for page in pages], "No change")
     return [
         Plot("Each page before and after", f"CER of {saved['best_voter']}", "CER of the vote", series),
         _changes_table("Worst first", "Page", [(page["id"], page) for page in pages], saved),

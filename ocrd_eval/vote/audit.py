@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ocrd_eval.metrics.alignment import Alignment, Text
@@ -36,13 +35,12 @@ class VotedPage(NamedTuple):
     audit: Audit | None
 
 
-@dataclass
-class VoteResult:
+class VoteResult(NamedTuple):
     voters: list[str]
     signature: str
     learned_from: int  # pages
-    pages: list[VotedPage] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)
+    pages: list[VotedPage]
+    failed: dict[str, str]
 
 
 def audit(truth: str, voters: Sequence[str], voted: str, best: str, profile: Profile) -> Audit:

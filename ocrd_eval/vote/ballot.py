@@ -11,10 +11,12 @@ import numpy as np
 from ocrd_eval.align import edit_path
 from ocrd_eval.document import Line, Page, Reading, Region, Word
 from ocrd_eval.formats.levels import best_text, text_lines
-from ocrd_eval.vote.conventions import codes, fold, unfold
+from ocrd_eval.vote.arrays import LINE_END, NOTHING, codes, separates
+from ocrd_eval.vote.conventions import fold, unfold
 
-NOTHING, BLANK, LINE_END = 0, ord(" "), ord("\n")
 UNSTATED_CHANCE = 0.25  # of an alternative without a confidence
+MOST_EQUAL = 20  # more confidences that are all the same are a mere filler
+LEAST_CONFIDENCE = 0.01
 
 
 class Token(Protocol):
@@ -44,7 +46,7 @@ class Ballot:
         written = "".join([" ".join(entry.text.replace("\0", "").split()) + "\n" for entry in entries])
         self.text, self.spellings, self._offsets = unfold(written)
         self.codes = codes(self.text)
-        self.blanks = (self.codes == BLANK) | (self.codes == LINE_END)
+        self.blanks = separates(self.codes)
         self.ends: list[int] = np.flatnonzero(self.codes == LINE_END).tolist()
         self.starts = [0, *(end + 1 for end in self.ends)][:-1]
         self.tokens = [token for entry in entries for token in entry.tokens]
@@ -79,7 +81,7 @@ class Ballot:
         known = stated[~np.isnan(stated)]
         if len(known) and known.max() > 1:  # some engines write percentages
             stated /= 100
-        if len(known) and (not known.any() or len(known) > 20 and known.min() == known.max()):  # a mere filler
+        if len(known) and (not known.any() or len(known) > MOST_EQUAL and known.min() == known.max()):
             stated[:] = np.nan
         return np.append(stated.clip(0, 1), np.nan)[self.token_at]
 
@@ -88,7 +90,7 @@ class Ballot:
         """The chance that each character is wrong. A word's confidence is shared out, a line's is a mean."""
         sizes = np.bincount(self.token_at + 1, minlength=len(self.tokens) + 1)[1:]
         sizes[[not isinstance(token, Word) for token in self.tokens]] = 1
-        return 1 - self.confidences.clip(0.01) ** (1 / np.append(sizes, 1)[self.token_at])
+        return 1 - self.confidences.clip(LEAST_CONFIDENCE) ** (1 / np.append(sizes, 1)[self.token_at])
 
     @cached_property
     def doubt(self) -> float | None:

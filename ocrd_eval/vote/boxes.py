@@ -47,10 +47,10 @@ def _made(election: Election, voter: int, line: Line, first: int, last: int) -> 
     from ocrd_eval.normalize.outlines import joined, narrowed
 
     table, ballot = election.table, election.table.ballots[voter]
-    start, end = np.searchsorted(table.row_of, table.row_of[first] + np.arange(2)).tolist()
-    positions = table.positions[voter, start:end]
+    row = table.columns_of(table.row_of[first])
+    positions = table.positions[voter, row]
     owners = np.where(positions >= 0, ballot.word_at[positions], -1)
-    first, last = first - start, last - start
+    first, last = first - row.start, last - row.start
     pieces = []
     for index in dict.fromkeys(owners[first : last + 1].tolist()):
         if index >= 0 and ballot.words[index].points:
@@ -60,5 +60,5 @@ def _made(election: Election, voter: int, line: Line, first: int, last: int) -> 
             pieces.append(piece if stop - begin == 1 else Word(points=narrowed(piece, line, begin, stop)))
     if pieces:
         return pieces[0].points if len(pieces) == 1 else joined(pieces, line)
-    whole, width = Word(points=line.points, right_to_left=is_right_to_left(line.text)), end - start - 1
+    whole, width = Word(points=line.points, right_to_left=is_right_to_left(line.text)), len(positions) - 1
     return narrowed(whole, line, first / width, (last + 1) / width)

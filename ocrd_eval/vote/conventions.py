@@ -7,11 +7,12 @@ import numpy as np
 
 from ocrd_eval.align import decode, encode
 from ocrd_eval.normalize import load_profile
+from ocrd_eval.vote.arrays import codes
 
 PROFILE = "ocrd-level1+quotes+dashes"
 
 
-class _Translation(dict[int, str]):
+class Translation(dict[int, str]):
     """A table for `str.translate` over encoded text that fills itself."""
 
     def __init__(self, convert: Callable[[str], str]) -> None:
@@ -29,18 +30,10 @@ def _in_profile(name: str, cluster: str) -> str:
     return " ".join(encode(load_profile(name).apply(part)) for part in cluster.split(" "))
 
 
-FOLDED = _Translation(lambda cluster: _in_profile(PROFILE, cluster))
-_COMPOSED = _Translation(lambda cluster: "\0" if " " in cluster else _in_profile("default", cluster)[:1] or "\0")
-_FOLDED_LENGTH = _Translation(lambda cluster: chr(len(FOLDED[ord(encode(cluster))])))
-_CODE_POINTS = _Translation(lambda cluster: chr(len(cluster.strip(" \n"))))
-
-
-def codes(encoded: str) -> np.ndarray:
-    return np.frombuffer(encoded.encode("utf-32-le", "surrogatepass"), np.int32)
-
-
-def characters(numbers: np.ndarray) -> str:
-    return numbers.astype(np.int32).tobytes().decode("utf-32-le", "surrogatepass")
+FOLDED = Translation(lambda cluster: _in_profile(PROFILE, cluster))
+_COMPOSED = Translation(lambda cluster: "\0" if " " in cluster else _in_profile("default", cluster)[:1] or "\0")
+_FOLDED_LENGTH = Translation(lambda cluster: chr(len(FOLDED[ord(encode(cluster))])))
+_CODE_POINTS = Translation(lambda cluster: chr(len(cluster.strip(" \n"))))
 
 
 @lru_cache(maxsize=1 << 12)

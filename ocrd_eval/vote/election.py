@@ -7,15 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from ocrd_eval.align import decode
-from ocrd_eval.vote.ballot import BLANK, LINE_END, NOTHING
-from ocrd_eval.vote.conventions import characters
-from ocrd_eval.vote.evidence import gather, logit
+from ocrd_eval.vote.arrays import BLANK, LINE_END, NOTHING, characters, known_mean, logit, separates
+from ocrd_eval.vote.evidence import gather
 from ocrd_eval.vote.spelling import spelled
 from ocrd_eval.vote.table import Table
 from ocrd_eval.vote.weights import Weights, default_weights
 
-USUAL_DISCORD = 0.03
-UNREST_REACH = np.array([0.5, 1, 1, 0, 1, 1, 0.5])
+USUAL_DISCORD = 0.03  # the share of a page's columns that is expected to go wrong
+UNREST_REACH = np.array([0.5, 1, 1, 0, 1, 1, 0.5])  # how much a close decision unsettles the columns around it
 
 
 class Election:
@@ -58,15 +57,12 @@ class Election:
         disputed[table.disputed], margin[table.disputed] = 1, logit(self.margins)
         unrest[table.disputed] = np.sqrt(1 - self.margins)
         unrest = np.convolve(np.pad(unrest, 4), UNREST_REACH, "same")[4:-4]
-        doubts = table.cells([ballot.doubts for ballot in table.ballots], np.nan)
-        known = ~np.isnan(doubts) & (table.said == self.winners)
-        counts = known.sum(axis=0)
-        confidence = np.where(known, logit(1 - doubts), 0).sum(axis=0) / np.maximum(1, counts)
-        letter = self.winners > BLANK
+        backing = np.where(table.said == self.winners, logit(1 - table.doubts), np.nan)
+        no_confidence = (self.winners > BLANK) & np.isnan(backing).all(axis=0)
         discord = np.log(((1 - self.margins).sum() + 0.5) / (width + 50) / USUAL_DISCORD)
         crowd = np.log(table.present.sum(axis=0))
-        features = [1, crowd, discord, disputed, margin, unrest, self.winners == BLANK, letter & (counts == 0)]
-        return np.stack(np.broadcast_arrays(*features, confidence), axis=-1)
+        features = [1, crowd, discord, disputed, margin, unrest, self.winners == BLANK, no_confidence]
+        return np.stack(np.broadcast_arrays(*features, known_mean(backing, 0)), axis=-1)
 
     @cached_property
     def chances(self) -> np.ndarray:
@@ -93,13 +89,13 @@ class Verdict:
     def __init__(self, signs: np.ndarray) -> None:
         columns = np.flatnonzero(signs)
         for neighbour in (1, -1):  # first blanks at the start of a line and doubled ones, then those at its end
-            columns = columns[(signs[columns] != BLANK) | ~_separates(np.roll(signs[columns], neighbour))]
+            columns = columns[(signs[columns] != BLANK) | ~separates(np.roll(signs[columns], neighbour))]
         self.columns, self.codes = columns, signs[columns]
-        separates = _separates(self.codes)
-        opens, closes = ~separates & np.roll(separates, 1), ~separates & np.roll(separates, -1)
+        between = separates(self.codes)
+        opens, closes = ~between & np.roll(between, 1), ~between & np.roll(between, -1)
         # A character answers for the gaps after it, and at the edge of a word for the blank too.
         self.starts = np.where(opens, np.append(0, columns)[:-1], columns)
-        self.ends = np.where(separates, columns + 1, np.append(columns, 0)[1:] + closes)
+        self.ends = np.where(between, columns + 1, np.append(columns, 0)[1:] + closes)
         self.words = np.column_stack([np.flatnonzero(opens), np.flatnonzero(closes) + 1])
 
     @cached_property
@@ -109,7 +105,3 @@ class Verdict:
     @property
     def text(self) -> str:
         return "\n".join(filter(None, decode(self.encoded).split("\n")))
-
-
-def _separates(signs: np.ndarray) -> np.ndarray:
-    return (signs == BLANK) | (signs == LINE_END)

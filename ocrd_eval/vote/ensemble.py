@@ -16,7 +16,8 @@ from ocrd_eval.engines.page import transcribe
 from ocrd_eval.engines.words import fill_line
 from ocrd_eval.imaging.lines import LineView, cut_page
 from ocrd_eval.imaging.view import MAX_SIDE, View
-from ocrd_eval.vote.ballot import LINE_END, Ballot, Entry
+from ocrd_eval.vote.arrays import LINE_END
+from ocrd_eval.vote.ballot import Ballot, Entry
 from ocrd_eval.vote.election import Election
 from ocrd_eval.vote.table import Table
 
@@ -114,12 +115,12 @@ def _symbols(election: Election, voter: int, variant: Variant, height: int, span
     columns, ballot = verdict.columns[span], table.ballots[voter]
     if not len(columns):
         return []
-    start, end = np.searchsorted(table.row_of, table.row_of[columns[0]] + np.arange(2))
-    positions = table.positions[voter, start:end]
+    row = table.columns_of(table.row_of[columns[0]])
+    positions = table.positions[voter, row]
     seen = np.flatnonzero((positions >= 0) & (ballot.token_at[positions] >= 0))
     symbols = [ballot.tokens[index] for index in ballot.token_at[positions[seen]].tolist()]
     middles = [variant.unwarped((each.left + each.right) / 2, height) for each in symbols if isinstance(each, Symbol)]
-    places = np.interp(columns, seen + start, middles) if middles else np.zeros(len(columns))
+    places = np.interp(columns, seen + row.start, middles) if middles else np.zeros(len(columns))
     return [
         Symbol(decode(sign), x, x, confidence)
         for sign, x, confidence in zip(

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrd_eval.vote.ballot import BLANK, LINE_END, NOTHING
+from ocrd_eval.vote.arrays import BLANK, NOTHING, known_mean, logit, occurrences, packed
+from ocrd_eval.vote.context import Context
 from ocrd_eval.vote.table import Table
 
 # How far a voter can be believed in a column. The weighted sum of these is the logarithm of its weight.
@@ -17,23 +18,31 @@ TRUST = (
     "entanglement",  # how often they err in the same places
     "strays",  # how often this one stands alone
     "apart",  # how far it is from the one most like it
+    "plausible",  # how well its candidates fit the page
     "doubt",  # its mean confidence against theirs
+    "doubt_nearby",  # the same around this column, so also where it has a gap or a blank
     "surer",  # and its confidence here against theirs
 )
-# What a voter has for a candidate that it did not write, where writing it counts 1.
+# What a voter has for a candidate, where writing it counts 1.
 SUPPORT = (
     "alternative",
     "lacks_old_sign",  # it always writes one other sign for it, as a modern model f for ſ
+    "favourite",  # it writes this sign more often than the others do, who may hardly know it
 )
 # What a candidate has for it whoever wrote it.
 PRIOR = (
     "usual",  # the rest of the page has it between the same neighbours
+    "likely",  # by the page's own statistics of characters
+    "likely_shape",  # and by those of capitals, letters, digits and punctuation
     "nothing",  # it is a gap
     "blank",
+    "punctuation",
 )
 ENTANGLED = 0.1  # the share of disputes with three candidates from which errors are plainly not independent
 LEAST_PRIOR = 0.1  # enough to break ties
-OFTEN = 20  # more occurrences say no more
+AVERAGE_CANDIDATES = 20
+SLIGHT = 0.005  # doubts far below it are all alike
+NEARBY = np.arange(-2, 3)
 
 
 class Evidence(NamedTuple):
@@ -49,36 +58,21 @@ class Evidence(NamedTuple):
 
 def gather(table: Table) -> Evidence:
     survey = _Survey(table)
-    trust = np.stack(np.broadcast_arrays(*survey.agreement(), *survey.confidence()), axis=-1)
-    support = np.stack([survey.alternatives(), survey.lacks()], axis=-1)
-    support *= (survey.present[:, survey.dispute] & ~survey.says)[..., None]
-    prior = np.stack([survey.usual(), survey.codes == NOTHING, survey.codes == BLANK], axis=-1)
-    prior *= max(LEAST_PRIOR, survey.entanglement)
+    trust = np.stack(np.broadcast_arrays(*survey.agreement(), survey.plausible(), *survey.confidence()), axis=-1)
+    dissents = survey.present[:, survey.dispute] & ~survey.says
+    support = np.stack([survey.alternatives() * dissents, survey.lacks() * dissents, survey.favourite()], axis=-1)
+    prior = np.stack(survey.priors(), axis=-1) * survey.leeway
     return Evidence(survey.dispute, survey.codes, survey.said[:, survey.dispute], trust, support, prior)
-
-
-def logit(chances: np.ndarray) -> np.ndarray:
-    chances = chances.clip(0.002, 0.998)
-    return np.log(chances / (1 - chances))
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
     """Less their mean over the voters, and 0 where they are unknown."""
-    known = ~np.isnan(values)
-    return np.where(known, values - np.where(known, values, 0).sum(axis=0) / np.maximum(1, known.sum(axis=0)), 0)
+    return np.where(np.isnan(values), 0, values - known_mean(values, 0))
 
 
-def _occurrences(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
-    among = np.sort(among, axis=None)
-    return np.searchsorted(among, keys, "right") - np.searchsorted(among, keys)
-
-
-def _key(*parts: np.ndarray) -> np.ndarray:
-    """Up to three code points as one number."""
-    key = parts[0].astype(np.int64)
-    for part in parts[1:]:
-        key = key << 21 | part
-    return key
+def _padded_share(count: np.ndarray, total: np.ndarray, padding: int) -> np.ndarray:
+    """Near a half on a short text, where all voters should weigh much the same."""
+    return (count + padding) / (total + 2 * padding)
 
 
 class _Survey:
@@ -89,7 +83,15 @@ class _Survey:
         self.same = (self.said[:, None] == self.said) & self.present  # by voter, voter and dispute
         self.dispute, self.proposer = np.nonzero((self.present & (self.same.argmax(axis=0) == self.voters)).T)
         self.codes = self.said[self.proposer, self.dispute]
-        self.says = self.said[:, self.dispute] == self.codes
+        self.says = self.said[:, self.dispute] == self.codes  # by voter and candidate
+        self.backers = self.same.sum(axis=0)  # by voter and dispute: how many have what it has
+        self.signs = table.spellings[self.proposer, self.columns[self.dispute]]  # the candidates as they were written
+        self.written = packed(self.voters, table.spellings)
+        self.uses = occurrences(packed(self.voters, self.signs), self.written)  # by voter and candidate, on the page
+        plurality = table.said.min(axis=0)
+        plurality[self.columns] = self.said[self.backers.argmax(axis=0), np.arange(len(self.columns))]
+        self.context = Context(plurality, self.columns[self.dispute], self.codes)
+        self.likely = self.context.likely()
 
     @cached_property
     def entanglement(self) -> float:
@@ -99,24 +101,37 @@ class _Survey:
         three_ways = np.count_nonzero(np.bincount(self.dispute) > 2)
         return min(1, three_ways / (ENTANGLED * len(self.columns) + 2))
 
+    @property
+    def leeway(self) -> float:
+        """How far evidence other than the votes may count."""
+        return max(LEAST_PRIOR, self.entanglement)
+
     def agreement(self) -> list[np.ndarray]:
-        """Counts are padded, so that on a short text all voters weigh much the same."""
         both = self.present[:, None] & self.present
-        rates = ((both & ~self.same).sum(axis=2) + 5) / (both.sum(axis=2) + 10)
+        rates = _padded_share((both & ~self.same).sum(axis=2), both.sum(axis=2), padding=5)
         others = self.voters != self.voters.T
         nearest = np.where(others, rates, 1).min(axis=1, keepdims=True)
         crowd = self.present.sum(axis=0)
-        alone = (1 - (self.same.sum(axis=0) - 1) / np.maximum(1, crowd - 1)) ** 2 * self.present
-        strays = (alone.sum(axis=1, keepdims=True) + 3) / (self.present.sum(axis=1, keepdims=True) + 6)
+        alone = (1 - (self.backers - 1) / np.maximum(1, crowd - 1)) ** 2 * self.present
+        strays = _padded_share(alone.sum(axis=1), self.present.sum(axis=1), padding=3)[:, None]
         shared = np.array(self.entanglement)
         return [np.ones(1), np.log(crowd), shared, *(shared * _centred(np.log(each)) for each in (strays, nearest))]
 
+    def plausible(self) -> np.ndarray:
+        """Every voter also gets some candidates of average likelihood, so that a few of its own say little."""
+        is_sign = self.codes != NOTHING
+        excess = self.likely - self.likely @ is_sign / max(1, is_sign.sum())
+        own = self.says & is_sign
+        return _centred(own @ excess / (own.sum(axis=1) + AVERAGE_CANDIDATES))[:, None] * self.entanglement
+
     def confidence(self) -> list[np.ndarray]:
         """A voter without confidences counts as average."""
-        ballots, positions = self.table.ballots, self.table.positions[:, self.columns]
-        doubts = np.array([[ballot.doubt] for ballot in ballots], float)
-        here = np.array([np.append(each.confidences, np.nan)[at] for each, at in zip(ballots, positions, strict=True)])
-        return [_centred(np.log(doubts + 0.005)), _centred(logit(here))]
+        table = self.table
+        on_page = np.array([[ballot.doubt] for ballot in table.ballots], float)
+        around = table.doubts.take(self.columns + NEARBY[:, None], axis=1, mode="clip")
+        nearby = known_mean(around.swapaxes(0, 1), np.nan)
+        here = table.cells([ballot.confidences for ballot in table.ballots], np.nan)[:, self.columns]
+        return [_centred(np.log(on_page + SLIGHT)), _centred(np.log(nearby + SLIGHT)), _centred(logit(here))]
 
     def alternatives(self) -> np.ndarray:
         chances = np.zeros(self.says.shape)
@@ -133,28 +148,18 @@ class _Survey:
 
     def lacks(self) -> np.ndarray:
         """From 0 to 1: how regularly the voter has this for the candidate's spelling, and never that spelling."""
-        written = self.table.spellings
-        signs = written[self.proposer, self.columns[self.dispute]]
-        swaps = _key(self.voters, signs, self.said[:, self.dispute])
-        uses = _occurrences(_key(self.voters, signs), _key(self.voters, written))
-        told_apart = _occurrences(_key(self.proposer, self.said[:, self.dispute]), _key(self.voters, written))
-        lacks = (_occurrences(swaps, swaps) - 1) / (_occurrences(signs, signs) + 2 * uses + told_apart / 2 + 1)
-        lacks = np.minimum(1, 1.5 * lacks) * (self.codes > BLANK)
-        return lacks * (signs != self.codes)
+        instead = self.said[:, self.dispute]
+        swaps = packed(self.voters, self.signs, instead)
+        repeated = occurrences(swaps, swaps) - 1
+        told_apart = occurrences(packed(self.proposer, instead), self.written)  # the proposer knows both signs
+        regularity = repeated / (occurrences(self.signs, self.signs) + 2 * self.uses + told_apart / 2 + 1)
+        return np.minimum(1, 1.5 * regularity) * (self.codes > BLANK) * (self.signs != self.codes)
 
-    def usual(self) -> np.ndarray:
-        """How often the triples of characters that a candidate would make occur where all voters agree."""
-        text = self.table.said.min(axis=0)
-        text[self.columns] = self.said[self.same.sum(axis=0).argmax(axis=0), np.arange(len(self.columns))]
-        text[text == LINE_END] = BLANK
-        kept, firm = text != NOTHING, np.ones(len(text), bool)
-        firm[self.columns] = False
-        text, firm = np.pad(text[kept], 2, constant_values=BLANK), np.pad(firm[kept], 2)
-        triples = _key(text[:-2], text[1:-1], text[2:])[firm[:-2] & firm[1:-1] & firm[2:]]
-        column = self.columns[self.dispute]
-        after = kept.cumsum()[column] + 2
-        before = after - 1 - kept[column]
-        a, b, sign, c, d = text[before - 1], text[before], self.codes, text[after], text[after + 1]
-        made = np.array([_key(a, b, sign), _key(b, sign, c), _key(sign, c, d), _key(a, b, c), _key(b, c, d)])
-        found = np.log1p(np.minimum(OFTEN, _occurrences(made, triples)))
-        return np.where(sign == NOTHING, found[3:].mean(axis=0), found[:3].mean(axis=0))
+    def favourite(self) -> np.ndarray:
+        """How much more often than the others a voter writes the sign that it has here."""
+        uses = np.log(self.uses + 2)
+        return _centred(uses) * self.says * (self.codes != NOTHING) * self.leeway
+
+    def priors(self) -> list[np.ndarray]:
+        fits = [self.context.usual(), self.likely, self.context.likely_shape()]
+        return [*fits, self.codes == NOTHING, self.codes == BLANK, self.context.is_punctuation()]

@@ -15,6 +15,10 @@ from ocrd_eval.align import distance, edit_path
 ANCHOR = 5  # characters that place a line if they occur once on either side
 DRIFT = 40  # characters by which two matches of a line in one row may be out of step
 MOST_LEFTOVER_PAIRS, LONGEST_LEFTOVER = 40_000, 100  # these bound the time for texts that do not belong together
+CLOSE = 0.1  # the share of errors up to which a match in order is settled at once
+OUT_OF_ORDER = 2  # less gain for a match by anchors, so that repeated text pairs in order
+FEW = 3  # characters: fewer make no match, and so many may lie between neighbours
+ALIKE, ALIKE_IF_ADJACENT = 65, 34  # percent
 _STRIPPED = re.compile(r"[^ \n](?:.*[^ \n])?")
 Match = tuple[int, int, int]  # start in the text, start in the frame, length
 
@@ -28,12 +32,21 @@ class Overlap(NamedTuple):
     frame_end: int
 
 
+class _Rated(NamedTuple):
+    overlap: Overlap
+    gain: int  # the best are claimed first, and only positive ones
+    errors: int = 0
+
+
 class _Lines:
     def __init__(self, lines: Sequence[str]) -> None:
         self.text = "".join([line + "\n" for line in lines])
         self.starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
         self.ends = [start - 1 for start in self.starts[1:]]
         self.taken = bytearray(len(self.text))
+
+    def length(self, line: int) -> int:
+        return self.ends[line] - self.starts[line]
 
     def is_free(self, start: int, end: int) -> bool:
         """Neighbouring overlaps may claim a few characters twice, as their ends are extrapolated."""
@@ -51,14 +64,14 @@ class _Lines:
         ]
 
     def anchors(self) -> dict[str, int]:
-        """Where each run of characters starts; -1 if that is in several places."""
+        """Where each run of characters starts that occurs only once."""
         found: dict[str, int] = {}
         for start, end in zip(self.starts, self.ends, strict=False):
             if self.taken.count(0, start, end) >= ANCHOR:
                 for at in range(start, end - ANCHOR + 1):
                     run = self.text[at : at + ANCHOR]
                     found[run] = -1 if run in found else at
-        return found
+        return {run: at for run, at in found.items() if at >= 0}
 
 
 def find_overlaps(lines: Sequence[str], rows: Sequence[str]) -> list[Overlap]:
@@ -66,54 +79,47 @@ def find_overlaps(lines: Sequence[str], rows: Sequence[str]) -> list[Overlap]:
     text, frame = _Lines(lines), _Lines(rows)
     blocks = edit_path(text.text, frame.text).as_matching_blocks()
     in_order = _rated(((block.a, block.b, block.size) for block in blocks if block.size > 1), text, frame)
-    found = _claim([each for each in in_order if 10 * each[1] <= each[2].end - each[2].start], text, frame)
+    found = _claim(
+        [each for each in in_order if each.errors <= CLOSE * (each.overlap.end - each.overlap.start)], text, frame
+    )
     places = frame.anchors()
-    anchors = ((at, places[run], ANCHOR) for run, at in text.anchors().items() if at >= 0 <= places.get(run, -1))
-    elsewhere = [(gain - 2, errors, overlap) for gain, errors, overlap in _rated(anchors, text, frame)]
+    anchors = ((at, places[run], ANCHOR) for run, at in text.anchors().items() if run in places)
+    elsewhere = [each._replace(gain=each.gain - OUT_OF_ORDER) for each in _rated(anchors, text, frame)]
     found += _claim(in_order + elsewhere, text, frame)
     return sorted(found + _claim(_among_leftovers(text, frame, found), text, frame))
 
 
-def _among_leftovers(text: _Lines, frame: _Lines, found: list[Overlap]) -> list[tuple[int, int, Overlap]]:
+def _among_leftovers(text: _Lines, frame: _Lines, found: list[Overlap]) -> list[_Rated]:
     """Page numbers and garbled words have no anchors. They go by likeness, the more easily next to an overlap."""
     ours, theirs = text.leftovers(), frame.leftovers()
     if len(ours) * len(theirs) > MOST_LEFTOVER_PAIRS:
         return []
-    follows = {each.end + step: each.frame_end for each in found for step in range(3)}
-    precedes = {each.start - step: each.frame_start for each in found for step in range(3)}
+    follows = {each.end + step: each.frame_end for each in found for step in range(FEW)}
+    precedes = {each.start - step: each.frame_start for each in found for step in range(FEW)}
     rated = []
     for (line, start, end), (row, first, last) in product(ours, theirs):
-        adjacent = 0 <= first - follows.get(start, -3) < 3 or 0 <= precedes.get(end, -3) - last < 3
-        length, least = min(end - start, last - first), 34 if adjacent else 65
-        if length > LONGEST_LEFTOVER or not (adjacent or length > 3 or last - first == length == _length(frame, row)):
+        adjacent = 0 <= first - follows.get(start, -FEW) < FEW or 0 <= precedes.get(end, -FEW) - last < FEW
+        length = min(end - start, last - first)
+        if length > LONGEST_LEFTOVER or not (adjacent or length > FEW or last - first == length == frame.length(row)):
             continue
-        place = fuzz.partial_ratio_alignment(text.text[start:end], frame.text[first:last], score_cutoff=least)
-        if place:
-            ends = (
-                start + place.src_start,
-                start + place.src_end,
-                line,
-                row,
-                first + place.dest_start,
-                first + place.dest_end,
-            )
-            rated.append((round(length * place.score) + 100 * adjacent, 0, Overlap(*ends)))
+        least = ALIKE_IF_ADJACENT if adjacent else ALIKE
+        if place := fuzz.partial_ratio_alignment(text.text[start:end], frame.text[first:last], score_cutoff=least):
+            in_text = start + place.src_start, start + place.src_end
+            in_frame = first + place.dest_start, first + place.dest_end
+            gain = round(length * place.score) + 100 * adjacent  # in hundredths of a character
+            rated.append(_Rated(Overlap(*in_text, line, row, *in_frame), gain))
     return rated
 
 
-def _rated(matches: Iterable[Match], text: _Lines, frame: _Lines) -> list[tuple[int, int, Overlap]]:
-    """Each overlap with its gain, which is positive if less than half of it differs, and its errors."""
+def _rated(matches: Iterable[Match], text: _Lines, frame: _Lines) -> list[_Rated]:
+    """The gain is positive if less than half of a whole line differs, or less than a third of a piece."""
     rated = []
     for overlap in _extended(matches, text, frame):
         ours, theirs = text.text[overlap.start : overlap.end], frame.text[overlap.frame_start : overlap.frame_end]
         errors = distance(ours, theirs)
-        is_whole = len(ours) == _length(text, overlap.line) or len(theirs) == _length(frame, overlap.row)
-        rated.append((min(len(ours), len(theirs)) - 2 * errors - (0 if is_whole else errors), errors, overlap))
+        is_whole = len(ours) == text.length(overlap.line) or len(theirs) == frame.length(overlap.row)
+        rated.append(_Rated(overlap, min(len(ours), len(theirs)) - (2 if is_whole else 3) * errors, errors))
     return rated
-
-
-def _length(lines: _Lines, index: int) -> int:
-    return lines.ends[index] - lines.starts[index]
 
 
 def _extended(matches: Iterable[Match], text: _Lines, frame: _Lines) -> Iterator[Overlap]:
@@ -141,15 +147,15 @@ def _within_lines(matches: Iterable[Match], text: _Lines, frame: _Lines) -> Iter
         while start < end:
             line, row = bisect_left(text.ends, start), bisect_left(frame.ends, start + shift)
             stop = min(end, text.ends[line])
-            if stop - start >= min(3, _length(text, line), _length(frame, row)) > 0:
+            if stop - start >= min(FEW, text.length(line), frame.length(row)) > 0:
                 yield line, row, shift
             start = stop + 1
 
 
-def _claim(rated: list[tuple[int, int, Overlap]], text: _Lines, frame: _Lines) -> list[Overlap]:
+def _claim(rated: list[_Rated], text: _Lines, frame: _Lines) -> list[Overlap]:
     claimed = []
-    for gain, _, overlap in sorted(rated, key=lambda each: -each[0]):
-        ours, theirs = overlap[:2], overlap[4:]
+    for overlap, gain, _ in sorted(rated, key=lambda each: -each.gain):
+        ours, theirs = (overlap.start, overlap.end), (overlap.frame_start, overlap.frame_end)
         if gain > 0 and text.is_free(*ours) and frame.is_free(*theirs):
             text.take(*ours)
             frame.take(*theirs)

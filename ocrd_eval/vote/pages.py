@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 
@@ -20,33 +21,34 @@ _XML_ID = re.compile(r"[^\W\d][\w.-]*")
 
 
 def voted_page(election: Election) -> Page:
+    """A line that only other voters have joins the region that it is in the middle of, or else becomes a region."""
     table = election.table
     source = table.ballots[table.frame].page
     regions = {id(region): replace(region, lines=[]) for region in source.regions}
-    added: dict[int, list[Region]] = {}  # by the region that they follow
-    waiting: list[Line] = []
-    last = 0
-    for row, line in chain(zip(table.rows, _lines(election), strict=True), [(None, Line())]):
-        if row and row.owner != table.frame:
-            waiting += [line] if line.text else []
-            continue
-        current = id(row.entry.region) if row else 0
-        if waiting and current == last != 0:
-            _take_in(regions[last], waiting)
-        elif waiting:
-            added[last] = [Region(points=each.points, lines=[each]) for each in waiting]
-        if row:
-            regions[current].lines.append(line)
-        waiting, last = [], current
-    ordered = [*added.get(0, ()), *(each for key, region in regions.items() for each in (region, *added.get(key, ())))]
+    added: dict[int | None, list[Line]] = defaultdict(list)  # by the region that they follow
+    last = None
+    for row, line in zip(table.rows, _lines(election), strict=True):
+        if row.owner == table.frame:
+            last = id(row.entry.region)
+            _take_in(regions[last], added.pop(last, []))
+            regions[last].lines.append(line)
+        elif line.text:
+            added[last].append(line)
+    ordered = _as_regions(added[None])
+    for key, region in regions.items():
+        ordered += [region, *_as_regions(added[key])]
     page = replace(source, regions=ordered)
     _name(page)
     _sum_up(page)
     return page
 
 
+def _as_regions(lines: list[Line]) -> list[Region]:
+    return [Region(points=line.points, lines=[line]) for line in lines]
+
+
 def _take_in(region: Region, lines: list[Line]) -> None:
-    """Lines that other voters add in the middle of a region. It grows around them."""
+    """The region grows around the lines."""
     region.lines += lines
     if any(line.points for line in lines):
         region.points = _around([region, *lines])

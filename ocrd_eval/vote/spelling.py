@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from ocrd_eval.vote.ballot import NOTHING
-from ocrd_eval.vote.conventions import FOLDED, characters
+from ocrd_eval.vote.arrays import NOTHING, characters
+from ocrd_eval.vote.conventions import FOLDED
 from ocrd_eval.vote.table import Table
 
 HABITUAL = 2  # uses on a page that make a spelling a voter's convention, and not a slip

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import accumulate, combinations
 
 import numpy as np
 
 from ocrd_eval.align import distance
-from ocrd_eval.vote.ballot import BLANK, NOTHING, Ballot
+from ocrd_eval.vote.arrays import BLANK, NOTHING, codes
+from ocrd_eval.vote.ballot import Ballot
 from ocrd_eval.vote.columns import aligned
-from ocrd_eval.vote.conventions import codes
 from ocrd_eval.vote.rows import Row, match_rows
 
 ABSENT = 0x10FFFF  # the voter lacks the whole line; Unicode gives this code to no character
@@ -25,7 +25,9 @@ class Table:
         self.frame = max(range(len(ballots)), key=lambda voter: _layout_rank(self.ballots[voter]))
         self.rows = match_rows(self.ballots, self.frame)
         lines = [self._aligned(row) for row in self.rows]
-        self.row_of = np.repeat(np.arange(len(lines)), [len(texts[0]) for texts in lines])
+        widths = [len(texts[0]) for texts in lines]
+        self.row_starts = list(accumulate(widths, initial=0))
+        self.row_of = np.repeat(np.arange(len(lines)), widths)
         self.said = codes("".join([texts[voter] for voter in range(len(ballots)) for texts in lines]))
         self.said = self.said.reshape(len(ballots), -1)
         self.present = self.said != ABSENT
@@ -52,11 +54,19 @@ class Table:
         """Values for the characters of each ballot, by voter and column."""
         return np.array([np.append(own, elsewhere)[at] for own, at in zip(values, self.positions, strict=True)])
 
+    def columns_of(self, row: int) -> slice:
+        return slice(*self.row_starts[row : row + 2])
+
     @cached_property
     def spellings(self) -> np.ndarray:
         """Like `said`, but as the voters wrote it. A ligature stands in the column of its first letter."""
         written = self.cells([ballot.spellings for ballot in self.ballots], NOTHING)
         return np.where((written == NOTHING) | (self.said <= BLANK), self.said, written)
+
+    @cached_property
+    def doubts(self) -> np.ndarray:
+        """By voter and column; NaN where the voter has no character or no confidence."""
+        return self.cells([ballot.doubts for ballot in self.ballots], np.nan)
 
     @cached_property
     def disputed(self) -> np.ndarray:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from ocrd_eval.align import edit_path
-from ocrd_eval.vote.ballot import LINE_END, NOTHING, Ballot
+from ocrd_eval.vote.arrays import LINE_END, NOTHING, characters
+from ocrd_eval.vote.ballot import Ballot
 from ocrd_eval.vote.columns import LONGEST_DISPUTE, with_reading
-from ocrd_eval.vote.conventions import characters
 from ocrd_eval.vote.election import Election, Verdict
 from ocrd_eval.vote.rows import Row, joined_rows
 from ocrd_eval.vote.table import ABSENT
 
 UNKNOWN = -1
+OFFERED_GAP = 0.01  # the cost of a gap that some voter has: it is as good as a matching letter
 
 
 class Truth:
@@ -20,10 +23,9 @@ class Truth:
         self.election, table = election, election.table
         self.codes = np.where(election.winners == LINE_END, LINE_END, UNKNOWN)  # what each column should hold
         self.lacks = np.zeros(len(self.codes), bool)  # whether a character before it has no column
-        bounds = np.searchsorted(table.row_of, np.arange(len(table.rows) + 1)).tolist()
         rows = [Row(row.owner, row.entry, row.text) for row in table.rows]
         joined_rows(rows, truth, voter=0)
-        for row, start, end in zip(rows, bounds, bounds[1:], strict=False):
+        for row, (start, end) in zip(rows, pairwise(table.row_starts), strict=True):
             if row.spans and end > start:
                 self._lay(start, end - 1, " ".join([truth.text[first:last] for first, last in row.spans[0]]))
 
@@ -67,11 +69,11 @@ class Truth:
     def _fit(self, start: int, columns: list[str], text: str) -> None:
         if min(len(columns), len(text)) > 4 * LONGEST_DISPUTE:
             self._fit(start, columns[: len(columns) // 2], text[: len(text) // 2])
-            return self._fit(start + len(columns) // 2, columns[len(columns) // 2 :], text[len(text) // 2 :])
-        for column in with_reading(columns, text, count=0, known_gap=0.01):
+            self._fit(start + len(columns) // 2, columns[len(columns) // 2 :], text[len(text) // 2 :])
+            return
+        for column in with_reading(columns, text, count=0, known_gap=OFFERED_GAP):
             if len(column) == 1:
                 self.lacks[start] = True
             else:
                 self.codes[start] = ord(column[-1])
                 start += 1
-        return None

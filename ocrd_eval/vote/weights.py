@@ -16,7 +16,8 @@ from ocrd_eval.formats import plain
 from ocrd_eval.resources import WEIGHTS, find_resource
 from ocrd_eval.vote.evidence import PRIOR, SUPPORT, TRUST, Evidence
 
-FORMAT = 1
+FORMAT = 2
+NEW_IN_FORMAT_2 = ("plausible", "doubt_nearby", "favourite", "likely", "likely_shape", "punctuation")
 DEFAULTS = Path(__file__).with_name("weights.json")
 CHOICE = (*TRUST, *SUPPORT, *PRIOR)
 # The weighted sum of these is the logit of the chance that a column of the result is right.
@@ -90,8 +91,10 @@ def load_weights(path: Path | str) -> Weights:
 
 def parse_weights(text: str) -> Weights:
     saved = json.loads(text)
-    if saved["format"] != FORMAT:
-        raise ValueError(f"it has format {saved['format']!r}, but this version reads {FORMAT}; update ocrd-eval")
+    if saved["format"] not in (1, FORMAT):
+        raise ValueError(f"it has format {saved['format']!r}, but this version reads up to {FORMAT}; update ocrd-eval")
+    if saved["format"] == 1:
+        saved["choice"] |= dict.fromkeys(NEW_IN_FORMAT_2, 0)
     return Weights(
         np.array([_number(saved["choice"][name]) for name in CHOICE]),
         np.array([_number(saved["sureness"][name]) for name in SURENESS]),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from ocrd_eval.vote.pages import voted_page
 from ocrd_eval.vote.table import Table
 from ocrd_eval.vote.truth import Truth
 from ocrd_eval.vote.weights import Weights
-from ocrd_eval.workspace.gathering import Gathering, PageSet, outcomes
+from ocrd_eval.workspace.gathering import Gathering, PageSet
 from ocrd_eval.workspace.pairing import Source
 from ocrd_eval.workspace.scoring import Settings
 from ocrd_eval.workspace.steps.pages import record
@@ -60,41 +61,42 @@ class Voting:
     gathering: Gathering
     weights: Weights
     scoring: Settings
-    held_out: dict[str, Weights] = field(
-        default_factory=dict
-    )  # for each page that was learned from, weights without it
+    held_out: dict[str, Weights] = field(default_factory=dict)  # by page: weights that were learned without it
 
     def learn(self) -> None:
         """No page is voted on by weights that know its ground truth, so its errors say what other pages will gain."""
         from ocrd_eval.vote.learning import learn
 
-        candidates = [page for page in self.gathering.pages if page.gt]
-        Random(0).shuffle(candidates)
-        lessons: dict[str, Truth] = {}
-        size = 0
-        for page in candidates:
-            lesson = attempt(lambda page: Truth(self._elect(page), Ballot.of(self._truth(page))), page)
-            if isinstance(lesson, Truth):  # the vote itself names a page that fails
-                lessons[page.id] = lesson
-                if (size := size + len(lesson.codes)) > MOST_LEARNED:
-                    break
+        lessons = self._lessons()
         ids = list(lessons)
         for fold in (set(ids[first::FOLDS]) for first in range(min(FOLDS, len(ids)))):
             rest = [lesson for page, lesson in lessons.items() if page not in fold]
             self.held_out |= dict.fromkeys(fold, learn(rest, self.weights, self.gathering.systems))
         self.weights = learn(list(lessons.values()), self.weights, self.gathering.systems)
 
+    def _lessons(self) -> dict[str, Truth]:
+        """Enough of the pages with ground truth, taken at random."""
+        candidates = [page for page in self.gathering.pages if page.gt]
+        Random(0).shuffle(candidates)
+        lessons, size = {}, 0
+        for page in candidates:
+            lesson = attempt(lambda page: Truth(self._elect(page), Ballot.of(self._truth(page))), page)
+            if isinstance(lesson, Truth):  # the vote itself names a page that fails
+                lessons[page.id] = lesson
+                size += len(lesson.codes)
+            if size > MOST_LEARNED:
+                break
+        return lessons
+
     def run(self, output: Path, as_text: bool, jobs: int, progress: Progress) -> VoteResult:
         targets = self._targets(output, as_text)
-        result = VoteResult(self.gathering.systems, self.scoring.signature, learned_from=len(self.held_out))
-        pages = self.gathering.pages
-        done = list(
-            outcomes(lambda page: self._vote(page, targets.get(page.id), as_text), pages, jobs, progress, result.failed)
+        done, failed = self.gathering.each_page(
+            lambda page: self._vote(page, targets.get(page.id), as_text), jobs, progress
         )
-        result.pages = [page for page, _ in done]
-        if not targets and not result.failed:
+        if not targets and not failed:
             tsv.write_rows(output, (text for _, text in done))
-        return result
+        pages = [page for page, _ in done]
+        return VoteResult(self.gathering.systems, self.scoring.signature, len(self.held_out), pages, failed)
 
     def _targets(self, output: Path, as_text: bool) -> dict[str, Path]:
         """The file of each page; none if they become the rows of a table."""
@@ -106,8 +108,8 @@ class Voting:
             if len(pages) > 1:
                 raise InputError(f"{len(pages):,} pages cannot go into {output}. Name a folder or a .tsv file with -o.")
             targets = {pages[0].id: output}
-        inputs = {Path(source.path).resolve() for page in pages for source in (*page.ocr, page.gt) if source}
-        if any(target.resolve() in inputs for target in (output, *targets.values())):
+        inputs = set(map(os.path.realpath, self.gathering.paths()))
+        if any(os.path.realpath(target) in inputs for target in (output, *targets.values())):
             raise InputError(f"{output} would overwrite an input. Choose another -o.")
         return targets
 

@@ -29,6 +29,12 @@ def test_folders_of_text_give_valid_page(call, tmp_path):
     assert_valid_page(tmp_path / "out/1.xml")
 
 
+def test_a_folder_made_from_another_pairs_with_it(call, tmp_path):
+    write_folders(tmp_path, a={"a_1.txt": "one"}, b={"a_1.txt": "onx"}, c={"c_1.txt": "onx"})
+    call("ocrd-eval", "vote", "a", "b", "c", "--text", "-o", "out")
+    assert {path.name: read_text(path) for path in (tmp_path / "out").iterdir()} == {"1.txt": "onx\n"}
+
+
 def test_hocr_alto_and_text_of_libtesseract(call, assets, tmp_path):
     image, truth = (min((assets / "book" / group).iterdir()) for group in ("OCR-D-IMG", GT))
     call("tesseract", image, "read", "-l", "eng", "hocr", "alto", env={"OMP_THREAD_LIMIT": "1"})
@@ -94,14 +100,14 @@ def test_ground_truth_teaches_that_the_lone_voter_is_right(call, tmp_path):
         ("a b --text -o a", "overwrite an input"),
         ("a b -o out --json a/1.txt", "also an input"),
         ("a b -o one.xml", "2 pages cannot go into one.xml"),
-        ("a b -o out --weights newer.json", "format 2"),
+        ("a b -o out --weights newer.json", "format 3"),
         ("a b -o out --weights a/1.txt", "holds no weights"),
     ],
 )
 def test_refusals(call, tmp_path, arguments, message):
     two = {"1.txt": "one", "2.txt": "two"}
     write_folders(tmp_path, a=two, b=two, other={"9.txt": "nine"})
-    (tmp_path / "newer.json").write_text('{"format": 2}')
+    (tmp_path / "newer.json").write_text('{"format": 3}')
     assert message in call("ocrd-eval", "vote", *arguments.split(), ok=False).stderr
     assert read_text("a/1.txt") == "one" and not (tmp_path / "out").exists()
 

@@ -78,6 +78,22 @@ def test_alternatives_break_a_tie():
         assert voted(*pages) == f"b{favoured}d"
 
 
+@pytest.mark.parametrize("habit, misfit", [("{}, {}", "{},{}"), ("{},{}", "{}, {}")])
+def test_the_page_shows_where_its_blanks_go(habit, misfit):
+    """The letters around the disputed comma occur nowhere else on the page."""
+    page = "\n".join(habit.format(*pair) for pair in permutations(["one", "two", "three", "four"], 2))
+    right, wrong = (f"{page}\n{form.format('six', 'zig')}" for form in (habit, misfit))
+    assert voted(right, wrong) == right
+
+
+def test_a_gap_counts_less_where_its_voter_doubts():
+    def read(text, doubtful):
+        return placed(text, lambda word: 0.01 if word == doubtful else 0.99)
+
+    assert voted(read("abc dxe", "abc"), read("abc de", "de")) == "abc dxe"
+    assert voted(read("abc dxe", "dxe"), read("abc de", "abc")) == "abc de"
+
+
 def test_a_poor_voter_costs_little():
     pages = [[noisy(TEXT, rate, f"{page} {n}") for n, rate in enumerate([0.04, 0.04, 0.04, 0.4])] for page in range(10)]
     without, with_poor = (cer([TEXT] * 10, [voted(*page[:count]) for page in pages]) for count in (3, 4))
