@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ocrd_eval.imaging.load import MAX_PIXELS, Gray, exif_turn, load_gray, opene
 
 TYPESET_DPI = 300  # for a PDF page that is not just a scan
 POINTS_PER_INCH = 72
+THUMBNAIL_OR_MASK = 0b101  # bits of a TIFF frame's NewSubfileType
 
 
 def count_pages(path: Path) -> int:
@@ -33,11 +35,18 @@ def extract_page(path: Path, index: int, target: Path) -> None:
 
 def _page_frames(path: Path) -> list[int]:
     """Only a TIFF has pages, and of its frames not the thumbnails, pyramid levels and masks."""
+    with opened(path):  # names a file that is missing
+        status = path.stat()
+    return _frames_of_version(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1024)  # else each page of a file would walk through all the others
+def _frames_of_version(path: Path, changed: int, size: int) -> list[int]:
     with opened(path) as image:
         frames = []
         for frame in range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 0):
             image.seek(frame)
-            if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 0b101:
+            if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
                 frames.append(frame)
         return frames or [0]
 

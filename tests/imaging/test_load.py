@@ -117,6 +117,18 @@ def test_the_pages_of_a_tiff_leave_out_its_thumbnails(gray, tmp_path):
     assert np.array_equal(extracted(tmp_path / "book.tif", 1), second)
 
 
+def test_a_tiff_is_walked_through_once_until_it_changes(gray, tmp_path, monkeypatch):
+    path, walked = tmp_path / "book.tif", []
+    getexif = Image.Image.getexif
+    monkeypatch.setattr(Image.Image, "getexif", lambda image: walked.append(image.tell()) or getexif(image))
+    for pages in (5, 6):
+        gray.save(path, save_all=True, append_images=[gray] * (pages - 1))
+        assert count_pages(path) == pages
+        walked.clear()
+        extracted(path, 1)
+        assert pages - 1 not in walked
+
+
 @pytest.mark.parametrize("dpi", [72, 233, 600])
 def test_a_scan_in_a_pdf_keeps_its_own_pixels(gray, tmp_path, dpi):
     scan = gray.convert("1", dither=Image.Dither.NONE)
