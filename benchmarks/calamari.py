@@ -12,7 +12,7 @@ import shutil
 import cv2
 from harness import DATA, arguments, books, figure, measure, ours, peer, scratch
 
-from ocrd_eval.imaging.lines import BOUNDING_BOX
+from ocrd_eval.imaging.lines import Cut
 from ocrd_eval.train.lines import load_ground_truth
 from ocrd_eval.workspace.transcriptions import find_transcriptions
 
@@ -37,7 +37,7 @@ def cut_lines(count):
     for book in books("held-out") + books("tuning"):
         if len(lines) < count:
             files = find_transcriptions(["OCR-D-GT-PAGE"], book / "mets.xml", [])
-            lines += load_ground_truth(files, BOUNDING_BOX).lines
+            lines += load_ground_truth(files, Cut.BOX).lines
     return lines[:count]
 
 

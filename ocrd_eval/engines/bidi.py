@@ -9,12 +9,13 @@ from ocrd_eval.document import Reading
 from ocrd_eval.engines.base import Symbol
 
 RIGHT_TO_LEFT = {"R", "AL"}
+FIRST_LEFTWARD, LAST_ARABIC = "\u0590", "\u08ff"  # the blocks from Hebrew to Arabic Extended
 VISIBLE = {"L", "R", "AL", "EN", "AN", "ES", "ET", "CS", "WS"}
 
 
 def is_right_to_left(text: str) -> bool:
     """Whether most of its letters run so."""
-    if max(text, default="") < "\u0590":
+    if max(text, default="") < FIRST_LEFTWARD:
         return False
     classes = [bidirectional(character) for character in text]
     return sum(kind in RIGHT_TO_LEFT for kind in classes) > classes.count("L")
@@ -23,7 +24,7 @@ def is_right_to_left(text: str) -> bool:
 def reorder(texts: Sequence[str]) -> list[tuple[int, bool]]:
     """Turn the pieces of a line from logical into visual order, or back: their indices, and which run to the left."""
     line = "".join(texts)
-    if max(line, default="") < "\u0590" or RIGHT_TO_LEFT.isdisjoint(map(bidirectional, line)):
+    if max(line, default="") < FIRST_LEFTWARD or RIGHT_TO_LEFT.isdisjoint(map(bidirectional, line)):
         return [(index, False) for index in range(len(texts))]
     from bidi import algorithm
 
@@ -46,7 +47,7 @@ def _stand_in(character: str) -> str:
     """A character that the algorithm accepts. Networks read a mark before its letter where the line runs left."""
     kind = bidirectional(character) if character else ""
     if kind == "NSM":
-        return "\u05d0" if "\u0590" <= character <= "\u08ff" else "a"
+        return "\u05d0" if FIRST_LEFTWARD <= character <= LAST_ARABIC else "a"
     return character if kind in VISIBLE else "!"
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from ocrd_eval.document import Box, parse_points
+from ocrd_eval.shapes import largest_part, valid_shape
 
 if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import LineView
@@ -94,9 +95,7 @@ def outlines(boxes: np.ndarray, view: LineView, parents: Sequence[str], owners: 
 
 def _area(points: str) -> shapely.Geometry:
     polygon = parse_points(points)
-    area = shapely.polygons(np.maximum(0, polygon)) if len(polygon) > 2 else shapely.Polygon()
-    if not area.is_valid:
-        area = shapely.make_valid(area).buffer(0)
+    area = valid_shape(np.maximum(0, polygon).tolist())
     return area if area.area else shapely.box(*np.maximum(0, Box.around(polygon)) + [0, 0, 1, 1])
 
 
@@ -111,11 +110,7 @@ def _inside(shapes: np.ndarray, areas: np.ndarray) -> np.ndarray:
 
 def _repaired(part: shapely.Geometry, shape: shapely.Geometry, area: shapely.Geometry) -> shapely.Polygon:
     """For a part that is in pieces, empty, or spoiled by rounding."""
-    if (largest := _largest(part)) and (snapped := _largest(shapely.set_precision(largest, 1))):
+    if snapped := largest_part(shapely.set_precision(largest_part(part), 1)):
         return shapely.polygons(snapped.exterior)
     x, y = np.floor(shapely.get_coordinates(shapely.shortest_line(area, shape.centroid))[0])
     return shapely.box(x, y, x + 1, y + 1)
-
-
-def _largest(geometry: shapely.Geometry) -> shapely.Polygon | None:
-    return max((part for part in shapely.get_parts(geometry) if part.area), key=shapely.area, default=None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,16 @@ class Runs(NamedTuple):
     labels: np.ndarray
     starts: np.ndarray
     ends: np.ndarray  # exclusive
+
+
+class Scale(NamedTuple):
+    """Frame n begins at pixel `offset + n * step` of the line image."""
+
+    step: float
+    offset: float
+
+
+Summary = Callable[[np.ndarray, Runs], np.ndarray]  # from the frames' probabilities to a row of them for each run
 
 
 def find_runs(path: np.ndarray, blank: int) -> Runs:
@@ -44,31 +54,15 @@ def likely(probabilities: np.ndarray, least: float) -> Iterator[tuple[float, int
 
 
 def decode(
-    probabilities: np.ndarray,
-    alphabet: Sequence[str],
-    blank: int,
-    *,
-    step: float = 1.0,
-    offset: float = 0.0,
+    probabilities: np.ndarray, alphabet: Sequence[str], blank: int, scale: Scale, summary: Summary = peaks
 ) -> list[Symbol]:
-    """Read `probabilities[frame, label]` from left to right, by the best label of each frame.
-
-    Frame n begins at pixel `offset + n * step`. Among the alternatives, the blank is "".
-    """
+    """Read `probabilities[frame, label]` from left to right, by the best label of each frame."""
     runs = find_runs(probabilities.argmax(axis=1), blank)
-    return symbols_of(runs, peaks(probabilities, runs), alphabet, blank, step=step, offset=offset)
+    return symbols_of(runs, summary(probabilities, runs), alphabet, blank, scale)
 
 
-def symbols_of(
-    runs: Runs,
-    rows: np.ndarray,
-    alphabet: Sequence[str],
-    blank: int,
-    *,
-    step: float = 1.0,
-    offset: float = 0.0,
-) -> list[Symbol]:
-    """A symbol for each run, by its row of probabilities, which is used up."""
+def symbols_of(runs: Runs, rows: np.ndarray, alphabet: Sequence[str], blank: int, scale: Scale) -> list[Symbol]:
+    """A symbol for each run, by its row of probabilities, which is used up. A blank rival has no text."""
     own = np.arange(len(rows)), runs.labels
     confidences = rows[own].tolist()
     rows[own] = 0
@@ -77,5 +71,5 @@ def symbols_of(
         if len(alternatives[index]) < MOST_ALTERNATIVES and (alphabet[label] or label == blank):
             alternatives[index].append(Reading("" if label == blank else alphabet[label], probability))
     texts = [alphabet[label] for label in runs.labels.tolist()]
-    lefts, rights = (offset + runs.starts * step).tolist(), (offset + runs.ends * step).tolist()
+    lefts, rights = ((scale.offset + frames * scale.step).tolist() for frames in (runs.starts, runs.ends))
     return list(map(Symbol, texts, lefts, rights, confidences, alternatives))

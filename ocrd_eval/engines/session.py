@@ -72,12 +72,12 @@ def _cached(key: str, build: Callable[[Graph], str], quantize: bool) -> bytes:
     path = cache_folder() / "networks" / f"{digest(GRAPH_VERSION, key, str(quantize))}.bin"
     with suppress(OSError):
         stored = path.read_bytes()
-        checksum, model = stored[:16], stored[16:]
+        checksum, _, model = stored.partition(b"\n")
         if checksum == digest(model).encode():
             return model
     model = _converted(build, quantize)
     with suppress(OSError):  # a read-only cache costs only time
-        write_atomically(path, digest(model).encode() + model)
+        write_atomically(path, digest(model).encode() + b"\n" + model)
     return model
 
 

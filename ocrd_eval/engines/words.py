@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 from math import prod
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -12,9 +12,11 @@ from ocrd_eval.align import graphemes
 from ocrd_eval.document import Glyph, Line, Reading, Word
 from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.bidi import is_right_to_left
-from ocrd_eval.engines.boxes import Ink, outlines
+from ocrd_eval.engines.boxes import Extent, Ink, outlines
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from ocrd_eval.imaging.lines import LineView
 
 
@@ -31,29 +33,36 @@ def fill_line(line: Line, symbols: Sequence[Symbol], view: LineView, level: str 
         return
     words = [_clusters(list(run)) for blank, run in groupby(symbols, key=lambda s: not s.text.strip()) if not blank]
     ink = Ink(view)
-    spans = ink.divide(ink.whole, [(min(g.left for g in word), max(g.right for g in word)) for word in words])
+    spans = ink.divide(ink.whole, [_extent(word) for word in words])
     word_points = outlines(ink.boxes(spans), view, [line.points], [0] * len(words))
     for number, (glyphs, points) in enumerate(zip(words, word_points, strict=True), 1):
         text = "".join(glyph.text for glyph in glyphs)
         confidence = prod(glyph.confidence for glyph in glyphs)
         line.words.append(Word(f"{line.id}_w{number}", text, points, confidence, right_to_left=is_right_to_left(text)))
     if level == "glyph":
-        owners = [index for index, word in enumerate(words) for _ in word]
         shares = (ink.divide(span, [(g.left, g.right) for g in word]) for span, word in zip(spans, words, strict=True))
-        glyph_points = iter(
-            outlines(ink.boxes([span for share in shares for span in share]), view, word_points, owners)
-        )
-        for word, glyphs in zip(line.words, words, strict=True):
-            word.glyphs = [
-                Glyph(f"{word.id}_g{number}", glyph.text, next(glyph_points), glyph.confidence, glyph.alternatives)
-                for number, glyph in enumerate(glyphs, 1)
-            ]
+        _add_glyphs(line.words, words, ink.boxes(list(chain.from_iterable(shares))), view)
+
+
+def _extent(symbols: list[Symbol]) -> Extent:
+    return min(symbol.left for symbol in symbols), max(symbol.right for symbol in symbols)
+
+
+def _add_glyphs(words: list[Word], clusters: list[list[Symbol]], boxes: np.ndarray, view: LineView) -> None:
+    """`clusters` has those of each word, and `boxes` a row for each cluster of the line."""
+    owners = [index for index, own in enumerate(clusters) for _ in own]
+    points = iter(outlines(boxes, view, [word.points for word in words], owners))
+    for word, own in zip(words, clusters, strict=True):
+        word.glyphs = [
+            Glyph(f"{word.id}_g{number}", cluster.text, next(points), cluster.confidence, cluster.alternatives)
+            for number, cluster in enumerate(own, 1)
+        ]
 
 
 def _clusters(word: list[Symbol]) -> list[Symbol]:
     """Join the symbols that a reader sees as one character, such as a letter and its marks."""
     text = "".join(symbol.text for symbol in word)
-    if max(text) < "\u0300":
+    if max(text) < "\u0300":  # where the combining marks begin
         return word
     ends = set(accumulate(map(len, graphemes(text))))
     clusters, first = [], 0
@@ -76,5 +85,4 @@ def _joined(parts: list[Symbol]) -> Symbol:
         for text, chance in part.alternatives
     ]
     alternatives.sort(key=lambda reading: -(reading.confidence or 0))
-    left, right = min(part.left for part in parts), max(part.right for part in parts)
-    return Symbol(normalize("NFC", "".join(texts)), left, right, confidence, alternatives)
+    return Symbol(normalize("NFC", "".join(texts)), *_extent(parts), confidence, alternatives)

@@ -5,6 +5,7 @@ import numpy as np
 
 from ocrd_eval.document import Box
 from ocrd_eval.imaging.ink import Ink
+from ocrd_eval.imaging.marks import ACROSS, DOWN, LEFT, RIGHT
 
 LABEL_LETTERS = 100  # as many as a colour bar or a ruler may bear
 FACING_SHARE = 0.35  # of the image's width; a wider neighbour is the other half of a double page
@@ -21,13 +22,13 @@ def find_border(ink: Ink) -> Box:
 
     start, end = _between_gutters(ink, rows, paper)
     letters = ink.boxes[ink.letters & (ink.centres[:, 0] >= start) & (ink.centres[:, 0] <= end)]
-    left, right = _extent(foreign[rows].mean(axis=0), ink.surround.mean(axis=0), letters[:, [0, 2]], columns)
+    left, right = _extent(foreign[rows].mean(axis=0), ink.surround.mean(axis=0), letters[:, ACROSS], columns)
     left, right = max(left, start), min(right, end)
     if right - left < whole.right / 10:
         return whole
-    letters = letters[(letters[:, 0] >= left) & (letters[:, 2] <= right)]
+    letters = letters[(letters[:, LEFT] >= left) & (letters[:, RIGHT] <= right)]
     dark = ink.surround[:, left:right].mean(axis=1)
-    top, bottom = _extent(foreign[:, columns].mean(axis=1), dark, letters[:, [1, 3]], rows)
+    top, bottom = _extent(foreign[:, columns].mean(axis=1), dark, letters[:, DOWN], rows)
     return Box(left, top, right, bottom) if bottom - top >= whole.bottom / 10 else whole
 
 
@@ -78,7 +79,7 @@ def _letters_at_edge(ink: Ink) -> np.ndarray:
     marks = np.flatnonzero((np.abs(ink.heights / ink.size - 1) < 0.5) & (ink.widths > ink.size / 4))
     x, y = ink.centres[marks].astype(int).T
     reach = round(ink.size / 2)  # a letter that touches a dark background becomes part of its edge
-    beside = ink.boxes[marks][:, [0, 2]] + [-reach, reach]
+    beside = ink.boxes[marks][:, ACROSS] + [-reach, reach]
     outside = (beside < 0) | (beside >= ink.view.box.right)
     dark = ink.surround[y[:, None], beside.clip(0, ink.view.box.right - 1)] > 0
     return np.sort(x[(outside | dark).any(axis=1)])

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ocrd_eval.imaging.load import Gray
+from ocrd_eval.imaging.marks import RIGHT, centres_of, heights_of, widths_of
 from ocrd_eval.imaging.view import View
 
 PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through from the back
@@ -26,22 +27,22 @@ class Ink:
     even: Gray  # the image as on evenly white paper
     level: int  # ink is what is no brighter in `even`
     labels: np.ndarray
-    boxes: np.ndarray  # left, top, right, bottom
+    boxes: np.ndarray
     areas: np.ndarray
     clear: np.ndarray  # whether it is as dark as print, and apart from the scanner's background
     surround: Gray  # 1 where it is too dark to be paper
 
     @cached_property
     def widths(self) -> np.ndarray:
-        return self.boxes[:, 2] - self.boxes[:, 0]
+        return widths_of(self.boxes)
 
     @cached_property
     def heights(self) -> np.ndarray:
-        return self.boxes[:, 3] - self.boxes[:, 1]
+        return heights_of(self.boxes)
 
     @cached_property
     def centres(self) -> np.ndarray:
-        return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+        return centres_of(self.boxes)
 
     @cached_property
     def size(self) -> float:
@@ -65,7 +66,7 @@ class Ink:
     def pairs(self) -> np.ndarray:
         """Letters that stand side by side, as rows of a left and a right index."""
         left = np.flatnonzero(self.letters)
-        xs = self.boxes[left, 2:3] + np.arange(max(1, round(self.size)))
+        xs = self.boxes[left, RIGHT, None] + np.arange(max(1, round(self.size)))
         ys = self.centres[left, 1:].astype(int)
         seen = self.labels[ys, xs.clip(max=self.labels.shape[1] - 1)] * (xs < self.labels.shape[1])
         right = seen[np.arange(len(left)), (seen > 0).argmax(axis=1)] - 1
@@ -84,18 +85,18 @@ def find_ink(view: View) -> Ink:
     clear[labels[even <= core]] = True
     clear[labels[surround > 0]] = False
     boxes = np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]])
-    areas = stats[1:, 4]
+    areas = stats[1:, cv2.CC_STAT_AREA]
     return Ink(view, even, level, labels, boxes, areas, clear[1:] & ~_in_halftone(boxes, areas), surround)
 
 
 def _is_dot(boxes: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    short, long = np.sort(boxes[:, 2:] - boxes[:, :2]).T
+    short, long = np.sort([widths_of(boxes), heights_of(boxes)], axis=0)
     return (areas >= 4) & (areas >= 0.6 * short * long) & (long <= 1.5 * short) & (long <= 8)
 
 
 def _in_halftone(boxes: np.ndarray, areas: np.ndarray) -> np.ndarray:
     """Marks where there is hardly anything but dots, and many of them: a screened picture."""
-    x, y = ((boxes[:, :2] + boxes[:, 2:]) // (2 * CELL)).T
+    x, y = (centres_of(boxes) // CELL).astype(int).T
     dots, others = np.zeros((2, y.max(initial=0) + 1, x.max(initial=0) + 1), int)
     is_dot = _is_dot(boxes, areas)
     np.add.at(dots, (y, x), is_dot)

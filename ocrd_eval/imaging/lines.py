@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import cv2
 import numpy as np
@@ -16,23 +17,20 @@ WHITE = 255
 INK = 128  # in a cleaned line, what is darker than this
 LEAST_SIDE = 4  # pixels; nothing smaller can be read
 LEAST_CONTRAST = 16
+ONE_SIGMA = 0.84  # the share of a normal distribution up to one standard deviation above its mean
+GRAIN_SIGMAS = 4.5  # what is no darker than this is the paper's own grain
+BLEACH = 0.08  # the share of the contrast, next to the paper, that becomes white
 REACH = 0.4  # how far, as a share of the bulk of a line, a few letters may stand out of it
+# The lengths below are shares of the line's height.
+GROWTH = 0.04  # polygons tend to clip their letters
+MARGINS = np.array([0.05, 0.2])  # across and down
+SHORT_LINE = 10  # a shorter one seldom reaches both up and down, so that its letters look too large
+SHORT_MARGINS = np.array([0.1, 0.3])  # what the shortest get in addition
 
 
-@dataclass(frozen=True)
-class Cut:
-    """How lines are cut. Lengths are shares of the line's height."""
-
-    clean: bool = True  # without it, the plain box around the grown polygon, and nothing below applies
-    grow: float = 0.04  # polygons tend to clip their letters
-    straighten: bool = True
-    pad_x: float = 0.05
-    pad_y: float = 0.2
-    weight: float = 1.0  # above 1, strokes get bolder
-
-
-DEFAULT = Cut()
-BOUNDING_BOX = Cut(clean=False, grow=0)
+class Cut(Enum):
+    CLEAN = auto()  # black on white, straight, and trimmed to its ink
+    BOX = auto()  # the plain box around the polygon
 
 
 @dataclass(frozen=True)
@@ -42,14 +40,14 @@ class LineView(View):
     lift: np.ndarray | float = field(default=0.0)
 
 
-def cut_page(page: Page, view: View, cut: Cut = DEFAULT) -> Iterator[tuple[Line, LineView]]:
+def cut_page(page: Page, view: View, cut: Cut = Cut.CLEAN) -> Iterator[tuple[Line, LineView]]:
     for region in page.regions:
         region_view = view.of(region) if region.lines else view
         for line in region.lines:
             yield line, cut_line(region_view, line, cut)
 
 
-def cut_line(view: View, line: Line, cut: Cut = DEFAULT) -> LineView:
+def cut_line(view: View, line: Line, cut: Cut = Cut.CLEAN) -> LineView:
     """`view` is that of the line's region. A line that is blank or off the page gives an image without pixels."""
     if not line.points:
         return _nothing(view)
@@ -57,7 +55,7 @@ def cut_line(view: View, line: Line, cut: Cut = DEFAULT) -> LineView:
     return _cut(view, view.outline(line), cut)
 
 
-def cut_image(image: Gray, cut: Cut = DEFAULT) -> LineView:
+def cut_image(image: Gray, cut: Cut = Cut.CLEAN) -> LineView:
     """Treat an image of one line as a line of a page is treated."""
     view = View(image)
     return _cut(view, np.array(view.box.polygon, float), cut)
@@ -67,21 +65,20 @@ def _cut(view: View, outline: np.ndarray, cut: Cut) -> LineView:
     polygon = outline.round().astype(np.int32)
     box = box_around(polygon)
     thickness = min(cv2.contourArea(polygon) / max(1, box.right - box.left), view.box.bottom) or box.bottom - box.top
-    grow = round(cut.grow * thickness)
+    grow = round(GROWTH * thickness) if cut is Cut.CLEAN else 0
     box = Box(max(0, box.left - grow), max(0, box.top - grow), box.right + grow + 1, box.bottom + grow + 1)
     view = view.cropped(box)
     if min(*view.image.shape, thickness) < LEAST_SIDE:
         return _nothing(view)
-    if not cut.clean:
+    if cut is Cut.BOX:
         return LineView(view.image, view.transform, view.orientation)
     mask = np.zeros(view.image.shape, np.uint8)
     cv2.fillPoly(mask, [polygon], (WHITE,), offset=(-box.left, -box.top))
-    image = _cleaned(view.image, cv2.dilate(mask, _square(2 * grow + 1)), thickness, cut.weight)
+    image = _cleaned(view.image, cv2.dilate(mask, _square(2 * grow + 1)), thickness)
     if image is None:
         return _nothing(view)
     thickness = min(thickness, _text_height(image))
-    lift = _bend(image, thickness) if cut.straighten else np.zeros(image.shape[1], np.float32)
-    return _framed(view, image, lift, thickness, cut)
+    return _framed(view, image, _bend(image, thickness), thickness)
 
 
 def _nothing(view: View) -> LineView:
@@ -92,22 +89,28 @@ def _square(side: int) -> np.ndarray:
     return np.ones((side, side), np.uint8)
 
 
-def _cleaned(image: Gray, mask: Gray, thickness: float, weight: float) -> Gray | None:
+def _cleaned(image: Gray, mask: Gray, thickness: float) -> Gray | None:
     """Black on even white, and white outside of the mask. None if there is no ink."""
     if _is_negative(image, mask):
         image = cv2.bitwise_not(image)
     side = int(thickness / 2) | 1
     lighting = cv2.blur(cv2.dilate(image, _square(side)), (side, side))
     image = cv2.divide(image, lighting, scale=WHITE)
-    below = _cumulative_histogram(image, mask)
-    darkest, lightest = np.searchsorted(below, [min(thickness**2, below[-1]) / 100, 0.9 * below[-1]])
+    levels = _stretched_levels(_cumulative_histogram(image, mask), thickness)
+    return None if levels is None else cv2.max(cv2.LUT(image, levels), cv2.bitwise_not(mask))
+
+
+def _stretched_levels(below: np.ndarray, thickness: float) -> np.ndarray | None:
+    """A table of grays that makes ink black and paper white, from the number of pixels up to each gray."""
+    pixels = below[-1]
+    darkest, lightest = np.searchsorted(below, [min(thickness**2, pixels) / 100, 0.9 * pixels])
     ink = below[(darkest + lightest) // 2]
-    black, paper, light_paper = np.searchsorted(below, [ink / 10, (ink + below[-1]) / 2, 0.16 * ink + 0.84 * below[-1]])
-    if paper - darkest < max(LEAST_CONTRAST, 4.5 * (light_paper - paper)):  # no more than the paper's own grain
+    black = np.searchsorted(below, ink / 10)
+    paper, light_paper = np.searchsorted(below, [(ink + pixels) / 2, (1 - ONE_SIGMA) * ink + ONE_SIGMA * pixels])
+    if paper - darkest < max(LEAST_CONTRAST, GRAIN_SIGMAS * (light_paper - paper)):
         return None
-    white = paper - 0.08 * (paper - black)
-    levels = np.clip((np.arange(256) - black) / max(1, white - black), 0, 1) ** weight
-    return cv2.max(cv2.LUT(image, np.rint(WHITE * levels).astype(np.uint8)), cv2.bitwise_not(mask))
+    white = paper - BLEACH * (paper - black)
+    return np.rint(WHITE * np.clip((np.arange(256) - black) / max(1, white - black), 0, 1)).astype(np.uint8)
 
 
 def _cumulative_histogram(image: Gray, mask: Gray) -> np.ndarray:
@@ -163,7 +166,7 @@ def _sharpness(blocks: np.ndarray, lifts: np.ndarray) -> float:
     return float(np.square(np.bincount(rows.ravel(), blocks.ravel())).sum())
 
 
-def _framed(view: View, image: Gray, lift: np.ndarray, thickness: float, cut: Cut) -> LineView:
+def _framed(view: View, image: Gray, lift: np.ndarray, thickness: float) -> LineView:
     """Straighten, trim to the ink and add the margins."""
     reach = int(np.ceil(np.abs(lift).max()))
     if reach:
@@ -174,8 +177,8 @@ def _framed(view: View, image: Gray, lift: np.ndarray, thickness: float, cut: Cu
     if not ink.any():
         return _nothing(view)
     left, top, width, height = _frame(ink, thickness)
-    shortness = max(0, 1 - width / height / 10)  # a few letters seldom reach both up and down, so they look too large
-    pad_x, pad_y = round((cut.pad_x + 0.1 * shortness) * height), round((cut.pad_y + 0.3 * shortness) * height)
+    shortness = max(0, 1 - width / height / SHORT_LINE)
+    pad_x, pad_y = map(round, (MARGINS + shortness * SHORT_MARGINS) * height)
     image = cv2.copyMakeBorder(image, pad_y, pad_y, pad_x, pad_x, cv2.BORDER_CONSTANT, value=(WHITE,))
     image = image[top : top + height + 2 * pad_y, left : left + width + 2 * pad_x]
     shift = np.array([[1, 0, pad_x - left], [0, 1, pad_y + reach - top], [0, 0, 1]])

@@ -8,11 +8,15 @@ import cv2
 import numpy as np
 
 from ocrd_eval.imaging.ink import Ink, find_ink
+from ocrd_eval.imaging.marks import DOWN, box_of
 
 MAX_SKEW = 15
 MIN_SKEW = 0.1  # less is not worth the blur of turning
+SEARCHES = (MAX_SKEW, 0.5, 0.25), (0.6, 0.05, 0.1)  # reach and step in degrees, and blur in letter heights
+STRIP = 40  # letter heights
 MIN_PAIRS = 12  # of letters side by side, to speak of a line
 GLANCE, CLOSE_LOOK = 40, 150  # letters that Tesseract classifies, each in four orientations
+KNOWN_SIZE = 28  # pixels; the height of letters at 300 dpi
 SURE = 4.0  # on the scale of Tesseract's confidence; it is wrong by up to 3 on capitals and plates
 
 
@@ -21,11 +25,11 @@ def measure_skew(ink: Ink) -> float:
     if len(ink.pairs) < MIN_PAIRS:
         return 0.0
     chosen = np.unique(ink.pairs)
-    x, edges = ink.centres[chosen, 0], ink.boxes[chosen][:, [1, 3]]
+    x, edges = ink.centres[chosen, 0], ink.boxes[chosen][:, DOWN]
     # Columns need not share their baselines, so each strip of the page lines up for itself.
-    strips = (x // (40 * ink.size)).astype(int)
+    strips = (x // (STRIP * ink.size)).astype(int)
     best = 0.0
-    for reach, step, blur in ((MAX_SKEW, 0.5, 0.25), (0.6, 0.05, 0.1)):
+    for reach, step, blur in SEARCHES:
         angles = best + np.linspace(-reach, reach, round(2 * reach / step) + 1)
         rows = ((edges + x[:, None] * np.tan(np.radians(angle))) / (blur * ink.size) for angle in angles)
         best = angles[np.argmax([_sharpness(row, strips) for row in rows])]
@@ -86,7 +90,7 @@ def _uprightness(ink: Ink, letters: int) -> float:
 def _ascender_evidence(ink: Ink) -> float:
     """In upright Latin script, more neighbours share a bottom than a top. In Greek and Cyrillic, fewer do."""
     steps = np.abs(ink.boxes[ink.pairs[:, 0]] - ink.boxes[ink.pairs[:, 1]]) / ink.size
-    tops, bottoms = steps[:, 1], steps[:, 3]
+    tops, bottoms = steps[:, DOWN].T
     rising, falling = np.sum((bottoms < 0.12) & (tops > 0.2)), np.sum((tops < 0.12) & (bottoms > 0.2))
     return float(np.clip((rising - falling) / np.sqrt(rising + falling + 1) / 2, -3.5, 3.5))
 
@@ -96,10 +100,10 @@ def _sample(ink: Ink, count: int) -> np.ndarray:
     letters = np.unique(ink.pairs)
     distances = np.abs(ink.centres[letters] - np.median(ink.centres[letters], axis=0)).max(axis=1)
     letters = letters[np.argsort(distances)[:count]]
-    (left, top), (right, bottom) = ink.boxes[letters, :2].min(axis=0), ink.boxes[letters, 2:].max(axis=0)
+    left, top, right, bottom = box_of(ink.boxes[letters])
     chosen = np.isin(ink.labels[top:bottom, left:right], letters + 1).view(np.uint8)
     gray = np.where(cv2.dilate(chosen, np.ones((3, 3), np.uint8)), ink.even[top:bottom, left:right], np.uint8(255))
-    gray = cv2.resize(gray, None, fx=28 / ink.size, fy=28 / ink.size, interpolation=cv2.INTER_CUBIC)
+    gray = cv2.resize(gray, None, fx=KNOWN_SIZE / ink.size, fy=KNOWN_SIZE / ink.size, interpolation=cv2.INTER_CUBIC)
     return np.pad(np.where(gray > ink.level, np.uint8(255), np.uint8(0)), 30, constant_values=255)
 
 

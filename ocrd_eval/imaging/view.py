@@ -17,6 +17,7 @@ from ocrd_eval.imaging.load import Gray, exif_turn, load_gray
 
 MAX_SIDE = 32_000  # OpenCV and Tesseract count pixels in 16 bits
 CONTEXT = 16  # pixels kept around a turned region, as lines are cut with a margin
+ROUNDING = 3  # pixels by which other tools' crops may differ from ours
 GEOMETRIC = {"cropped", "deskewed", "rotated-90", "rotated-180", "rotated-270"}
 
 cv2.setNumThreads(0)  # pages run in parallel, and in forks
@@ -187,7 +188,7 @@ def _load_page_image(path: Path) -> Gray:
 def _fitting(image: Gray, width: int, height: int) -> np.ndarray:
     """The scale of an image that stands for an area of another size, beyond rounding."""
     sides = zip(image.shape[::-1], (width, height), strict=True)
-    return np.diag([*(real / given if given and abs(real - given) > 3 else 1.0 for real, given in sides), 1.0])
+    return np.diag([*(real / given if given and abs(real - given) > ROUNDING else 1.0 for real, given in sides), 1.0])
 
 
 def _best(images: Sequence[DerivedImage]) -> DerivedImage:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import shapely
 
 from ocrd_eval.document import Line, Word, format_points, parse_points
+from ocrd_eval.shapes import valid_shape
 
 # OCR-D's validator simplifies polygons by the first, and lets a part reach out of its parent by the second.
 _TOLERANCE, _SLACK = 1.0, 1.5
@@ -34,9 +35,7 @@ def joined(pieces: Sequence[Word], line: Line) -> str:
 
 
 def _shape(points: str) -> shapely.Geometry:
-    polygon = parse_points(points)
-    shape = shapely.Polygon(polygon if len(polygon) > 2 else None)
-    return shape if shape.is_valid else shapely.make_valid(shape).buffer(0)
+    return valid_shape(parse_points(points))
 
 
 def _checked(shape: shapely.Geometry, pieces: Sequence[Word], line: Line) -> str:

@@ -14,7 +14,7 @@ from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, write_atomically
 from ocrd_eval.formats import read_page, read_text, text_lines
-from ocrd_eval.imaging.lines import DEFAULT, Cut, cut_image, cut_page
+from ocrd_eval.imaging.lines import Cut, cut_image, cut_page
 from ocrd_eval.imaging.load import Gray, image_folder, load_gray, save_png
 from ocrd_eval.imaging.view import page_view
 from ocrd_eval.normalize import load_profile
@@ -71,7 +71,7 @@ def load_ground_truth(
 ) -> GroundTruth:
     """Every line ends up in one of the two lists. The default profile changes only blanks and the Unicode form."""
     normalize = load_profile(profile).apply
-    cut = cut or DEFAULT
+    cut = cut or Cut.CLEAN
     truth = GroundTruth()
     for done, file in enumerate(files, 1):
         is_pair = file.path.name.lower().endswith(TEXT_SUFFIX)

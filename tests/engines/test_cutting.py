@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from ocrd_eval.document import Line
-from ocrd_eval.imaging.lines import BOUNDING_BOX, cut_image, cut_line
+from ocrd_eval.imaging.lines import Cut, cut_image, cut_line
 from ocrd_eval.imaging.view import View
 
 TEXT = "Old paper bends, and the light falls unevenly on it"
@@ -52,7 +52,7 @@ def test_only_the_polygon_is_cut(printed):
     blotted = image.copy()
     blotted[62:, 100:300] = 30
     assert np.array_equal(cut_line(View(blotted), line).image < 128, cut_line(View(image), line).image < 128)
-    assert np.array_equal(cut_line(View(blotted), line, BOUNDING_BOX).image, blotted)
+    assert np.array_equal(cut_line(View(blotted), line, Cut.BOX).image, blotted)
 
 
 @pytest.mark.parametrize("points", ["", "5,5", "5,5 300,5", "5000,0 6000,0 6000,50 5000,50", "-90,-90 -9,-90 -9,-9"])

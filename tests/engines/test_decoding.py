@@ -10,7 +10,7 @@ from ocrd_eval.document import Reading
 from ocrd_eval.engines import search
 from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.bidi import reorder, to_logical
-from ocrd_eval.engines.ctc import decode
+from ocrd_eval.engines.ctc import Scale, decode
 from ocrd_eval.engines.tesseract import find_traineddata
 from ocrd_eval.engines.tesseract.decoder import Decoder
 from ocrd_eval.engines.tesseract.model import Model
@@ -28,7 +28,7 @@ class Indifferent:
 
 def test_repeats_merge_unless_a_blank_parts_them():
     frames = np.array([[0.6, 0.3, 0.1], [0.75, 0.25, 0], [0, 0, 1], [0.875, 0, 0.125], [0, 1, 0]])
-    assert decode(frames, ["a", "b", "-"], 2, step=3, offset=10) == [
+    assert decode(frames, ["a", "b", "-"], 2, Scale(step=3, offset=10)) == [
         Symbol("a", 10, 16, 0.75, [Reading("b", 0.25)]),
         Symbol("a", 19, 22, 0.875, [Reading("", 0.125)]),
         Symbol("b", 22, 25, 1.0, []),
@@ -36,7 +36,7 @@ def test_repeats_merge_unless_a_blank_parts_them():
 
 
 def test_blank_frames_give_nothing():
-    assert decode(np.array([[0.0, 1.0]] * 3), ["a", ""], 1) == []
+    assert decode(np.array([[0.0, 1.0]] * 3), ["a", ""], 1, Scale(1, 0)) == []
 
 
 @given(st.lists(st.lists(st.integers(0, 9), min_size=3, max_size=3).filter(any), min_size=1, max_size=5))

@@ -11,7 +11,7 @@ from ocrd_eval.engines import recognize_page
 from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.words import fill_line
 from ocrd_eval.formats.page_file import PageFile
-from ocrd_eval.imaging.lines import BOUNDING_BOX, cut_line
+from ocrd_eval.imaging.lines import Cut, cut_line
 from ocrd_eval.imaging.view import View, page_view
 
 TEXT = "Every word has its box"
@@ -112,7 +112,7 @@ def test_missing_lines_are_found(assets, tesseract, regions_given):
 )
 def test_polygons_are_valid_whatever_the_line_and_the_engine_give(printed, polygon, marks, angle):
     line = Line("l", points=format_points(polygon))
-    view = cut_line(View(printed(TEXT)).turned(angle, polygon), line, BOUNDING_BOX)
+    view = cut_line(View(printed(TEXT)).turned(angle, polygon), line, Cut.BOX)
     assume(view.image.size)
     fill_line(line, [Symbol(text, x, x + 3, 0.9) for text, x in marks], view, "glyph")
     assert line.text == line.joined_parts()

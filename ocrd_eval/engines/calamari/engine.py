@@ -18,12 +18,12 @@ from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
 from ocrd_eval.engines.calamari.native import NativeNetwork, require_calamari
 from ocrd_eval.engines.calamari.prepare import Prepared
 from ocrd_eval.engines.calamari.voting import best_chances, vote
-from ocrd_eval.engines.ctc import decode, find_runs, symbols_of
+from ocrd_eval.engines.ctc import Scale, Summary, decode, peaks
 from ocrd_eval.engines.pieces import read_in_pieces
 from ocrd_eval.engines.session import Network
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
-from ocrd_eval.imaging.lines import BOUNDING_BOX, LEAST_SIDE, cut_image
+from ocrd_eval.imaging.lines import LEAST_SIDE, Cut, cut_image
 
 FAINT = 20  # a standard deviation of gray that paper alone can have
 FEW_WEIGHTS = 500_000
@@ -37,23 +37,19 @@ class Fold:
         self.network = _network(checkpoint, runtime)
         self._alphabet = [*self.description.charset[1:], ""]
 
-    def read(self, line: Prepared, as_ballot: bool = False) -> list[Symbol]:
+    def read(self, line: Prepared, summary: Summary = peaks) -> list[Symbol]:
         """Symbols from left to right."""
         probabilities = self.network(line.image[None, None].repeat(self.description.channels, axis=1))[:, 0]
         width = line.image.shape[1]
         step = width / len(probabilities)
         if self.description.preparation.legacy:  # 1.x never learned to read the last, incomplete frame
             probabilities = probabilities[: width // round(step)]
-        blank = len(self._alphabet) - 1
-        step, offset = step / line.scale, -line.pad / line.scale
-        if not as_ballot:
-            return decode(probabilities, self._alphabet, blank, step=step, offset=offset)
-        runs = find_runs(probabilities.argmax(axis=1), blank)
-        return symbols_of(runs, best_chances(probabilities, runs), self._alphabet, blank, step=step, offset=offset)
+        scale = Scale(step / line.scale, -line.pad / line.scale)
+        return decode(probabilities, self._alphabet, len(self._alphabet) - 1, scale, summary)
 
 
 class Calamari:
-    cut = BOUNDING_BOX
+    cut = Cut.BOX
 
     def __init__(self, checkpoints: Sequence[Checkpoint], runtime: str = "auto") -> None:
         self._folds = [Fold(checkpoint, runtime) for checkpoint in checkpoints]
@@ -79,9 +75,9 @@ class Calamari:
             return []
         image = self._look(image)
         prepared = {how: how(image) for how in {fold.description.preparation for fold in self._folds}}
-        is_set = len(self._folds) > 1
-        readings = [fold.read(prepared[fold.description.preparation], as_ballot=is_set) for fold in self._folds]
-        return self._folds[0].description.text(vote(readings) if is_set else readings[0])
+        summary = best_chances if len(self._folds) > 1 else peaks
+        readings = [fold.read(prepared[fold.description.preparation], summary) for fold in self._folds]
+        return self._folds[0].description.text(vote(readings) if len(readings) > 1 else readings[0])
 
 
 def load(model: str, runtime: str = "auto") -> Calamari:

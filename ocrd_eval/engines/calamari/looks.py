@@ -6,6 +6,7 @@ The centring takes all but the lightest pixels for ink, which shrinks the text o
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from statistics import fmean
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ SAMPLE_WIDTH = 25  # line heights
 LEAST_SYMBOLS = 40
 SURE = 0.96  # a mean confidence that the wrong kind of line does not reach
 MARGIN = 0.07
+INK, CONTRAST, LIGHTEST = 40, 0.72, 236  # of a usual gray scan
 
 
 def unchanged(image: np.ndarray) -> np.ndarray:
@@ -31,8 +33,8 @@ def binarized(image: np.ndarray) -> np.ndarray:
 
 def grayed(image: np.ndarray) -> np.ndarray:
     """With the tones of a scan, whose paper lies a little below its lightest pixel."""
-    gray = cv2.convertScaleAbs(image, alpha=0.72, beta=40)
-    gray[0, 0] = 236
+    gray = cv2.convertScaleAbs(image, alpha=CONTRAST, beta=INK)
+    gray[0, 0] = LIGHTEST
     return gray
 
 
@@ -45,10 +47,12 @@ def best_look(read: Callable[[np.ndarray], list[Symbol]], images: Sequence[np.nd
         return [symbol.confidence for image in sample for symbol in read(look(image))]
 
     own = confidences(unchanged)
-    best, bar = unchanged, sum(own) / max(1, len(own)) + MARGIN
-    if bar - MARGIN < SURE:
-        for look in binarized, grayed:
-            other = confidences(look)
-            if len(other) >= LEAST_SYMBOLS and np.mean(other) > bar:
-                best, bar = look, float(np.mean(other))
+    best, as_is = unchanged, sum(own) / max(1, len(own))
+    if as_is >= SURE:
+        return best
+    to_beat = as_is + MARGIN
+    for look in binarized, grayed:
+        other = confidences(look)
+        if len(other) >= LEAST_SYMBOLS and fmean(other) > to_beat:
+            best, to_beat = look, fmean(other)
     return best

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike
 
 from ocrd_eval.document import Line, Region, format_points
 from ocrd_eval.engines.layout.bend import measure_bend
@@ -15,8 +14,10 @@ from ocrd_eval.engines.layout.order import Placed, arrange
 from ocrd_eval.engines.layout.review import without_noise
 from ocrd_eval.engines.layout.rows import Row
 from ocrd_eval.imaging.ink import Ink, find_ink, sketch
+from ocrd_eval.imaging.lines import LEAST_SIDE
 from ocrd_eval.imaging.orientation import measure_skew
 from ocrd_eval.imaging.view import View, box_around, rotated
+from ocrd_eval.shapes import largest_part, valid_shape
 
 NOTABLE_SKEW = 0.3  # degrees
 
@@ -43,9 +44,9 @@ def find_lines(view: View, region: Region, nested: Sequence[Region] = ()) -> lis
     if len(region.polygon) < 3:
         return []
     view = view.of(region).inside(region.polygon, [part.polygon for part in nested if part.points])
-    if min(view.image.shape) < 4:
+    if min(view.image.shape) < LEAST_SIDE:
         return []
-    lines = [line for line, _ in _lines(_level_ink(view), rows_of_block, _valid(region.polygon))]
+    lines = [line for line, _ in _lines(_level_ink(view), rows_of_block, valid_shape(region.polygon))]
     for number, line in enumerate(lines, 1):
         line.id = f"{region.id}_line{number:04}"
     return lines
@@ -82,12 +83,7 @@ def _rename(line: Line, name: str) -> None:
 
 
 def _area(view: View) -> shapely.Geometry:
-    return _valid(view.limit if len(view.limit) else view.corners)
-
-
-def _valid(polygon: ArrayLike) -> shapely.Geometry:
-    shape = shapely.Polygon(polygon)
-    return shape if shape.is_valid else shapely.make_valid(shape).buffer(0)
+    return valid_shape(view.limit or view.corners.tolist())
 
 
 def _lines(ink: Ink, find_rows: Callable[[Ink], list[Row]], area: shapely.Geometry) -> list[tuple[Line, bool]]:
@@ -98,7 +94,7 @@ def _lines(ink: Ink, find_rows: Callable[[Ink], list[Row]], area: shapely.Geomet
         outline = row.outline()
         if bend:
             outline = bend.restored(shapely.get_coordinates(shapely.Polygon(outline).segmentize(4 * ink.size)))
-        if points := _points(_valid(ink.view.to_page(outline).round()), area):
+        if points := _points(valid_shape(ink.view.to_page(outline).round().tolist()), area):
             found.append((Line(points=points), row.initial))
     return found
 
@@ -106,7 +102,6 @@ def _lines(ink: Ink, find_rows: Callable[[Ink], list[Row]], area: shapely.Geomet
 def _points(shape: shapely.Geometry, area: shapely.Geometry) -> str:
     """The largest part of a shape within an area, as a valid polygon of four or more whole-numbered points."""
     if not area.covers(shape) or shape.geom_type != "Polygon":
-        parts = shapely.get_parts(shapely.intersection(shape, area, grid_size=1))
-        shape = max(parts, key=lambda part: part.area, default=shapely.Polygon())
+        shape = largest_part(shapely.intersection(shape, area, grid_size=1))
     corners = shapely.get_coordinates(shape.exterior)[:-1].tolist() if shape.area else []
     return format_points(corners) if len(corners) >= 4 else ""

@@ -10,6 +10,7 @@ from ocrd_eval.engines.layout.rows import Row
 from ocrd_eval.imaging.load import Gray
 
 DPI_FOR_EACH_PIXEL = 11  # of a letter's height: the resolution at which it would be of a usual size
+DPI_RANGE = 70, 2400  # what Tesseract believes
 
 
 def analyse(ink: Gray, size: float, columns: bool) -> list[Row]:
@@ -20,7 +21,7 @@ def analyse(ink: Gray, size: float, columns: bool) -> list[Row]:
     packed = np.packbits(ink == 0, axis=1)
     api.SetPageSegMode(PSM.AUTO_ONLY if columns else PSM.SINGLE_BLOCK)
     api.SetImageBytes(packed.tobytes(), ink.shape[1], ink.shape[0], 0, packed.shape[1])
-    api.SetSourceResolution(int(np.clip(size * DPI_FOR_EACH_PIXEL, 70, 2400)))
+    api.SetSourceResolution(int(np.clip(size * DPI_FOR_EACH_PIXEL, *DPI_RANGE)))
     place = api.AnalyseLayout()
     if not place:
         return []

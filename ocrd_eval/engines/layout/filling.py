@@ -4,69 +4,66 @@ import cv2
 import numpy as np
 
 from ocrd_eval.engines.layout.rows import Row, usual_height
+from ocrd_eval.imaging.marks import BOTTOM, DOWN, LEFT, RIGHT, centres_of, heights_of, widths_of
 
 LEAST_LETTER = 5  # pixels
 CORE, REACH = 0.25, 1.2  # from a row's middle, in letter heights: what all letters touch, and what none pass
+FLATTEST, TWO_LINES = 0.4, 1.8  # in letter heights: no letter is lower; a taller mark may be two that touch
 
 
 def filled(courses: list[Row], marks: np.ndarray, size: float) -> list[Row]:
     """Rows of the marks along the given courses, and further rows of the letters that lie on none."""
     rows, strays = _assigned(courses, marks, size)
-    further, strays = _chained(strays, size)
+    further, strays = chained(strays, size)
     if len(strays) and (small := usual_height(strays)) >= LEAST_LETTER:  # on a title page, say
-        further += [row for row in chained(strays, small) if is_small_print(row)]
+        further += [row for row in chained(strays, small)[0] if is_small_print(row)]
     return [_without_far_specks(row) for row in rows + further]
 
 
 def is_small_print(row: Row) -> bool:
     """Whether there are too many letters for dots and accents, however small they are beside the page's others."""
-    return row.size >= LEAST_LETTER and np.sum(row.marks[:, 3] - row.marks[:, 1] >= 0.8 * row.size) >= 6
+    return row.size >= LEAST_LETTER and int(np.sum(heights_of(row.marks) >= 0.8 * row.size)) >= 6
 
 
 def _without_far_specks(row: Row) -> Row:
     """Drops what has no letter in it and stands well off either end."""
     far = np.flatnonzero(row.gaps[:, 1] - row.gaps[:, 0] > 1.2 * row.size) + 1
-    solid = np.flatnonzero((row.marks[:, 2:] - row.marks[:, :2]).max(axis=1) >= 0.6 * row.size)
+    solid = np.flatnonzero(np.maximum(widths_of(row.marks), heights_of(row.marks)) >= 0.6 * row.size)
     start, end = far[far <= solid[0]].max(initial=0), far[far > solid[-1]].min(initial=len(row.marks))
     return row if end - start == len(row.marks) else Row(row.marks[start:end])
 
 
-def chained(marks: np.ndarray, size: float) -> list[Row]:
-    """Rows of the letters that stand side by side, with their dots."""
-    return _chained(marks, size)[0]
-
-
-def _chained(marks: np.ndarray, size: float) -> tuple[list[Row], np.ndarray]:
-    heights, widths = marks[:, 3] - marks[:, 1], marks[:, 2] - marks[:, 0]
+def chained(marks: np.ndarray, size: float) -> tuple[list[Row], np.ndarray]:
+    """Rows of the letters that stand side by side, with their dots, and the marks left over."""
+    heights, widths = heights_of(marks), widths_of(marks)
     tall_enough = heights >= np.where(widths > size, 0.35, 0.55) * size  # a joined Arabic word may be flat
     letters = marks[tall_enough & (heights < 8 * widths)]
     if not len(letters):
         return [], marks
-    bands = np.zeros(letters[:, [3, 2]].max(axis=0), np.uint8)
+    bands = np.zeros(letters[:, [BOTTOM, RIGHT]].max(axis=0), np.uint8)
     for left, top, right, bottom in letters.tolist():
         height, middle = bottom - top, (top + bottom) // 2
         half = round(min(height, 1.5 * size) / 6) if height < 2.5 * size else height // 6
         bands[middle - half : middle + half + 1, max(0, left - height) : right + height] = 1
-    x, y = ((letters[:, :2] + letters[:, 2:]) // 2).T
+    x, y = centres_of(letters).astype(int).T
     chains = cv2.connectedComponents(bands)[1][y, x]
     return _assigned([Row(letters[chains == chain]) for chain in np.unique(chains)], marks, size)
 
 
 def _assigned(courses: list[Row], marks: np.ndarray, size: float) -> tuple[list[Row], np.ndarray]:
     """A mark belongs to each row whose core it touches, or else to the nearest one within reach."""
-    marks = marks[np.argsort(marks[:, 1] + marks[:, 3])]
-    x, y = ((marks[:, :2] + marks[:, 2:]) / 2).T
+    marks = marks[np.argsort(centres_of(marks)[:, 1])]
+    x, y = centres_of(marks).T
     owners, nearest, claims = np.full(len(marks), -1), np.full(len(marks), REACH), np.zeros(len(marks), int)
-    courses = sorted(courses, key=lambda row: row.box.left - row.box.right)
+    courses = sorted(courses, key=lambda row: row.box.left - row.box.right)  # the longest first
     touching = []
     for number, row in enumerate(courses):
-        near = np.arange(*np.searchsorted(y, [row.box.top - row.size, row.box.bottom + row.size]))
-        near = near[(marks[near, 2] > row.box.left - row.size) & (marks[near, 0] < row.box.right + row.size)]
-        above, below = ((marks[near, side] - row.middle(x[near])) / row.size for side in (1, 3))
-        core = (above < CORE) & (below > -CORE) & (below - above > 0.4)
+        near = _near(row, marks, y)
+        above, below = ((marks[near, side] - row.middle(x[near])) / row.size for side in DOWN)
+        core = (above < CORE) & (below > -CORE) & (below - above > FLATTEST)
         # Only letters of two lines that touch each other are in two rows.
         free = core & (claims[near] == 0)
-        own = near[free | (core & (below - above > 1.8))]
+        own = near[free | (core & (below - above > TWO_LINES))]
         if 2 * free.sum() <= core.sum():  # a second course along the same line
             own = own[:0]
         touching.append(own)
@@ -84,8 +81,16 @@ def _assigned(courses: list[Row], marks: np.ndarray, size: float) -> tuple[list[
     return rows, marks[(claims == 0) & (owners < 0)]
 
 
+def _near(row: Row, marks: np.ndarray, middles: np.ndarray) -> np.ndarray:
+    """The indices of the marks within a letter's height of the row's box. `middles` are their y, and must rise."""
+    left, top, right, bottom = row.box
+    level = np.arange(*np.searchsorted(middles, [top - row.size, bottom + row.size]))
+    return level[(marks[level, RIGHT] > left - row.size) & (marks[level, LEFT] < right + row.size)]
+
+
 def _trimmed(marks: np.ndarray, row: Row, shared: np.ndarray) -> np.ndarray:
-    middle = row.middle((marks[:, 0] + marks[:, 2]) / 2)[:, None]
+    """The marks cut to a band along the row, which is narrower for those that it shares with another."""
+    middle = row.middle(centres_of(marks)[:, 0])[:, None]
     reach = np.where(shared, 0.8, 1.6)[:, None] * row.size
-    marks[:, [1, 3]] = marks[:, [1, 3]].clip(middle - reach, middle + reach).round()
+    marks[:, DOWN] = marks[:, DOWN].clip(middle - reach, middle + reach).round()
     return marks

@@ -4,6 +4,7 @@ import numpy as np
 
 from ocrd_eval.engines.layout.margins import LABEL, WIDE_GAP
 from ocrd_eval.engines.layout.rows import Row
+from ocrd_eval.imaging.marks import BOTTOM, LEFT, TOP
 
 
 def joined(rows: list[Row], size: float) -> list[Row]:
@@ -12,8 +13,8 @@ def joined(rows: list[Row], size: float) -> list[Row]:
     whole: dict[int, Row] = dict(enumerate(rows))
     for number in range(len(rows)):
         row = whole[number]
-        gaps = boxes[:, 0] - row.box.right
-        level = (boxes[:, 1] < row.box.bottom) & (boxes[:, 3] > row.box.top)
+        gaps = boxes[:, LEFT] - row.box.right
+        level = (boxes[:, TOP] < row.box.bottom) & (boxes[:, BOTTOM] > row.box.top)
         beside = np.flatnonzero(level & (gaps > -2 * size) & (gaps < WIDE_GAP * max(size, row.size)))
         for later in beside[beside > number].tolist():
             if _continues(row, rows[later], boxes):

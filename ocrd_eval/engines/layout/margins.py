@@ -4,6 +4,7 @@ import numpy as np
 
 from ocrd_eval.engines.layout.filling import chained
 from ocrd_eval.engines.layout.rows import Row, usual_height
+from ocrd_eval.imaging.marks import ACROSS, LEFT, RIGHT, TOP, heights_of
 
 WIDE_GAP = 2.5  # letter heights
 LONG_ROW = 12  # letter heights
@@ -11,7 +12,7 @@ LABEL = 3  # marks in the number of a list item
 
 
 def separated(rows: list[Row], size: float) -> list[Row]:
-    for side in (0, 2):
+    for side in (LEFT, RIGHT):
         rows = _small_print_apart(rows, size, side)
     boxes = np.array([row.box for row in rows])
     pieces = []
@@ -22,13 +23,13 @@ def separated(rows: list[Row], size: float) -> list[Row]:
 
 
 def _small_print_apart(rows: list[Row], size: float, side: int) -> list[Row]:
-    """Notes may all but touch the text. They show by smaller letters beyond its straight left (0) or right edge."""
+    """Notes may all but touch the text. They show by smaller letters beyond its straight left or right edge."""
     edge = _straight_edge(rows, size, side)
     if edge is None:
         return rows
-    kept, notes, outward = [], [], 1 if side else -1
+    kept, notes, outward = [], [], 1 if side == RIGHT else -1
     for row in rows:
-        beyond = outward * (row.marks[:, [0, 2]] - np.polyval(edge, row.box.top)) / size
+        beyond = outward * (row.marks[:, ACROSS] - np.polyval(edge, row.box.top)) / size
         outer = beyond.mean(axis=1) > 0
         straddles = np.any((beyond.min(axis=1) < -0.4) & (beyond.max(axis=1) > 0.5))
         if straddles or beyond.max() < 1.5 or (outer.mean() < 0.5 and usual_height(row.marks[~outer]) < 0.8 * size):
@@ -37,23 +38,23 @@ def _small_print_apart(rows: list[Row], size: float, side: int) -> list[Row]:
             notes.append(row.marks[outer])
             kept += [] if outer.all() else [Row(row.marks[~outer])]
     marks = np.vstack([np.empty((0, 4), int), *notes])
-    if len(marks) < 10 or not kept or np.ptp(marks[:, 0]) > 20 * size:
+    if len(marks) < 10 or not kept or np.ptp(marks[:, LEFT]) > 20 * size:
         return rows
     ratio = _mean_letter(marks) / _mean_letter(np.vstack([row.marks for row in kept]))
     if ratio > 0.9 - 0.4 / np.sqrt(len(marks)):  # a few letters may be small by chance
         return rows
-    return kept + chained(marks, usual_height(marks))
+    return kept + chained(marks, usual_height(marks))[0]
 
 
 def _mean_letter(marks: np.ndarray) -> float:
-    heights = marks[:, 3] - marks[:, 1]
+    heights = heights_of(marks)
     return float(np.average(heights, weights=heights))
 
 
 def _straight_edge(rows: list[Row], size: float, side: int) -> np.ndarray | None:
     """The line, as x for each y, at which many long rows end."""
     boxes = np.array([row.box for row in rows if row.box.right - row.box.left > LONG_ROW * size]).reshape(-1, 4)
-    ends, tops = boxes[:, side], boxes[:, 1]
+    ends, tops = boxes[:, side], boxes[:, TOP]
     if len(ends) < 8:
         return None
     counts = np.searchsorted(np.sort(ends), ends + 0.5 * size) - np.searchsorted(np.sort(ends), ends - 0.5 * size)
@@ -66,7 +67,7 @@ def _straight_edge(rows: list[Row], size: float, side: int) -> np.ndarray | None
 def _around(row: Row, rows: list[Row], boxes: np.ndarray) -> list[Row]:
     """The other rows of its column, some lines up and down."""
     left, top, right, _ = row.box
-    near = (boxes[:, 0] < right) & (boxes[:, 2] > left) & (np.abs(boxes[:, 1] - top) < 16 * row.size)
+    near = (boxes[:, LEFT] < right) & (boxes[:, RIGHT] > left) & (np.abs(boxes[:, TOP] - top) < 16 * row.size)
     return [rows[number] for number in np.flatnonzero(near) if rows[number] is not row]
 
 
@@ -98,7 +99,7 @@ def _breaks(row: Row, around: list[Row]) -> np.ndarray:
     breaks = (ends - starts > 0.4 * row.size) & (aligned >= 3)
     for gap in np.flatnonzero(breaks):
         middle = (starts[gap] + ends[gap]) / 2
-        crossing = sum(np.any((other.marks[:, 0] < middle) & (other.marks[:, 2] > middle)) for other in around)
+        crossing = sum(np.any((other.marks[:, LEFT] < middle) & (other.marks[:, RIGHT] > middle)) for other in around)
         breaks[gap] = crossing <= aligned[gap] / 6
     return breaks | (wide & _outlying(row, lefts, rights))
 

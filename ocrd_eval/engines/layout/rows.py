@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ocrd_eval.document import Box
+from ocrd_eval.imaging.marks import BOTTOM, LEFT, RIGHT, TOP, box_of, centres_of, heights_of
 
 RUN = 11  # letters whose median gives the middle of a row
 OVERLAP = 1.5  # steps to either side from which an outline takes its height, so that it clips no mark
@@ -16,15 +17,15 @@ OVERLAP = 1.5  # steps to either side from which an outline takes its height, so
 
 @dataclass(eq=False)
 class Row:
-    marks: np.ndarray  # left, top, right, bottom; from left to right
+    marks: np.ndarray  # from left to right
     initial: bool = False  # a drop capital
 
     def __post_init__(self) -> None:
-        self.marks = self.marks[np.argsort(self.marks[:, 0], kind="stable")]
+        self.marks = self.marks[np.argsort(self.marks[:, LEFT], kind="stable")]
 
     @cached_property
     def box(self) -> Box:
-        return Box(*self.marks[:, :2].min(axis=0).tolist(), *self.marks[:, 2:].max(axis=0).tolist())
+        return box_of(self.marks)
 
     @cached_property
     def size(self) -> float:
@@ -33,12 +34,12 @@ class Row:
     @cached_property
     def gaps(self) -> np.ndarray:
         """The left and right end of the blank after each mark but the last."""
-        return np.column_stack([np.maximum.accumulate(self.marks[:-1, 2]), self.marks[1:, 0]])
+        return np.column_stack([np.maximum.accumulate(self.marks[:-1, RIGHT]), self.marks[1:, LEFT]])
 
     @cached_property
     def _spine(self) -> tuple[np.ndarray, np.ndarray]:
-        letters = self.marks[self.marks[:, 3] - self.marks[:, 1] >= 0.6 * self.size]
-        x, y = (letters[:, :2] + letters[:, 2:]).T / 2
+        letters = self.marks[heights_of(self.marks) >= 0.6 * self.size]
+        x, y = centres_of(letters).T
         length = min(len(x), RUN)
         runs = np.linspace(0, len(x) - length, len(x) // 6 + 1).astype(int)[:, None] + np.arange(length)
         return x[runs].mean(axis=1), np.median(y[runs], axis=1)
@@ -55,10 +56,10 @@ class Row:
         """A polygon close around the marks, so that it leaves out those of the lines above and below."""
         xs = np.linspace(self.box.left, self.box.right, max(2, round((self.box.right - self.box.left) / self.size)))
         reach = (xs[1] - xs[0]) * OVERLAP
-        near = (self.marks[:, 0] <= xs[:, None] + reach) & (self.marks[:, 2] >= xs[:, None] - reach)
+        near = (self.marks[:, LEFT] <= xs[:, None] + reach) & (self.marks[:, RIGHT] >= xs[:, None] - reach)
         middle = self.middle(xs)
-        tops = np.minimum(np.where(near, self.marks[:, 1], np.inf).min(axis=1), middle - self.size / 2)
-        bottoms = np.maximum(np.where(near, self.marks[:, 3], 0).max(axis=1), middle + self.size / 2)
+        tops = np.minimum(np.where(near, self.marks[:, TOP], np.inf).min(axis=1), middle - self.size / 2)
+        bottoms = np.maximum(np.where(near, self.marks[:, BOTTOM], 0).max(axis=1), middle + self.size / 2)
         edges = [np.column_stack([xs, ys.clip(self.box.top, self.box.bottom)]) for ys in (tops, bottoms)]
         upper, lower = (cv2.approxPolyDP(edge.astype(np.float32), 0.7, False)[:, 0] for edge in edges)
         return np.vstack([upper, lower[::-1]])
@@ -66,6 +67,6 @@ class Row:
 
 def usual_height(marks: np.ndarray) -> float:
     """The height of a usual letter among these marks. Dots weigh little."""
-    heights = np.sort(marks[:, 3] - marks[:, 1])
+    heights = np.sort(heights_of(marks))
     weights = np.cumsum(heights)
     return max(1.0, float(heights[np.searchsorted(weights, 0.45 * weights[-1])]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -21,7 +22,14 @@ VARIABLES = {WHITELIST, BLACKLIST, UNBLACKLIST}
 LEAD = 1.2  # frames by which the models tend to name a letter before its middle
 SPACE = 0
 SPACE_PRIOR = 30  # the models learned from wider spaces than print has
+DOUBT = 4  # the power of its confidences by which a reading is weighed against another model's
 NOTHING_READ = 1e-3  # the weight of a model that sees no text where another does
+
+
+class Doubt(NamedTuple):
+    place: int  # of a label in the line
+    rival: int | None  # the label that another reading has there; None if it inserts one
+    share: float  # of that reading in the weight of all
 
 
 class Decoder:
@@ -41,7 +49,7 @@ class Decoder:
         probabilities /= probabilities.sum(axis=1, keepdims=True) + 1e-30
         labels: list[int] = []
         starts: list[int] = []
-        doubts: list[tuple[int, int | None, float]] = []
+        doubts: list[Doubt] = []
         for hypotheses in filter(None, self._words(probabilities)):
             doubts += self._doubts(hypotheses, len(labels))
             labels += hypotheses[0].labels
@@ -50,18 +58,15 @@ class Decoder:
             return []
         ends = np.minimum(np.add(starts, 2), [*starts[1:], len(probabilities)])
         runs = ctc.Runs(np.array(labels), np.array(starts), ends)
-        rows = ctc.peaks(probabilities, runs) / 2
-        rows[np.arange(len(labels)), labels] += 0.5
-        for index, rival, share in doubts:
-            rows[index, labels[index]] -= share / 2
-            if rival is not None:
-                rows[index, rival] += share / 2
-        symbols = ctc.symbols_of(runs, rows, self._alphabet.texts, self._blank, step=step, offset=LEAD * step)
+        rows = ctc.peaks(probabilities, runs)
+        rows += _beliefs(labels, doubts, rows.shape[1])
+        rows /= 2
+        symbols = ctc.symbols_of(runs, rows, self._alphabet.texts, self._blank, ctc.Scale(step, LEAD * step))
         return symbols if self._alphabet.longest == 1 else self._spelled(symbols, labels)
 
     def weigh(self, symbols: Sequence[Symbol]) -> float:
         """How good a reading is, in a measure that holds across models."""
-        state, weight = self._language.start, prod(symbol.confidence**4 for symbol in symbols)
+        state, weight = self._language.start, prod(symbol.confidence**DOUBT for symbol in symbols)
         for code in (code for symbol in symbols for code in self._codes[symbol.text]):
             state, factor = self._language.follow(state, code)
             weight *= min(1, factor)
@@ -84,8 +89,8 @@ class Decoder:
     def _search(self, word: list[Frame]) -> list[Hypothesis]:
         return [Hypothesis(weight, labels[1:], frames[1:]) for weight, labels, frames in search(word, self._language)]
 
-    def _doubts(self, hypotheses: list[Hypothesis], first: int) -> Iterator[tuple[int, int | None, float]]:
-        """Where the others differ from the best: the index, their label unless they insert one, and their share."""
+    def _doubts(self, hypotheses: list[Hypothesis], first: int) -> Iterator[Doubt]:
+        """Where the others differ from the best, whose labels are counted from `first`."""
         best, *others = hypotheses
         total = sum(hypothesis.weight for hypothesis in hypotheses)
         for other in others if best.labels else ():
@@ -97,7 +102,7 @@ class Decoder:
                 else:
                     rivals[own] = other.labels[theirs] if tag == "replace" else self._blank
             for index, rival in rivals.items():
-                yield first + index, rival, other.weight / total
+                yield Doubt(first + index, rival, other.weight / total)
 
     def _spelled(self, symbols: list[Symbol], labels: list[int]) -> list[Symbol]:
         """Join the codes of each character. One that has several gets no alternatives."""
@@ -109,6 +114,17 @@ class Decoder:
             )
             for text, start, end in self._alphabet.spelled(labels)
         ]
+
+
+def _beliefs(labels: list[int], doubts: list[Doubt], outputs: int) -> np.ndarray:
+    """For each place in the line, the probability that the search gives to each label."""
+    rows = np.zeros((len(labels), outputs), np.float32)
+    rows[np.arange(len(labels)), labels] = 1
+    for place, rival, share in doubts:
+        rows[place, labels[place]] -= share
+        if rival is not None:
+            rows[place, rival] += share
+    return rows
 
 
 def _is_allowed(text: str, variables: dict[str, str]) -> bool:

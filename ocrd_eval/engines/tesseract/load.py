@@ -25,7 +25,7 @@ class Reader(Protocol):
 
 
 class Tesseract:
-    cut = Cut()
+    cut = Cut.CLEAN
 
     def __init__(self, models: Sequence[Model], reader: Reader, settings: dict[str, str]) -> None:
         self._reader = reader
