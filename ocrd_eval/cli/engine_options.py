@@ -5,6 +5,9 @@ import click
 from ocrd_eval.cli.options import Command
 from ocrd_eval.engines import ENGINES, RUNTIMES
 
+engine_option = click.option(
+    "--engine", type=click.Choice(["auto", *ENGINES]), default="auto", help="[default: by the model's files]"
+)
 _OPTIONS = [
     click.option("--runtime", type=click.Choice(RUNTIMES), default="auto", show_default=True),
     click.option("--variables", default="", metavar="'NAME=VALUE ...'", help="Tesseract variables."),
@@ -17,9 +20,3 @@ def runtime_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
-
-
-def engine_options(command: Command) -> Command:
-    """Passes `engine` as well."""
-    engine = click.option("--engine", type=click.Choice(ENGINES), default="tesseract", show_default=True)
-    return engine(runtime_options(command))

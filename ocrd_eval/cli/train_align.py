@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from ocrd_eval.cli.engine_options import engine_option
 from ocrd_eval.cli.options import encoding_option, jobs_option
 from ocrd_eval.cli.train_options import folder_option
-from ocrd_eval.engines import ENGINES, load_engine
+from ocrd_eval.engines import load_engine
 from ocrd_eval.report.wording import counted
 from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, available_cores, run_all
 
@@ -17,7 +18,7 @@ from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, available_cores, 
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
 @click.option("--gt", required=True, metavar="GT", help="The pages' texts: a folder or a file group, as for `run`.")
 @click.option("--model", required=True, metavar="M", help="Name or path of the model that reads the script best.")
-@click.option("--engine", type=click.Choice(ENGINES), default=ENGINES[0], show_default=True)
+@engine_option
 @encoding_option
 @jobs_option(available_cores)
 @folder_option

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ocrd_eval.cli.engine_options import engine_option
 from ocrd_eval.cli.options import jobs_option, mets_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.train_options import listed, load, pages_option
-from ocrd_eval.engines import ENGINES, load_engine
+from ocrd_eval.engines import load_engine
 from ocrd_eval.errors import InputError
 from ocrd_eval.report.wording import counted, percent
 from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, available_cores, run_all
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 @pages_option
 @click.option("--images", required=True, metavar="DIR|GROUP", help="The book: page images, or PAGE files with lines.")
 @click.option("--model", required=True, metavar="M", help="Name or path; best the one trained on GT.")
-@click.option("--engine", type=click.Choice(ENGINES), default=ENGINES[0], show_default=True)
+@engine_option
 @click.option("--count", type=click.IntRange(1), default=3, show_default=True, help="Pages to suggest.")
 @jobs_option(available_cores)
 @click.option(

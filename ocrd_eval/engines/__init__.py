@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ocrd_eval.errors import InputError
@@ -19,6 +20,8 @@ def load_engine(
     engine: str, model: str, runtime: str = "auto", *, variables: str = "", dictionaries: bool = True
 ) -> Engine:
     """`model` is a name or a path. `variables` ("name=value name=value") and `dictionaries` are Tesseract's."""
+    if engine == "auto":
+        engine = engine_of(model) or "tesseract"  # which then says what models there are
     if engine not in ENGINES or runtime not in RUNTIMES:
         raise InputError(f"The engine must be one of {', '.join(ENGINES)}, the runtime one of {', '.join(RUNTIMES)}.")
     if engine == "tesseract":
@@ -30,6 +33,21 @@ def load_engine(
     from ocrd_eval.engines.calamari import load as load_calamari
 
     return load_calamari(model, runtime)
+
+
+def engine_of(model: str) -> str | None:
+    """The engine that has files of this name or path."""
+    from ocrd_eval.engines.tesseract.lookup import SUFFIX, find_all
+
+    with suppress(InputError):
+        if all(path.suffix == SUFFIX for path in find_all(model)):
+            return "tesseract"
+    from ocrd_eval.engines.calamari.lookup import find_checkpoints
+
+    with suppress(InputError):
+        find_checkpoints(model)
+        return "calamari"
+    return None
 
 
 def recognize_page(page: Page, view: View, engine: Engine, level: str = "word") -> Page:
@@ -46,8 +64,8 @@ def model_alphabet(model: str) -> set[str]:
     from ocrd_eval.engines.tesseract.lookup import find_all
     from ocrd_eval.engines.tesseract.model import Model
 
-    try:
-        checkpoints = find_checkpoints(model)
-    except InputError:
-        return {text for path in find_all(model) for text in Model(path).characters if text}
-    return {text for path in checkpoints for text in read_checkpoint(path).description.charset if text}
+    if engine_of(model) == "calamari":
+        charsets = [read_checkpoint(path).description.charset for path in find_checkpoints(model)]
+    else:
+        charsets = [Model(path).characters for path in find_all(model)]
+    return {text for charset in charsets for text in charset if text}

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from ocrd_eval.engines import load_engine
+from ocrd_eval.engines import engine_of, load_engine
 from ocrd_eval.engines.base import Engine
 from ocrd_eval.errors import InputError
 from ocrd_eval.vote.ensemble import PLAIN, VARIANTS, Ensemble
@@ -18,7 +17,7 @@ def load_models(
     if len(engines) not in (0, 1, len(models)):
         raise InputError("Give --engine once for each --model, or leave it out.")
     if len(engines) != len(models):
-        engines = [_engine_of(model) or (*engines, "tesseract")[0] for model in models]
+        engines = [engine_of(model) or (*engines, "tesseract")[0] for model in models]
     loaded = {}
     for engine, model in zip(engines, models, strict=True):
         own_variables = "" if engine != "tesseract" and "tesseract" in engines else variables
@@ -27,17 +26,3 @@ def load_models(
     if len(loaded) == 1 and not accurate:
         return reader
     return Ensemble([loaded[key] for key in sorted(loaded)], VARIANTS if accurate else [PLAIN])
-
-
-def _engine_of(model: str) -> str | None:
-    from ocrd_eval.engines.tesseract.lookup import SUFFIX, find_all
-
-    with suppress(InputError):
-        if all(path.suffix == SUFFIX for path in find_all(model)):
-            return "tesseract"
-    from ocrd_eval.engines.calamari.lookup import find_checkpoints
-
-    with suppress(InputError):
-        find_checkpoints(model)
-        return "calamari"
-    return None

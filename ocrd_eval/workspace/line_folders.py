@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -29,6 +30,11 @@ class Outcome:
     read: int = 0
     kept: int = 0  # from an earlier run
     failed: list[str] = field(default_factory=list)
+
+
+def default_suffix(engine: Engine) -> str:
+    name = re.sub(r"[^\w+]+", "-", engine.provenance["model"]).strip("-")
+    return f".{name}.txt"
 
 
 def recognize_folder(

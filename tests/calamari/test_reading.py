@@ -206,3 +206,9 @@ def test_a_model_for_binarized_lines_is_suited_to_gray_ones(models, lines):
 def test_hard_lines_of_the_right_kind_stay_as_they_are(models, lines):
     engine, noisy = load_engine("calamari", str(models / "2.3")), images_of(lines)[1::2]
     assert [engine.suited_to(noisy).read(image) for image in noisy] == [engine.read(image) for image in noisy]
+
+
+def test_the_command_takes_engine_and_suffix_from_the_model(call, copy, models, stock):
+    folder = copy("lines")
+    assert "into *.2-3-best.txt" in call("ocrd-eval", "recognize", folder, "--model", models / "2.3").stdout
+    assert min(folder.glob("*.2-3-best.txt")).read_text("utf-8").strip() == stock["2.3"][0]
