@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from math import inf
 from statistics import median
 from typing import Any
 
@@ -71,7 +70,7 @@ def _rank(result: Result, errors: list[list[int]], sizes: list[int]) -> None:
     totals = [sum(row) for row in errors]
     if pairs:
         p_values = resampling.sign_flip_tests(differences)
-        intervals = resampling.ratio_intervals(differences, counts[-1], lowest=-inf)
+        intervals = resampling.ratio_intervals(differences, counts[-1], signed=True)
         names = [system.name for system in result.systems]
         result.comparisons = [
             Comparison(names[a], names[b], share(totals[b] - totals[a], sum(sizes)), interval, corrected, p)

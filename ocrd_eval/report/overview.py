@@ -40,14 +40,14 @@ def comparisons(result: Result) -> Table:
             each.b,
             _verdict(each, units >= needed),
             points(each.difference),
-            _interval_in_points(each),
+            _interval_in_points(each) if units >= needed else NOT_DEFINED,
             p_value(each.p),
         ]
         for each in result.comparisons
     ]
     note = f"Resampled by {unit} ({units:,}); p is corrected for {counted(pairs, 'pair')}."
     if units < needed:
-        note += f" It takes at least {needed} to show a difference."
+        note += f" It takes at least {counted(needed, unit)} to show a difference."
     return Table("Is B better than A?", ["A", "B", "Verdict", "CER B − A, points", "95% interval", "p"], rows, 3, note)
 
 
@@ -87,9 +87,7 @@ def about(result: Result) -> str:
 def warnings(result: Result, limit: int = 10) -> list[Note]:
     texts = [text for system in result.systems for text in _system_warnings(system, limit)]
     if result.failed:
-        texts.append(
-            f"Failed, and in no total ({counted(len(result.failed), 'page')}): {name_some(list(result.failed), limit)}"
-        )
+        texts.append(f"Failed, and in no total ({len(result.failed):,}): {name_some(list(result.failed), limit)}")
     return [Note(text, warning=True) for text in texts]
 
 

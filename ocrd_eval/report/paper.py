@@ -22,7 +22,10 @@ def paper_table(result: Result, suffix: str) -> str:
 
 
 def _latex(rows: Rows, signature: str) -> str:
-    head, *body = (" & ".join(cell.translate(str.maketrans(_LATEX)) for cell in row) + r" \\" for row in rows)
+    def plain(text: str) -> str:
+        return re.sub(r"^-(?=\d)", "$-$", text.translate(str.maketrans(_LATEX)))
+
+    head, *body = (" & ".join(map(plain, row)) + r" \\" for row in rows)
     opening = r"\begin{tabular}{l" + "r" * (len(rows[0]) - 1) + "}"
     return "\n".join([f"% {signature}", opening, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
 

@@ -10,6 +10,7 @@ from ocrd_eval.report.wording import counted, percent, visible
 
 LISTED = 10
 WIDEST_SAMPLE = 30
+PADDING = 20  # correct characters that each page is ranked with, or misread page numbers would be the worst
 
 
 def summary(result: Result) -> str:
@@ -37,7 +38,7 @@ def _worst_pages(result: Result) -> Table:
     worst = nlargest(
         LISTED // 2,
         across,
-        key=lambda pages: sum(p.characters.errors for p in pages) / (pages[0].characters.reference or 1),
+        key=lambda pages: sum(p.characters.errors for p in pages) / (pages[0].characters.reference + PADDING),
     )
     rows: list[list[Cell]] = [
         [pages[0].id, pages[0].characters.reference, *(percent(page.characters.rate) for page in pages)]

@@ -17,7 +17,6 @@ PERMUTATIONS = 999
 MAX_UNITS = 400  # more are pooled at random into this many, which are independent units too
 MAX_PERMUTED = 2000  # of more, a random sample is tested
 _TIE = 1e-9
-_WIDEST_T = 12.706  # Student's for two units. It bounds a margin where many resamples have no spread.
 
 
 def _chance() -> np.random.Generator:
@@ -33,38 +32,56 @@ def pooled(rows: ArrayLike) -> Floats:
     return np.array([np.bincount(pool, row) for row in counts])
 
 
-def ratio_intervals(numerators: Floats, sizes: Floats, lowest: float = 0) -> list[tuple[float, float] | None]:
-    """For each row, an interval for its sum divided by that of the sizes, by the bootstrap-t."""
+def ratio_intervals(numerators: Floats, sizes: Floats, signed: bool = False) -> list[tuple[float, float] | None]:
+    """For each row, an interval for its sum divided by that of the sizes, by the bootstrap-t.
+
+    The rows are counts of errors or, if `signed`, differences between such counts.
+    """
     units = len(sizes)
     if np.count_nonzero(sizes) < 2:
         return [None] * len(numerators)
     draws = _chance().integers(units, size=(BOOTSTRAP_SAMPLES, units)) + units * np.arange(BOOTSTRAP_SAMPLES)[:, None]
     weights = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
     weights = weights[weights @ sizes > 0]
-    intervals = (_studentized_interval(row, sizes, weights) for row in numerators)
-    return [(max(low, float(lowest)), high) for low, high in intervals]
+    return [_interval(row, sizes, weights, signed) for row in numerators]
 
 
-def _studentized_interval(values: Floats, sizes: Floats, weights: Floats) -> tuple[float, float]:
+def _interval(values: Floats, sizes: Floats, weights: Floats, signed: bool) -> tuple[float, float]:
     ratio = values.sum() / sizes.sum()
     residuals = values - ratio * sizes
+    units = int(np.count_nonzero(sizes))
+    standard_error = np.sqrt((residuals**2).sum()) / sizes.sum()
+    # Resamples of few units may have next to no spread, which would leave the margins without a bound.
+    widest = min(2 * _student(units), _student(2))
+    below, above = (min(margin, widest) for margin in _margins(_t_values(residuals, sizes, weights)))
+    if signed or not ratio:
+        low = ratio - below * standard_error
+    else:  # A rate's surprises lie above it. Below it, Student's margin on a logarithmic scale is enough.
+        low = ratio * np.exp(-min(below, _student(units)) * standard_error / ratio)
+    low, high = np.round([low, ratio + above * standard_error], 12) + 0.0  # never -0.0
+    return float(low), float(high)
+
+
+def _t_values(residuals: Floats, sizes: Floats, weights: Floats) -> Floats:
+    """How far each resample's ratio lies from the sample's, in its own standard errors."""
     deviation, size, squares, products, size_squares = (
         weights @ np.array([residuals, sizes, residuals**2, residuals * sizes, sizes**2]).T
     ).T
     shift = deviation / size
-    spread = np.sqrt(np.maximum(squares - 2 * shift * products + shift**2 * size_squares, _TIE))
-    below, above = _margins(deviation / spread, int(np.count_nonzero(sizes)))
-    standard_error = np.sqrt((residuals**2).sum()) / sizes.sum()
-    low, high = np.round([ratio - below * standard_error, ratio + above * standard_error], 12) + 0.0  # never -0.0
-    return float(low), float(high)
+    return deviation / np.sqrt(np.maximum(squares - 2 * shift * products + shift**2 * size_squares, _TIE))
 
 
-def _margins(t_values: Floats, units: int) -> tuple[float, float]:
-    """In standard errors. Errors are skewed, so each side takes the wider of the symmetric and the equal-tailed one."""
+def _margins(t_values: Floats) -> tuple[float, float]:
+    """Below and above. Errors are skewed, so each side takes the wider of the symmetric and the equal-tailed one."""
     tail = int(len(t_values) * (1 - CONFIDENCE) / 2)
-    signed, symmetric = np.sort(t_values), np.sort(np.abs(t_values))[-2 * tail]
-    widest = _WIDEST_T * np.sqrt(units / (units - 1))
-    return min(max(symmetric, signed[-tail]), widest), min(max(symmetric, -signed[tail - 1]), widest)
+    ordered, symmetric = np.sort(t_values), np.sort(np.abs(t_values))[-2 * tail]
+    return max(symmetric, ordered[-tail]), max(symmetric, -ordered[tail - 1])
+
+
+def _student(units: int) -> float:
+    """Student's 95% margin for a standard error that divides by n. This series is within 2%, and spares SciPy."""
+    freedom = units - 1
+    return float(np.polyval([2.995, 2.556, 2.823, 2.372, 1.96], 1 / freedom) * np.sqrt(units / freedom))
 
 
 def sign_flip_tests(differences: Floats) -> list[float]:

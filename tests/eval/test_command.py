@@ -136,3 +136,13 @@ def test_a_mistyped_suffix_gets_those_that_exist(write, call):
 def test_folders_of_a_workspace_that_do_not_pair_lead_to_its_mets(write, call):
     write({"book/mets.xml": "", "book/GT/00000067.txt": "a", "book/OCR/0067.txt": "a"})
     assert "--mets book/mets.xml" in call("ocrd-eval", "compare", "book/GT", "book/OCR", ok=False).stderr
+
+
+def test_two_pages_get_no_interval_for_a_difference_and_a_short_one_is_not_the_worst(write, call):
+    write({"gt/short.txt": "7", "a/short.txt": "1", "b/short.txt": "1"})
+    write({"gt/long.txt": "a" * 40, "a/long.txt": "a" * 20, "b/long.txt": "a" * 30})
+    summary = call("ocrd-eval", "compare", "gt", "a", "b", "--table", "table.tex").stdout
+    [verdict] = [line.split() for line in summary.splitlines() if "too little to tell" in line]
+    assert verdict[-3:] == ["-24.39", "–", "1.000"]
+    assert summary.index("  long ") < summary.index("  short ")
+    assert r"& $-$47.6\% &" in Path("table.tex").read_text()

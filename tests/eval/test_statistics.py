@@ -29,13 +29,24 @@ def test_against_known_values():
 
 
 def test_two_pages_get_the_interval_of_students_t():
-    [interval] = resampling.ratio_intervals(np.array([[200.0, 210]]), np.array([1000.0, 1000]))
+    [interval] = resampling.ratio_intervals(np.array([[200.0, 210]]), np.array([1000.0, 1000]), signed=True)
     assert interval == pytest.approx(stats.ttest_1samp([0.2, 0.21], 0).confidence_interval(), abs=1e-5)
 
 
 def test_an_interval_is_bounded_where_most_pages_have_no_error():
     [(low, high)] = resampling.ratio_intervals(np.array([[0.0, 0, 4]]), np.array([377.0, 347, 400]))
-    assert repr(low) == "0.0" and 0.01 < high < 0.05
+    assert 0 < low < 0.001 and 0.01 < high < 0.05
+
+
+def test_one_good_book_among_six_does_not_pull_the_interval_to_zero():
+    [(low, high)] = resampling.ratio_intervals(np.array([[73.0, 150, 160, 170, 180, 207]]), np.full(6, 1000.0))
+    assert 0.1 < low < 0.13 and 0.19 < high < 0.26
+
+
+@pytest.mark.parametrize("units", [2, 3, 4, 10, 400])
+def test_students_margin(units):
+    exact = stats.t.ppf(0.975, units - 1) * (units / (units - 1)) ** 0.5
+    assert resampling._student(units) == pytest.approx(exact, rel=0.02)
 
 
 @pytest.mark.parametrize("pages", [2, 3, 4, 6])
