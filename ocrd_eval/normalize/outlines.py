@@ -1,6 +1,7 @@
 """Polygons for words that were split or joined. They stay valid, inside their line and around their glyphs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import shapely
 
@@ -34,6 +35,7 @@ def joined(pieces: Sequence[Word], line: Line) -> str:
     return line.points or pieces[0].points
 
 
+@lru_cache(maxsize=8)  # the pieces of a word and the words of a line come together
 def _shape(points: str) -> shapely.Geometry:
     return valid_shape(parse_points(points))
 
@@ -41,13 +43,18 @@ def _shape(points: str) -> shapely.Geometry:
 def _checked(shape: shapely.Geometry, pieces: Sequence[Word], line: Line) -> str:
     """The shape in whole pixels, or nothing if it would not do for a word with the glyphs of those pieces."""
     rounded = shapely.set_precision(shape.buffer(0), 1)
-    if rounded.geom_type != "Polygon" or len(rounded.exterior.coords) < 5:  # OCR-D wants four corners
+    corners = shapely.get_coordinates(shapely.get_exterior_ring(rounded))[:-1].tolist()  # none, unless one polygon
+    if len(corners) < 4:  # OCR-D wants four corners
         return ""
-    points = format_points(rounded.exterior.coords[:-1])
+    points = format_points(corners)
     glyphs = [glyph.points for piece in pieces for glyph in piece.glyphs if _covers(piece.points, [glyph.points])]
     return points if _covers(points, glyphs) and (not line.points or _covers(line.points, [points])) else ""
 
 
 def _covers(outer: str, inner: Sequence[str]) -> bool:
-    area = _shape(outer).simplify(_TOLERANCE).buffer(_SLACK)
-    return all(_shape(points).simplify(_TOLERANCE).within(area) for points in inner)
+    return all(_shape(points).simplify(_TOLERANCE).within(_allowed_area(outer)) for points in inner)
+
+
+@lru_cache(maxsize=8)
+def _allowed_area(points: str) -> shapely.Geometry:
+    return _shape(points).simplify(_TOLERANCE).buffer(_SLACK)

@@ -107,7 +107,7 @@ class _Rewriter:
         text = share[start:end]
         whole = text == share.strip()
         glyphs = word.glyphs if whole else []
-        if shares := self.shares(word, share.rstrip()):
+        if word.glyphs and (shares := self.shares(word, share.rstrip())):
             sources = shares.within(start, min(end, len(shares.text)))
             glyphs = _spelling(text, (self.rewritten(shares.parts[i], shares.share(i)[a:b]) for i, a, b in sources))
         piece = self.rewritten(word, text, glyphs=glyphs)
@@ -125,11 +125,12 @@ class _Rewriter:
             name = next(new for number in count(2) if (new := f"{segment.id}_{number}") not in self.names)
             self.names.add(name)
         self.used.add(id(segment))
-        others = (
-            {self.respell(other.text): other.confidence for other in reversed(segment.alternatives)} if text else {}
-        )
-        alternatives = [Reading(*other) for other in reversed(others.items()) if other[0] != text]
-        return replace(segment, id=name, text=text, alternatives=alternatives or (), **parts)
+        alternatives = self.alternatives(segment, text) if segment.alternatives and text else ()
+        return replace(segment, id=name, text=text, alternatives=alternatives, **parts)
+
+    def alternatives(self, segment: Segment, text: str) -> Sequence[Reading]:
+        others = {self.respell(other.text): other.confidence for other in reversed(segment.alternatives)}
+        return [Reading(*other) for other in reversed(others.items()) if other[0] != text] or ()
 
 
 def _guess(respell: Callable[[str], str], piece: str, text: str) -> str:

@@ -52,6 +52,8 @@ def _runs(old: str, new: str) -> Iterator[_Run]:
 
 
 def _character_runs(old: str, new: str, old_start: int, new_start: int) -> list[_Run]:
+    if old == new:  # mostly a blank
+        return [_Run(old_start, new_start, len(old))] if old else []
     from rapidfuzz.distance import Levenshtein
 
     return [
