@@ -8,7 +8,7 @@ import click
 from ocrd_eval.cli.options import ResourceFile, encoding_option, json_option, write_output
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.correct import load_corrector
-from ocrd_eval.correct.files import Job, listing, review_files
+from ocrd_eval.correct.files import Job, listing, protect_inputs, review_files
 from ocrd_eval.correct.stage import MIN_CONFIDENCE
 from ocrd_eval.errors import InputError
 from ocrd_eval.resources import CORRECTORS
@@ -46,18 +46,23 @@ def command(
     if not output and not json_path:
         raise click.UsageError("Say where the result goes: -o for the text, --json for the list of findings.")
     targets = file_targets(source, output or source / "unwritten")
-    _protect([model, *targets], [output, json_path])
+    protect_inputs([model, *targets], [output, json_path])
     job = Job(load_corrector(model), model, detect, min_confidence)
-    failures: list[InputError] = []
+    failures: list[str] = []
+
+    def refuse(error: InputError | str) -> None:
+        failures.append(str(error))
+        click.echo(f"Error: {error}", err=True)
+
     entries = []
     pages = found = 0
     with progress_bar("Correcting") as progress:
-        for file, findings in review_files(list(targets), job, encoding, failures.append, progress):
+        for file, findings in review_files(list(targets), job, encoding, refuse, progress):
             try:
                 if output:
                     file.write(targets[file.path], findings, job)
             except InputError as error:
-                failures.append(InputError(f"{file.path}: {error}"))
+                refuse(f"{file.path}: {error}")
             if json_path:
                 entries += [json.dumps(entry, ensure_ascii=False) for entry in listing(file, findings)]
             pages, found = pages + len(findings), found + sum(map(len, findings))
@@ -66,10 +71,4 @@ def command(
             write_output(json_path, ['{"format": 1, "pages": [\n', ",\n".join(entries), "\n]}\n"])
         click.echo(f"{'Doubts' if detect else 'Changes'}: {found:,}. Pages: {pages:,}.", err=True)
     if failures:
-        raise InputError("\nError: ".join(map(str, failures)))
-
-
-def _protect(inputs: list[Path], outputs: list[Path | str | None]) -> None:
-    for output in outputs:
-        if output and Path(output).is_file() and any(path.exists() and path.samefile(output) for path in inputs):
-            raise InputError(f"{output} is an input; choose another name for the result")
+        raise SystemExit(1)

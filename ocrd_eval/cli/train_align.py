@@ -28,6 +28,7 @@ def command(source: Path, gt: str, model: str, engine: str, encoding: str | None
     SOURCE is a PDF, a folder of images or a mets.xml. The lines of each transcribed page are found and paired with
     their text. DIR gets a subfolder of line pairs for each page, and is ground truth for the other `train` commands.
     """
+    from ocrd_eval.train.lines import holds_text
     from ocrd_eval.workspace.mets import safe_id
     from ocrd_eval.workspace.run.aligning import Aligner, transcribed_pages
     from ocrd_eval.workspace.run.sources import find_books
@@ -38,7 +39,7 @@ def command(source: Path, gt: str, model: str, engine: str, encoding: str | None
             output / job.folder.relative_to(scratch) / safe_id(job.leaf.page_id): job
             for job in transcribed_pages(find_books([source], output), gt, Path(scratch))
         }
-        for folder in [folder for folder in pages if folder.exists()]:
+        for folder in [folder for folder in pages if holds_text(folder)]:
             click.echo(f"{folder} is left as it is: it may hold corrections. Delete it to have it made anew.")
             del pages[folder]
         for folder, done in run_all(lambda folder: aligner.write(pages[folder], folder), pages, jobs, PAGE_SECONDS):

@@ -7,27 +7,23 @@ from pathlib import Path
 
 import click
 
-from ocrd_eval.cli.train_options import ground_truth_options, load, show_outcome, show_skipped, training_profile_option
+from ocrd_eval.cli.train_options import Truth, show_outcome, show_skipped, truth_options
 
 
 @click.command()
-@ground_truth_options
+@truth_options
 @click.option("--start", metavar="MODEL", help="A checkpoint or a set of Calamari 1.x or 2.x. By default from scratch.")
 @click.option("--folds", type=click.IntRange(1), help="Models that vote. By default as many as --start has, or one.")
 @click.option("--network", help="From scratch: def, deep3, htr+, or layers like cnn=40:3x3,pool=2x2,lstm=200.")
 @click.option("--epochs", type=click.IntRange(1), default=100, help="At most; five without a gain end it sooner.")
-@training_profile_option
 @click.option("--options", type=shlex.split, metavar="TEXT", default="", help="More options for calamari-train.")
 @click.option("-o", "--output", metavar="FOLDER", required=True, type=click.Path(file_okay=False, path_type=Path))
 def command(
-    sources: list[str],
-    mets: Path | None,
-    pages: list[str],
+    truth: Truth,
     start: str | None,
     folds: int | None,
     network: str | None,
     epochs: int,
-    profile: str,
     options: list[str],
     output: Path,
 ) -> None:
@@ -45,7 +41,7 @@ def command(
         options = ["--network", str(Path(network).absolute()) if Path(network).is_file() else network, *options]
     starts = prepare(start, output)
     recipe = Recipe(starts, folds or len(starts) or 1, epochs, options)
-    training = Training(load(sources, mets, pages, Calamari.cut, profile), recipe, output)
+    training = Training(truth.lines(Calamari.cut), recipe, output)
     verb = "Resuming" if training.resumes else "Training"
     click.echo(f"{verb} on {len(training.lines)} lines; {len(training.held_out)} more are held out.")
     for event in training.run():

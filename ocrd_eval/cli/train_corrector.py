@@ -9,7 +9,7 @@ import click
 
 from ocrd_eval.cli.options import INPUT_FILE, encoding_option, mets_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.correct.files import open_ocr
+from ocrd_eval.correct.files import open_ocr, protect_inputs
 from ocrd_eval.correct.store import save_corrector
 from ocrd_eval.correct.training import Pair, train_corrector
 from ocrd_eval.errors import InputError, name_some
@@ -54,10 +54,12 @@ def command(
     if len(sources) % 2:
         raise click.UsageError(f"{sources[-1]} has no partner: give the ground truth, then its OCR, for each set.")
     rules = load_profile(profile)
-    documents: list[list[Pair]] = []
-    for gt, ocr in zip(sources[::2], sources[1::2], strict=True):
-        documents += _documents(pair_pages(gt, [ocr], mets, gt_suffix, ocr_suffix, encoding), rules, encoding)
+    sets = zip(sources[::2], sources[1::2], strict=True)
+    pairings = [pair_pages(gt, [ocr], mets, gt_suffix, ocr_suffix, encoding) for gt, ocr in sets]
     paths = [path for source in texts for path in file_targets(source, output)]
+    paired = {page.path for pairing in pairings for pair in pairing.pairs for page in (pair.gt, *pair.ocr) if page}
+    protect_inputs([*map(Path, paired), *paths, *words, *filter(None, [mets])], [output])
+    documents = [document for pairing in pairings for document in _documents(pairing, rules, encoding)]
     clean = [rules.apply(text) for path in paths for text in open_ocr(path, encoding).texts]
     listed = [word for path in words for word in rules.apply(read_text(path, encoding=encoding)).split()]
     try:
@@ -71,7 +73,7 @@ def command(
 
 
 def _documents(pairing: Pairing, profile: Profile, encoding: str | None) -> Iterator[list[Pair]]:
-    @cache
+    @cache  # the pairs of a table come in the order of its rows, and each takes the next
     def pages_of(path: str) -> Iterator[tuple[str, str]]:
         file = open_ocr(Path(path), encoding)
         return zip(file.documents, file.texts, strict=True)

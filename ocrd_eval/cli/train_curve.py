@@ -24,7 +24,7 @@ def _sizes(context: click.Context, parameter: click.Parameter, value: str) -> li
 
 
 @click.command()
-@shared.ground_truth_options
+@shared.truth_options
 @shared.start_option
 @click.option("--sizes", metavar="N,N", default="1,2,3,5,10", show_default=True, callback=_sizes, help="In pages.")
 @click.option("--singles", type=click.IntRange(0), default=3, show_default=True, help="Pages to train on alone.")
@@ -32,13 +32,10 @@ def _sizes(context: click.Context, parameter: click.Parameter, value: str) -> li
 @click.option("--generated/--no-generated", default=True, help="Train on the same text drawn in fonts, too.")
 @shared.fonts_option
 @shared.rounds_option
-@shared.training_profile_option
 @jobs_option(available_cores)
 @shared.folder_option
 def command(
-    sources: list[str],
-    mets: Path | None,
-    pages: list[str],
+    truth: shared.Truth,
     start: str | None,
     sizes: list[int],
     singles: int,
@@ -46,7 +43,6 @@ def command(
     generated: bool,
     fonts: list[str],
     rounds: int | None,
-    profile: str,
     jobs: int,
     output: Path,
 ) -> None:
@@ -60,7 +56,7 @@ def command(
     from ocrd_eval.train.lstmtraining import find_program
 
     find_program()
-    split = Split.of(shared.load(sources, mets, pages, profile=profile), test_pages)
+    split = Split.of(truth.lines(), test_pages)
     if max(sizes) > len(split.training):
         click.echo(f"The curve ends at {counted(len(split.training), 'page')}: no more are left to train on.")
     if generated:

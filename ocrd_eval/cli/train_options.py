@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from ocrd_eval.cli.options import mets_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.errors import InputError
+from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.report.wording import counted, visible
 
 if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import Cut
     from ocrd_eval.metrics.counts import Counts
     from ocrd_eval.train.generate import Press
-    from ocrd_eval.train.lines import Skipped, TrainingLine
+    from ocrd_eval.train.lines import Skipped, TrainingLine, Transcription
 
 start_option = click.option("--start", metavar="MODEL", help="Name or path. By default the best installed one.")
 rounds_option = click.option(
@@ -41,9 +42,42 @@ training_profile_option = click.option(
 )
 
 
-def ground_truth_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Gives the command `sources`, `mets` and `pages`."""
-    return click.argument("sources", metavar="GT...", nargs=-1, required=True)(mets_option(pages_option(command)))
+class Truth(NamedTuple):
+    """The ground truth that a command was given."""
+
+    sources: Sequence[str]
+    mets: Path | None
+    pages: Sequence[str]
+    profile: str = "default"
+
+    def files(self) -> list[Transcription]:
+        from ocrd_eval.workspace.transcriptions import find_transcriptions
+
+        return find_transcriptions(self.sources, self.mets, self.pages)
+
+    def lines(self, cut: Cut | None = None) -> list[TrainingLine]:
+        from ocrd_eval.train.lines import load_ground_truth
+
+        with progress_bar("Cutting lines", "file") as progress:
+            loaded = load_ground_truth(self.files(), cut, self.profile, progress)
+        show_skipped(loaded.skipped)
+        if not loaded.lines:
+            raise InputError(f"{', '.join(self.sources)} has no line with both an image and a text.")
+        return loaded.lines
+
+
+def truth_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command `truth`."""
+
+    @click.argument("sources", metavar="GT...", nargs=-1, required=True)
+    @mets_option
+    @pages_option
+    @training_profile_option
+    @wraps(command)
+    def with_truth(sources: list[str], mets: Path | None, pages: list[str], profile: str, **others: Any) -> None:
+        command(Truth(sources, mets, pages, profile), **others)
+
+    return with_truth
 
 
 def start_model(name: str | None, lines: Sequence[TrainingLine], output: Path | None = None) -> Path:
@@ -60,23 +94,15 @@ def start_model(name: str | None, lines: Sequence[TrainingLine], output: Path | 
     return trials[0].path
 
 
-def load(
-    sources: Sequence[str], mets: Path | None, pages: Sequence[str], cut: Cut | None = None, profile: str = "default"
-) -> list[TrainingLine]:
-    from ocrd_eval.train.lines import load_ground_truth
-    from ocrd_eval.workspace.transcriptions import find_transcriptions
+def show_skipped(skipped: Sequence[Skipped]) -> None:
+    """Lines without text share a message, as `train align` leaves many."""
+    from ocrd_eval.train.lines import NO_TEXT
 
-    with progress_bar("Cutting lines", "file") as progress:
-        truth = load_ground_truth(find_transcriptions(sources, mets, pages), cut, profile, progress)
-    show_skipped(truth.skipped)
-    if not truth.lines:
-        raise InputError(f"{', '.join(sources)} has no line with both an image and a text.")
-    return truth.lines
-
-
-def show_skipped(skipped: Iterable[Skipped]) -> None:
+    if empty := [name for name, reason in skipped if reason == NO_TEXT]:
+        click.echo(f"Left out {counted(len(empty), 'line')} with {NO_TEXT}: {name_some(empty)}", err=True)
     for name, reason in skipped:
-        click.echo(f"Left out {name}: {reason}", err=True)
+        if reason != NO_TEXT:
+            click.echo(f"Left out {name}: {reason}", err=True)
 
 
 def show_outcome(before: Counts | None, after: Counts, start: str | None) -> None:

@@ -13,7 +13,7 @@ import click
 from ocrd_eval.cli.engine_options import engine_option
 from ocrd_eval.cli.options import jobs_option, mets_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.train_options import listed, load, pages_option
+from ocrd_eval.cli.train_options import Truth, listed, pages_option
 from ocrd_eval.engines import load_engine
 from ocrd_eval.errors import InputError
 from ocrd_eval.report.wording import counted, percent
@@ -54,12 +54,13 @@ def command(
     and much that the model is unsure of.
     """
     from ocrd_eval.train.suggest import rank
-    from ocrd_eval.workspace.transcriptions import find_transcriptions, find_untranscribed
+    from ocrd_eval.workspace.transcriptions import find_untranscribed
 
     reader = load_engine(engine, model)
-    lines = load(sources, mets, pages) if sources else []
+    truth = Truth(sources, mets, pages)
+    lines = truth.lines() if sources else []
     with_text = {line.page for line in lines}
-    transcribed = [file for file in find_transcriptions(sources, mets, pages) if file.page in with_text]
+    transcribed = [file for file in truth.files() if file.page in with_text]
     candidates = find_untranscribed(images, mets, transcribed)
     surveys = _survey(candidates, reader, jobs)
     suggestions = list(islice(rank(surveys, (line.text for line in lines)), count))

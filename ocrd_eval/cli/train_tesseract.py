@@ -7,37 +7,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ocrd_eval.cli.train_options import (
-    ground_truth_options,
-    listed,
-    load,
-    rounds_option,
-    show_outcome,
-    show_skipped,
-    start_model,
-    start_option,
-    training_profile_option,
-)
+from ocrd_eval.cli import train_options as shared
 
 if TYPE_CHECKING:
     from ocrd_eval.train.tesseract import Training
 
 
 @click.command()
-@ground_truth_options
-@start_option
-@rounds_option
-@training_profile_option
+@shared.truth_options
+@shared.start_option
+@shared.rounds_option
 @click.option("-o", "--output", metavar="MODEL", required=True, type=click.Path(dir_okay=False, path_type=Path))
-def command(
-    sources: list[str],
-    mets: Path | None,
-    pages: list[str],
-    start: str | None,
-    rounds: int | None,
-    profile: str,
-    output: Path,
-) -> None:
+def command(truth: shared.Truth, start: str | None, rounds: int | None, output: Path) -> None:
     """Fine-tune a Tesseract model.
 
     GT are PAGE or ALTO files, folders of them or of line pairs (x.png and x.gt.txt), or file groups with --mets.
@@ -49,22 +30,22 @@ def command(
 
     find_program()
     output = output.with_name(output.name.removesuffix(SUFFIX) + SUFFIX)
-    lines = load(sources, mets, pages, profile=profile)
-    path = start_model(start, lines, output)
+    lines = truth.lines()
+    path = shared.start_model(start, lines, output)
     training = Training(lines, path, output, rounds)
     _show_plan(training, path.stem)
     for number, planned, rate in training.rounds():
         click.echo(f"Round {number} of {planned}: {rate:.2%} errors on the held-out lines and degraded copies")
     before, after, best_round = training.finish()
     click.echo(f"Keeping round {best_round}: the last that is not clearly worse than another.")
-    show_outcome(before, after, path.stem)
+    shared.show_outcome(before, after, path.stem)
     click.echo(f"Wrote {output}")
 
 
 def _show_plan(training: Training, start: str) -> None:
-    show_skipped(training.skipped)
+    shared.show_skipped(training.skipped)
     click.echo(f"Training {start} on {len(training.lines)} lines; {len(training.held_out)} more are held out.")
     if training.added:
-        click.echo(f"New characters: {listed(training.added)}")
+        click.echo(f"New characters: {shared.listed(training.added)}")
     if training.history.rates:
         click.echo(f"Resuming after round {len(training.history.rates)}.")

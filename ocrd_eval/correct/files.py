@@ -36,6 +36,12 @@ class OcrFile(NamedTuple):
     write: Callable[[Path, Findings, Job], None]
 
 
+def protect_inputs(inputs: Sequence[Path], outputs: Sequence[Path | str | None]) -> None:
+    for output in outputs:
+        if output and Path(output).is_file() and any(path.exists() and path.samefile(output) for path in inputs):
+            raise InputError(f"{output} is an input; choose another name for the result")
+
+
 def open_ocr(path: Path, encoding: str | None = None) -> OcrFile:
     """The files of a folder are one document. A table's first column names documents, if it has several columns."""
     if tsv.is_table(path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -100,7 +101,7 @@ class Experiment:
         model, skipped = self._train(trial) if trial.pages else (self.start, [])
         engine = load(str(model), "onnx", cache=False)
         by_page = [[line_errors(engine, line) for line in lines] for lines in self.split.test.values()]
-        units = list(map(Counts.sum, by_page)) if self.split.unit == "page" else sum(by_page, [])
+        units = list(map(Counts.sum, by_page) if self.split.unit == "page" else chain.from_iterable(by_page))
         sizes, errors = pooled(np.array([(counts.reference, counts.errors) for counts in units]).T)
         [interval] = ratio_intervals(errors[None], sizes)
         characters = sum(len(line.text) for line in self.split.lines(trial.pages))

@@ -13,7 +13,7 @@ from ocrd_eval.imaging.lines import cut_image
 from ocrd_eval.progress import Progress
 from ocrd_eval.train.degrade import aged
 from ocrd_eval.train.fonts import DEFAULT_FAMILY, find_font
-from ocrd_eval.train.lines import GENERATED_SUFFIX, TEXT_SUFFIX, TrainingLine, write_pair
+from ocrd_eval.train.lines import GENERATED, GENERATED_SUFFIX, TrainingLine, write_pair
 from ocrd_eval.train.typeset import Typesetter
 
 LONGEST_LINE = 70  # characters
@@ -63,9 +63,8 @@ class Press:
 
 def write_lines(lines: Iterator[TrainingLine], folder: Path, total: int, progress: Progress) -> int:
     """As line pairs, in place of those generated earlier. Gives their number."""
-    for suffix in (TEXT_SUFFIX, ".png"):
-        for stale in folder.glob(f"*{GENERATED_SUFFIX.removesuffix(TEXT_SUFFIX)}{suffix}"):
-            stale.unlink()
+    for stale in [*folder.glob(f"*{GENERATED_SUFFIX}"), *folder.glob(f"*{GENERATED}.png")]:
+        stale.unlink()
     done = 0
     for done, line in enumerate(lines, 1):
         write_pair(line, folder)

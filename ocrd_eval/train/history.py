@@ -13,6 +13,7 @@ import numpy as np
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import writing
+from ocrd_eval.formats.stored import blaming
 from ocrd_eval.train.model import Weights
 
 FORMAT = 1
@@ -76,17 +77,13 @@ class History:
 
     def resume(self, path: Path) -> None:
         """Take over what an interrupted run saved, if it had the same lines and settings."""
-        try:
-            with np.load(path) as saved:
-                if saved["format"] > FORMAT:
-                    raise InputError(
-                        f"{path} has format {saved['format']}, from a newer ocrd-eval. Update, or delete it."
-                    )
-                if saved["key"] == self.key:
-                    matrices = (saved[f"arr_{index}"] for index in count())
-                    self.latest, self.mean, self.best = (list(islice(matrices, len(self.best))) for _ in range(3))
-                    self.rates = saved["rates"].tolist()
-        except InputError:
-            raise
-        except (BadZipFile, EOFError, KeyError, ValueError) as error:
-            raise InputError(f"{path} is damaged. Delete it to train from the beginning.") from error
+        with (
+            blaming(f"{path} is damaged", "Delete it to train from the beginning.", BadZipFile),
+            np.load(path) as saved,
+        ):
+            if saved["format"] > FORMAT:
+                raise InputError(f"{path} has format {saved['format']}, from a newer ocrd-eval. Update, or delete it.")
+            if saved["key"] == self.key:
+                matrices = (saved[f"arr_{index}"] for index in count())
+                self.latest, self.mean, self.best = (list(islice(matrices, len(self.best))) for _ in range(3))
+                self.rates = saved["rates"].tolist()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -21,7 +21,9 @@ from ocrd_eval.normalize import load_profile
 from ocrd_eval.progress import Progress, unwatched
 
 TEXT_SUFFIX = ".gt.txt"
-GENERATED_SUFFIX = f".generated{TEXT_SUFFIX}"
+GENERATED = ".generated"
+GENERATED_SUFFIX = GENERATED + TEXT_SUFFIX
+NO_TEXT = "no text"
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 200
 FEW_TEACHERS = 3  # lines with a character; so few are held out only if no others are left
@@ -114,6 +116,17 @@ def write_pair(line: TrainingLine, folder: Path) -> None:
     write_atomically(folder / line.id, f"{line.text}\n")
 
 
+def write_page_pairs(page: str, lines: Iterable[tuple[str, Gray]], folder: Path) -> None:
+    """A page's texts and images, numbered from the top."""
+    for number, (text, image) in enumerate(lines, 1):
+        write_pair(TrainingLine(page, f"{number:03}{TEXT_SUFFIX}", text, image), folder)
+
+
+def holds_text(folder: Path) -> bool:
+    """Whether somebody may have worked on the line pairs there."""
+    return any(path.read_bytes().strip() for path in folder.glob(f"*{TEXT_SUFFIX}"))
+
+
 def _pair(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> TrainingLine | Skipped:
     if not file.image:
         return Skipped(str(file.path), "no image of the same name")
@@ -149,7 +162,7 @@ def locate_image(page: Page, file: Transcription) -> Path:
 
 def _fault(line: TrainingLine) -> str:
     if not line.text:
-        return "no text"
+        return NO_TEXT
     if "\n" in line.text:
         return "more than one line of text"
     if odd := [character for character in line.text if unicodedata.category(character) in ("Cc", "Zl", "Zp")]:

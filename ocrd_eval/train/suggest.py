@@ -16,7 +16,7 @@ from ocrd_eval.imaging.lines import cut_page
 from ocrd_eval.imaging.load import image_size
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.imaging.view import View, page_view
-from ocrd_eval.train.lines import TEXT_SUFFIX, TrainingLine, Transcription, locate_image, write_pair
+from ocrd_eval.train.lines import Transcription, locate_image, write_page_pairs
 
 ENOUGH_EXAMPLES = 5
 
@@ -64,8 +64,7 @@ def export(file: Transcription, engine: Engine, folder: Path) -> int:
     """Write a page as line pairs with the model's reading, and give their number."""
     page, view = _recognized(file, engine)
     lines = [(line.text, cut.image) for line, cut in cut_page(page, view, engine.cut) if cut.image.size]
-    for number, (text, image) in enumerate(lines, 1):
-        write_pair(TrainingLine(file.page, f"{number:03}{TEXT_SUFFIX}", text, image), folder)
+    write_page_pairs(file.page, lines, folder)
     return len(lines)
 
 

@@ -41,11 +41,14 @@ def test_no_input_is_overwritten(call, model, tmp_path):
     assert (tmp_path / "in.txt").read_text() == "tbe" and load_corrector(model)
 
 
-def test_training_refuses_tables_of_different_length_and_an_odd_argument(call, tmp_path):
+def test_training_refuses_tables_of_different_length_an_input_as_output_and_an_odd_argument(call, tmp_path):
     write_table(tmp_path / "gt.tsv", [["a"], ["b"], ["c"]])
     write_table(tmp_path / "ocr.tsv", [["a"], ["b"]])
     train = ["ocrd-eval", "train", "corrector", "-o", tmp_path / "model", tmp_path / "gt.tsv"]
     assert "row 3" in call(*train, tmp_path / "ocr.tsv", ok=False).stderr
+    same = ["ocrd-eval", "train", "corrector", "gt.tsv", "gt.tsv", "--words", "ocr.tsv", "-o"]
+    for name in ("gt.tsv", "ocr.tsv"):
+        assert f"{name} is an input" in call(*same, name, ok=False, cwd=tmp_path).stderr
     assert "no partner" in call(*train, ok=False).stderr
 
 

@@ -27,7 +27,7 @@ def test_lines_pair_in_any_order_and_keep_the_transcriptions_spelling():
     assert matched(readings, "\n".join(rows)) == [rows[2], "", rows[0], rows[1]]
 
 
-def test_running_text_is_cut_at_the_lines_but_broken_words_are_left_out():
+def test_running_text_is_cut_at_the_lines_and_its_words_are_broken_as_in_print():
     readings = [
         "The keeper c1imbed the",
         "tower and found the lan-",
@@ -35,7 +35,21 @@ def test_running_text_is_cut_at_the_lines_but_broken_words_are_left_out():
         "by the storrn of March.",
     ]
     text = "The keeper climbed the tower and found the lantern cracked in two places by the storm of March."
-    assert matched(readings, text) == ["The keeper climbed the", "", "", "by the storm of March."]
+    assert matched(readings, text) == ["The keeper climbed the", *readings[1:3], "by the storm of March."]
+
+
+@pytest.mark.parametrize(
+    ("upper", "lower", "expected"),
+    [
+        ("zur Grö⸗", "ße des", ["zur Groͤ⸗", "ße des"]),
+        ("zur Grö-", "ßc des", ["zur Groͤ-", "ße des"]),
+        ("zur Gr-", "ße des", ["", ""]),  # either line may have lost the letter
+    ],
+)
+def test_a_word_is_broken_only_where_the_place_is_clear(upper, lower, expected):
+    text = "Groͤße iſt nicht alles, und zur Groͤße des Hauſes gehoͤrt ein Garten"
+    texts = matched([f"ist nicht alles, und {upper}", f"{lower} Hauses gehört ein Garten"], text)
+    assert [" ".join(words) for words in (texts[0].split()[-2:], texts[1].split()[:2])] == expected
 
 
 def test_a_line_with_more_ink_than_text_is_left_out():
@@ -62,6 +76,11 @@ def test_an_unreadable_script_pairs_by_word_lengths_despite_a_lost_and_a_spuriou
     assert all(text in ("", row) for text, row in zip(texts, [*rows[:9], *rows[10:], ""], strict=True))
 
 
+def test_a_long_paragraph_in_an_unreadable_script_pairs_with_nothing(pages):
+    found = [Found("#", line.image) for line in pages[0]]
+    assert not any(match_lines(found, "word " * 100_000).texts)
+
+
 def test_the_text_of_another_page_pairs_with_nothing(pages):
     found = [Found(line.text, line.image) for line in pages[0]]
     assert not any(match_lines(found, "\n".join(line.text for line in pages[1])).texts)
@@ -81,7 +100,9 @@ def test_command_names_wrong_pages_finishes_the_others_and_keeps_corrections(cal
     corrected = Path("pairs/PHYS_0001/001.gt.txt")
     assert corrected.read_text() == "The Lighthouse Ledger\n"
     corrected.write_text("mine")
-    assert "PHYS_0001 is left as it is" in call(*command, ok=False).stdout
+    Path("my texts", "OCR-D-IMG_0002.txt").write_text(read_text("OCR-D-GT-PAGE/OCR-D-GT-PAGE_0002.xml"))
+    again = call(*command, ok=False).stdout
+    assert "PHYS_0001 is left as it is" in again and "PHYS_0002: paired 8 of 8" in again
     assert corrected.read_text() == "mine"
 
 

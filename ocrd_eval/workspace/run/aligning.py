@@ -12,7 +12,7 @@ from ocrd_eval.formats import read_text
 from ocrd_eval.imaging.lines import cut_page
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.normalize import load_profile
-from ocrd_eval.train.lines import TEXT_SUFFIX, TrainingLine, write_pair
+from ocrd_eval.train.lines import write_page_pairs
 from ocrd_eval.train.matching import Found, match_lines
 from ocrd_eval.workspace.download import local_path
 from ocrd_eval.workspace.run.companions import not_found
@@ -58,8 +58,7 @@ class Aligner:
         cuts = cut_page(page, view, self.engine.cut)
         lines = [Found(line.text, cut.image) for line, cut in cuts if cut.image.size]
         texts, by_shape = match_lines(lines, transcription)
-        for number, (text, (_, image)) in enumerate(zip(texts, lines, strict=True), 1):
-            write_pair(TrainingLine(job.leaf.page_id, f"{number:03}{TEXT_SUFFIX}", text, image), folder)
+        write_page_pairs(job.leaf.page_id, zip(texts, (line.image for line in lines), strict=True), folder)
         if not any(texts):
             raise InputError(
                 f"None of the page's {len(lines)} lines could be paired with {path}. Is it the right page? In a "
