@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta, Struct
 
 from ocrd_eval.align import decode, encode
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain
+from ocrd_eval.formats.stored import blaming, parse_json
 from ocrd_eval.resources import WEIGHTS, find_resource
 from ocrd_eval.vote.evidence import PRIOR, SUPPORT, TRUST, Evidence
 
@@ -25,6 +28,15 @@ SURENESS = ("base", "crowd", "discord", "disputed", "margin", "unrest", "blank",
 LARGEST = 50  # no fitted coefficient comes near it
 
 Habit = tuple[str, int, int]  # a voter, what it writes, and a candidate that this speaks for or against
+_Coefficient = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+
+
+class _Saved(Struct):
+    format: int
+    choice: dict[str, _Coefficient]
+    sureness: dict[str, _Coefficient]
+    voters: dict[str, _Coefficient]
+    habits: list[tuple[str, str, str, _Coefficient]]
 
 
 @dataclass(frozen=True)
@@ -81,37 +93,26 @@ def habits_of(evidence: Evidence, names: Sequence[str]) -> list[Habit]:
 
 def load_weights(path: Path | str) -> Weights:
     path = find_resource(path, WEIGHTS)
-    text = plain.decode(plain.read_bytes(path), path)
-    try:
-        return parse_weights(text)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} holds no weights of `ocrd-eval vote --save-weights`: {cause}") from error
+    text = plain.decode(plain.read_bytes(path), path, advice="save it as UTF-8")
+    with blaming(f"{path} holds no weights of `ocrd-eval vote --save-weights`", "Copy or learn them again."):
+        return parse_weights(text, path)
 
 
-def parse_weights(text: str) -> Weights:
-    saved = json.loads(text)
-    if saved["format"] not in (1, FORMAT):
-        raise ValueError(f"it has format {saved['format']!r}, but this version reads up to {FORMAT}; update ocrd-eval")
-    if saved["format"] == 1:
-        saved["choice"] |= dict.fromkeys(NEW_IN_FORMAT_2, 0)
+def parse_weights(text: str, source: Path | str = "The text") -> Weights:
+    saved = parse_json(text, _Saved, FORMAT, source)
+    if saved.format == 1:
+        saved.choice |= dict.fromkeys(NEW_IN_FORMAT_2, 0.0)
     return Weights(
-        np.array([_number(saved["choice"][name]) for name in CHOICE]),
-        np.array([_number(saved["sureness"][name]) for name in SURENESS]),
-        {name: _number(value) for name, value in saved["voters"].items()},
-        {(name, _code(said), _code(candidate)): _number(value) for name, said, candidate, value in saved["habits"]},
+        np.array([saved.choice[name] for name in CHOICE]),
+        np.array([saved.sureness[name] for name in SURENESS]),
+        saved.voters,
+        {(name, _code(said), _code(candidate)): value for name, said, candidate, value in saved.habits},
     )
 
 
 @cache
 def default_weights() -> Weights:
     return load_weights(DEFAULTS)
-
-
-def _number(value: float) -> float:
-    if not isinstance(value, int | float) or not abs(value) <= LARGEST:
-        raise ValueError(f"{value!r} is not a number between -{LARGEST} and {LARGEST}")
-    return float(value)
 
 
 def _sign(code: int) -> str:

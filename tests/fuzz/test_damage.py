@@ -10,6 +10,7 @@ import pytest
 from fuzz.samples import attempt, write_files
 
 from ocrd_eval.engines.calamari import weights
+from ocrd_eval.engines.calamari.description import describe
 from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.counts import Counts
 from ocrd_eval.normalize import rules
@@ -63,6 +64,7 @@ def test_the_seeds_can_be_used(tmp_path, name):
         (["layers", 5], ["LSTM", 0], "sizes of a LSTM layer"),
         (["layers", 2, 1], ["Convolve", 17, 0], "sizes of a Convolve layer"),
         (["layers", 3, 0], "Maxpoom", "no layer is of the kind 'Maxpoom'"),
+        (["layers", slice(1, 3)], [["Input", 1, 512, 0, 1, 0], ["Tanh", 99]], "too much memory"),
         (["characters", 0], "Joined", "does not start with the space"),
         (["codes", 3], [], "number of codes"),
         (["codes", 3], [5], "does not fit the network"),
@@ -91,6 +93,13 @@ def test_tesseract(refused, place, value, message):
 )
 def test_calamari(refused, place, value, message):
     refused("calamari", 2, place, value, message)
+
+
+def test_many_filters_on_tall_lines():
+    document = deepcopy(seeds("calamari")[2]["document"])
+    document["scenario"]["data"]["line_height"] = document["scenario"]["model"]["layers"][0]["filters"] = 500
+    with pytest.raises(ValueError, match="too much memory"):
+        describe(document, Path())
 
 
 def test_a_heap_on_which_hdf5_never_ends(tmp_path):
@@ -153,3 +162,11 @@ def test_rules_that_multiply_a_text(refused):
 )
 def test_result(refused, place, value, message):
     refused("result", 1, ["systems", 0, *place], value, message)
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [(["habits", 0, 0], 0.5, r"habits\[0\]\[0\]"), (["voters", "a"], 51, "<= 50"), (["sureness"], {}, "lacks 'base'")],
+)
+def test_weights(refused, place, value, message):
+    refused("weights", 0, place, value, message)

@@ -9,7 +9,7 @@ from pathlib import Path
 from ocrd_eval.engines.calamari.prepare import Preparation
 from ocrd_eval.engines.calamari.steps import CENTRED, Json, Step, preparation_of, text_steps_of
 from ocrd_eval.engines.calamari.text import TextSteps
-from ocrd_eval.engines.soundness import Unsupported, check_size, check_text
+from ocrd_eval.engines.soundness import Unsupported, check_memory, check_size, check_text
 
 OLDEST, NEWEST = 2, 6
 MOST_CHANNELS, MOST_UNITS, LONGEST_SIDE = 4, 10_000, 64  # of the image, of a layer, and of its kernel or stride
@@ -74,6 +74,7 @@ def describe(document: Json, path: Path) -> Description:
     check_size("number of channels", description.channels, 1, MOST_CHANNELS)
     for layer in description.layers:
         _check_layer(layer)
+        check_memory(description.preparation.height, layer.settings.get("filters", 0))
     return description
 
 

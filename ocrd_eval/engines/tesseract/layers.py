@@ -8,7 +8,7 @@ from math import prod
 
 import numpy as np
 
-from ocrd_eval.engines.soundness import Unsupported, check_weights
+from ocrd_eval.engines.soundness import Unsupported, check_memory, check_weights
 from ocrd_eval.engines.tesseract.traineddata import Cursor
 
 # Flags of a matrix. A recognizer's flags use INTEGER too.
@@ -65,6 +65,10 @@ class Recognizer:
 def read_network(data: bytes | memoryview) -> Recognizer:
     cursor = Cursor(data)
     root = _layer(cursor)
+    height = max((layer.shape[1] for layer in root.walk() if layer.kind == "Input"), default=0)
+    for layer in root.walk():
+        if layer.matrices and layer.kind not in ("LSTM", "Softmax"):  # these come after the rows are summed up
+            check_memory(height, layer.outputs)
     spec = cursor.string()
     flags_offset = cursor.position
     flags, _iteration, _sample, blank, *_rates = cursor.values("4i3f")
