@@ -57,6 +57,14 @@ def test_an_unreadable_page_is_left_out_of_the_total(sample, call):
     assert [page["id"] for page in result["systems"][0]["pages"]] == ["PHYS_0001", "PHYS_0003"]
 
 
+def test_a_damaged_page_result_is_left_out_of_the_report(sample, call):
+    call("ocrd-eval-evaluate", "-I", f"{GT},{GT}", "-O", "EVAL", cwd=sample)
+    files_of(sample, "EVAL")["PHYS_0002"].write_text("{")
+    assert "Page PHYS_0002 failed" in call("ocrd-eval-report", "-I", "EVAL", "-O", "ALL", cwd=sample, ok=False).stderr
+    result = report(sample / "ALL" / "report.json")
+    assert [page["id"] for page in result["systems"][0]["pages"]] == ["PHYS_0001", "PHYS_0003"]
+
+
 @pytest.mark.parametrize(("fault", "message"), [(signal.SIGSEGV, "crashed"), (signal.SIGSTOP, "gave up after 8")])
 def test_a_crash_or_hang_costs_one_page(sample, fault, message):
     image = files_of(sample, "OCR-D-IMG")["PHYS_0002"]
