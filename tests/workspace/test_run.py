@@ -163,3 +163,9 @@ def test_a_file_of_ground_truth_finds_its_page_in_a_mets(sample, tmp_path, name)
 def test_images_that_would_get_one_id_are_refused(tmp_path):
     with pytest.raises(InputError, match="both claim page"):
         lay_out(Book(tmp_path, [tmp_path / "1.png", tmp_path / "page_1.png"]), tmp_path / "out", Inputs())
+
+
+def test_the_report_shows_lines_although_the_truth_lies_apart_from_its_scans(sample, tmp_path, call):
+    truth = shutil.copytree(sample / GT, tmp_path / "elsewhere" / GT)
+    call(*RUN, sample / "OCR-D-IMG", "--gt", truth, "-o", tmp_path / "out")
+    assert "data:image/jpeg" in (tmp_path / "out" / "report.html").read_text()
