@@ -69,7 +69,7 @@ def command(
     for place, suggestion in enumerate(suggestions, 1):
         click.echo(f"{place}. {_described(suggestion)}")
         if output:
-            _export(suggestion.file, reader, output)
+            _export(suggestion, reader, output)
     if output:
         click.echo(f"These texts are the model's guesses. Correct every one, then give {output} to `train` as more GT.")
     if len(surveys) < len(candidates):
@@ -96,12 +96,12 @@ def _described(suggestion: Suggestion) -> str:
     return f"{file.page}: {size}, confidence {percent(survey.confidence, 1)}, unseen: {listed(unseen) or 'none'}"
 
 
-def _export(file: Transcription, reader: Engine, output: Path) -> None:
+def _export(suggestion: Suggestion, reader: Engine, output: Path) -> None:
     from ocrd_eval.train.suggest import export
     from ocrd_eval.workspace.mets import safe_id
 
-    folder = output / safe_id(file.page)
+    folder = output / safe_id(suggestion.file.page)
     if folder.exists():
         click.echo(f"   {folder} is left as it is: it may hold corrections.")
     else:
-        click.echo(f"   {counted(export(file, reader, folder), 'line')} in {folder}")
+        click.echo(f"   {counted(export(suggestion, reader.cut, folder), 'line')} in {folder}")

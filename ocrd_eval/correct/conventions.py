@@ -84,7 +84,7 @@ def _rival_letters(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
         written.update(true)
         for start, end, read_start, read_end in differences(edit_path(true, read)):
             letter, reading = "".join(true[start:end]), "".join(read[read_start:read_end])
-            if end - start == len(reading) == 1 and reading.isalpha() and not letter.isspace():
+            if end - start == len(reading) == 1 and reading.isalpha() and not letter[0].isspace():
                 misread[reading, letter] += 1
     letters: dict[str, str] = {}
     for (rival, letter), count in misread.most_common():

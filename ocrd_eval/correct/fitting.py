@@ -28,6 +28,7 @@ from ocrd_eval.correct.truth import Alignment
 _FEWEST_EXAMPLES = 8  # of right edits and of wrong ones; with fewer, a stage is left out
 _PLENTY_EXAMPLES = 300  # with fewer, a stage has to prove itself
 _FOLDS = 4
+_BEYOND_LUCK = 1.5  # standard deviations
 _LARGEST_RECORD = 1_000_000  # keys
 
 
@@ -73,7 +74,8 @@ def _pays(evidence: list[Array], verdicts: list[Array]) -> bool:
         ranker = _fit_ranker([evidence[index] for index in rest], [verdicts[index] for index in rest])
         chances = predict(ranker, np.concatenate(evidence[fold::folds]))
         made += np.concatenate(verdicts[fold::folds])[chances >= MIN_CONFIDENCE].tolist()
-    return bool(2 * sum(made) - len(made) > 1.5 * len(made) ** 0.5)
+    right, wrong = sum(made), len(made) - sum(made)
+    return bool(right - wrong > _BEYOND_LUCK * len(made) ** 0.5)
 
 
 def _judged_proposals(plan: str, lessons: Sequence[Lesson]) -> tuple[Rewrites, list[Edits], list[Array]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrd_eval.align import edit_path
+from ocrd_eval.align import distance, edit_path
 from ocrd_eval.correct import language as counting
 from ocrd_eval.correct.batches import BATCH, bundles
 from ocrd_eval.correct.conventions import Convention
@@ -23,10 +23,12 @@ STAGES = ("noise", "gaps", "words", "letters", "noise")  # some noise shows only
 _LESSONS = 16  # aimed for, so that leaving one out changes little
 _FEWEST_LESSONS = 4  # with fewer documents, pages stand in for them, and then parts of pages
 _MOST_STUDIED = 8_000_000  # characters that rankers learn from; the other pages are only counted
-_ENOUGH_STUDIED = 2_000_000
+_ENOUGH_STUDIED = 2_000_000  # pages without line ends only fill up to this
+_MOST_MISTAKES = 400_000  # in the studied pages; each draws a few proposals, and these take the memory
 _DETECTOR_LESSONS = 16
-_CLEAN_EVERY = 4
-_SMALL_LESSON = 5000  # characters; all pages of a smaller one are also shown clean
+_CLEAN_EVERY = 4  # documents, of which one is also shown clean
+_SMALLEST_LESSON = 200  # characters
+_SMALL_LESSON = 5000  # all pages of a smaller one are also shown clean
 _COUNTING_BATCH = 2_000_000
 
 
@@ -48,7 +50,7 @@ def train_corrector(
     progress(0, steps)
     studied, counted = _divide([[Pair(*map(tidy, pair)) for pair in document] for document in documents])
     groups = _lesson_groups(studied)
-    own = [_count_pairs([pair for document in group for pair in document], True) for group in groups]
+    own = [_count_pairs([pair for document in group for pair in document], characters=True) for group in groups]
     language = Language.total([*own, *_count_rest(counted, clean_texts, listed_words)])
     lessons = [
         Lesson(*_texts(_with_clean_pages(group, number)), language.without(tables))
@@ -77,6 +79,10 @@ def _size(document: Document) -> int:
     return sum(map(_pair_size, document))
 
 
+def _has_lines(document: Document) -> bool:
+    return any("\n" in pair.ocr or "\v" in pair.ocr for pair in document)
+
+
 def _divide(documents: Sequence[Document]) -> tuple[list[Document], list[Pair]]:
     """The documents to study, and the pages only to count. OCR with line ends comes first: it shows conventions."""
     documents = [[pair for pair in document if pair.truth and pair.ocr] for document in documents]
@@ -84,14 +90,17 @@ def _divide(documents: Sequence[Document]) -> tuple[list[Document], list[Pair]]:
     if not parts:
         raise InputError("No page has text both in the ground truth and in the OCR.")
     random.Random(0).shuffle(parts)
-    lined = [any("\n" in pair.ocr or "\v" in pair.ocr for pair in part) for part in parts]
+    parts.sort(key=_has_lines, reverse=True)
+    any_has_lines = _has_lines(parts[0])
     studied: list[Document] = []
     counted: list[Pair] = []
-    total = 0
-    for has_lines, part in sorted(zip(lined, parts, strict=True), key=lambda entry: not entry[0]):
-        if total < (_MOST_STUDIED if has_lines or not any(lined) else _ENOUGH_STUDIED):
+    size = mistakes = 0
+    for part in parts:
+        room = _ENOUGH_STUDIED if any_has_lines and not _has_lines(part) else _MOST_STUDIED
+        if size < room and mistakes < _MOST_MISTAKES:
             studied.append(part)
-            total += _size(part)
+            size += _size(part)
+            mistakes += sum(distance(*pair) for pair in part)
         else:
             counted += part
     return studied, counted
@@ -114,7 +123,7 @@ def _cut(pair: Pair, limit: int) -> Iterator[Pair]:
 
 def _lesson_groups(documents: list[Document]) -> list[list[Document]]:
     """Whole documents where there are enough, so that the rankers learn what an unseen book is like."""
-    limit = min(BATCH, max(200, sum(map(_size, documents)) // _LESSONS))
+    limit = min(BATCH, max(_SMALLEST_LESSON, sum(map(_size, documents)) // _LESSONS))
     if len(documents) < _FEWEST_LESSONS:
         documents = [part for document in documents for part in bundles(document, _pair_size, limit)]
     if len(documents) < _FEWEST_LESSONS:
@@ -143,7 +152,7 @@ def _count_pairs(pairs: list[Pair], characters: bool) -> Tables:
 
 def _count_rest(pairs: list[Pair], clean_texts: Sequence[str], listed_words: Sequence[str]) -> Iterator[Tables]:
     for batch in _parts(pairs, _COUNTING_BATCH):
-        yield _count_pairs(batch, False)
+        yield _count_pairs(batch, characters=False)
     lines = (line for text in clean_texts for line in text.splitlines())
     for number, batch_lines in enumerate(bundles(lines, len, _COUNTING_BATCH)):
         text = Text([tidy("\n".join(batch_lines))])

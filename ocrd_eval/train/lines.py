@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, write_atomically
-from ocrd_eval.formats import read_page, read_text, text_lines
+from ocrd_eval.formats import MARKUP_SUFFIXES, read_page, read_text, text_lines
 from ocrd_eval.imaging.lines import Cut, cut_image, cut_page
 from ocrd_eval.imaging.load import Gray, image_folder, load_gray, save_png
 from ocrd_eval.imaging.view import page_view
@@ -36,6 +36,14 @@ class Transcription(NamedTuple):
     path: Path
     image: Path | None = None  # of the same name or METS page, for a file that does not lead to its own
     workspace: Path | None = None
+
+    @property
+    def is_markup(self) -> bool:
+        return self.path.name.lower().endswith(MARKUP_SUFFIXES)
+
+    @property
+    def is_line(self) -> bool:
+        return self.path.name.lower().endswith(TEXT_SUFFIX)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +84,7 @@ def load_ground_truth(
     cut = cut or Cut.CLEAN
     truth = GroundTruth()
     for done, file in enumerate(files, 1):
-        is_pair = file.path.name.lower().endswith(TEXT_SUFFIX)
-        for line in [_pair(file, cut, normalize)] if is_pair else _page_lines(file, cut, normalize):
+        for line in [_pair(file, cut, normalize)] if file.is_line else _page_lines(file, cut, normalize):
             if isinstance(line, Skipped):
                 truth.skipped.append(line)
             elif reason := _fault(line):

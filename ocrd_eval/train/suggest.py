@@ -11,8 +11,8 @@ from ocrd_eval.align import graphemes
 from ocrd_eval.document import Page
 from ocrd_eval.engines import recognize_page
 from ocrd_eval.engines.base import Engine
-from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
-from ocrd_eval.imaging.lines import cut_page
+from ocrd_eval.formats import read_page
+from ocrd_eval.imaging.lines import Cut, cut_page
 from ocrd_eval.imaging.load import image_size
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.imaging.view import View, page_view
@@ -24,6 +24,7 @@ ENOUGH_EXAMPLES = 5
 class Survey(NamedTuple):
     """What a model read on a page."""
 
+    page: Page
     characters: Counter[str]
     expected_errors: float  # by its confidences
 
@@ -44,9 +45,15 @@ class Suggestion(NamedTuple):
 
 
 def survey(file: Transcription, engine: Engine) -> Survey:
-    page, _ = _recognized(file, engine)
+    if file.is_markup:
+        page = read_page(file.path)
+        view = _view(page, file)
+    else:
+        page = Page([], file.path.name, *image_size(file.path))
+        page, view, _ = preprocess(page, _view(page, file))
+    page = recognize_page(page, view, engine, "line")
     errors = sum(len(graphemes(line.text)) * (1 - (line.confidence or 0)) for line in page.lines)
-    return Survey(_characters(line.text for line in page.lines), errors)
+    return Survey(page, _characters(line.text for line in page.lines), errors)
 
 
 def rank(surveys: Mapping[Transcription, Survey], transcribed: Iterable[str]) -> Iterator[Suggestion]:
@@ -60,10 +67,10 @@ def rank(surveys: Mapping[Transcription, Survey], transcribed: Iterable[str]) ->
         known += best.characters
 
 
-def export(file: Transcription, engine: Engine, folder: Path) -> int:
+def export(suggestion: Suggestion, cut: Cut, folder: Path) -> int:
     """Write a page as line pairs with the model's reading, and give their number."""
-    page, view = _recognized(file, engine)
-    lines = [(line.text, cut.image) for line, cut in cut_page(page, view, engine.cut) if cut.image.size]
+    file, page = suggestion.file, suggestion.survey.page
+    lines = [(line.text, view.image) for line, view in cut_page(page, _view(page, file), cut) if view.image.size]
     write_page_pairs(file.page, lines, folder)
     return len(lines)
 
@@ -72,11 +79,5 @@ def _characters(texts: Iterable[str]) -> Counter[str]:
     return Counter(character for text in texts for character in graphemes(text))
 
 
-def _recognized(file: Transcription, engine: Engine) -> tuple[Page, View]:
-    if file.path.name.lower().endswith(MARKUP_SUFFIXES):
-        page = read_page(file.path)
-        view = page_view(page, locate_image(page, file))
-    else:
-        page = Page([], file.path.name, *image_size(file.path))
-        page, view, _ = preprocess(page, page_view(page, file.path.parent))
-    return recognize_page(page, view, engine, "line"), view
+def _view(page: Page, file: Transcription) -> View:
+    return page_view(page, locate_image(page, file) if file.is_markup else file.path.parent)

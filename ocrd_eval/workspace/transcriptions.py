@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
-from ocrd_eval.errors import InputError
+from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.files import natural_key
 from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
 from ocrd_eval.imaging.names import best_line_images
@@ -44,7 +44,7 @@ def _select(found: Sequence[Transcription], pages: Sequence[str]) -> list[Transc
         named = [item for item in found if page in (item.page, item.path.name, without_suffixes(item.path.name))]
         if not named:
             known = list(dict.fromkeys(item.page for item in found))
-            raise InputError(f"There is no page {page}; there are {', '.join(known[:8])}{' ...' * (len(known) > 8)}")
+            raise InputError(f"There is no page {page}; there are {name_some(known)}")
         chosen += named
     return chosen
 
@@ -102,6 +102,6 @@ def find_untranscribed(source: str, mets: Path | None, transcribed: Sequence[Tra
 def _aliases(item: Transcription) -> set[str]:
     """The names of a page, of the folder that its lines are exported to, and of its image."""
     names = {safe_id(item.page), Path(item.page).name}
-    if item.path.name.lower().endswith(MARKUP_SUFFIXES):
+    if item.is_markup:
         return names | {PureWindowsPath(read_page(item.path).image_filename).stem} - {""}
-    return names | {item.path.parent.name if item.path.name.lower().endswith(TEXT_SUFFIX) else item.path.stem}
+    return names | {item.path.parent.name if item.is_line else item.path.stem}

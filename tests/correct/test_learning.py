@@ -3,7 +3,7 @@ from correct.chronicle import pages
 
 from ocrd_eval.correct.findings import corrected
 from ocrd_eval.correct.store import load_corrector, save_corrector
-from ocrd_eval.correct.training import Pair, train_corrector
+from ocrd_eval.correct.training import Pair, _divide, train_corrector
 from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.rates import count_errors
 from ocrd_eval.normalize import load_profile
@@ -80,6 +80,13 @@ def test_a_page_longer_than_a_batch_is_corrected_to_its_end(corrector, monkeypat
     [findings] = corrector.review([[text]])
     assert findings[-1].end > len(text) - 500
     assert errors([truth], [corrected(text, findings)]) < errors([truth], [text]) / 2
+
+
+def test_very_many_mistakes_are_counted_but_not_all_studied(monkeypatch):
+    monkeypatch.setattr("ocrd_eval.correct.training._MOST_MISTAKES", 100)
+    documents = [[Pair("true\ntext " * 10, "tmc\ntext " * 10)]] * 9
+    studied, counted = _divide(documents)
+    assert (len(studied), len(counted)) == (4, 5)  # each has 30
 
 
 def test_garbled_text_is_less_plausible(corrector):

@@ -2,6 +2,7 @@ import json
 from collections import Counter
 from dataclasses import replace
 
+from ocrd_eval.document import Page
 from ocrd_eval.train.curve import Split
 from ocrd_eval.train.suggest import Survey, rank
 
@@ -36,11 +37,11 @@ def test_a_curve_is_plotted_and_not_trained_twice(short_rounds, train, workspace
 
 def test_pages_rank_by_unseen_characters_and_doubt_and_do_not_repeat_a_lesson():
     surveys = {
-        "known": Survey(Counter("aaaaaaaa"), 0.1),
-        "doubtful": Survey(Counter("aaaaaaaa"), 2),
-        "new": Survey(Counter("aaaßßßßß"), 0.2),
-        "new too": Survey(Counter("aaaßßßßß"), 0),
-        "blank": Survey(Counter(), 0),
+        "known": Survey(Page(), Counter("aaaaaaaa"), 0.1),
+        "doubtful": Survey(Page(), Counter("aaaaaaaa"), 2),
+        "new": Survey(Page(), Counter("aaaßßßßß"), 0.2),
+        "new too": Survey(Page(), Counter("aaaßßßßß"), 0),
+        "blank": Survey(Page(), Counter(), 0),
     }
     ranking = [(file, unseen) for file, _, unseen in rank(surveys, ["aaaaa"])]
     assert ranking == [("new", ["ß"]), ("doubtful", []), ("known", []), ("new too", [])]
