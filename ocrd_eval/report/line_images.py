@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from base64 import b64encode
 from math import ceil
 from pathlib import Path
@@ -64,15 +65,15 @@ def _find_image(page: Page, folders: list[Path]) -> Path:
 
 
 def _image_beside(text_file: Path, line_id: str) -> dict[str, str]:
-    names = possible_line_images(text_file.stem.removesuffix(".gt"))
-    path = next(filter(Path.is_file, map(text_file.with_name, names)), None)
+    stem = str(text_file.with_suffix("")).removesuffix(".gt")
+    path = next(filter(os.path.isfile, possible_line_images(stem)), None)
     if not path:
         return {}
 
     from ocrd_eval.imaging.load import load_gray
     from ocrd_eval.imaging.view import View
 
-    return {line_id: _data_url(View(load_gray(path)))}
+    return {line_id: _data_url(View(load_gray(Path(path))))}
 
 
 def _data_url(line: View) -> str:

@@ -48,9 +48,12 @@ class Settings:
     def stop_words(self) -> frozenset[str]:
         return load_stop_words(self.stop_word_file, self.profile)
 
+    @cached_property
+    def details_signature(self) -> str:
+        return f"stop-words:{digest(*sorted(self.stop_words))}" if self.details else ""
+
     def empty_result(self, systems: list[str]) -> Result:
-        details = f"stop-words:{digest(*sorted(self.stop_words))}" if self.details else ""
-        return Result(self.signature, [SystemResult(name) for name in systems], details)
+        return Result(self.signature, [SystemResult(name) for name in systems], self.details_signature)
 
 
 def score_page(pair: PagePair, settings: Settings) -> ScoredPage:
