@@ -8,6 +8,8 @@ from PIL import Image
 from ocrd_eval.document import Box, Region, format_points
 from ocrd_eval.engines import load_engine, recognize_page
 from ocrd_eval.engines.layout import find_lines, find_regions, reviewed
+from ocrd_eval.engines.layout.joining import joined
+from ocrd_eval.engines.layout.rows import Row
 from ocrd_eval.imaging.view import View
 
 
@@ -214,3 +216,13 @@ def test_a_tight_region_of_one_word_gets_its_line(text):
 @pytest.mark.parametrize("points", ["5,5 50,5 50,50 5,50", "900,900 950,900 950,950 900,950", "5,5 9,9", "5,5 5,5 5,5"])
 def test_a_blank_or_senseless_region_has_no_lines(points):
     assert find_lines(page_of(Image.new("L", (99, 99), PAPER))[1], Region("r", points=points)) == []
+
+
+def row_of(left, letters, top=100, height=14):
+    return Row(np.array([[x, top, x + 8, top + height] for x in range(left, left + 10 * letters, 10)]))
+
+
+def test_the_end_of_a_line_is_no_label_of_the_next_column():
+    line, ending, next_column = row_of(0, 30), row_of(300, 2), row_of(345, 30)
+    assert [row.box.left for row in joined([ending, next_column], 14)] == [300]
+    assert 345 in [row.box.left for row in joined([line, ending, next_column], 14)]

@@ -24,13 +24,20 @@ def joined(rows: list[Row], size: float) -> list[Row]:
     return rows if len(whole) == len(rows) else joined(list(whole.values()), size)
 
 
+def _ends_a_line(row: Row, boxes: np.ndarray) -> bool:
+    """Whether another row runs up to it. Then its few marks are no label of the next column's line."""
+    start, y = row.box.left, row.middle(row.box.left)
+    lefts, tops, rights, bottoms = boxes.T
+    return bool(np.any((tops < y) & (bottoms > y) & (lefts < start - row.size) & (rights > start - row.size / 2)))
+
+
 def _continues(row: Row, later: Row, boxes: np.ndarray) -> bool:
     """A gap is no gutter if the lines above and below run across it."""
     start, end, size = row.box.right, later.box.left, max(row.size, later.size)
     y = row.middle(start)
     if abs(y - later.middle(end)) > 0.6 * size or min(row.size, later.size) < 0.4 * size:
         return False
-    if len(row.marks) <= LABEL < len(later.marks) and row.size > 0.85 * size:
+    if len(row.marks) <= LABEL < len(later.marks) and row.size > 0.85 * size and not _ends_a_line(row, boxes):
         return True
     lefts, tops, rights, bottoms = boxes.T
     adjacent = (tops < y + 3 * size) & (bottoms > y - 3 * size) & ((tops > y) | (bottoms < y))
