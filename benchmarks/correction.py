@@ -14,8 +14,11 @@ from pathlib import Path
 from harness import DATA, arguments, books, figure, measure, ours, scratch
 from rapidfuzz.distance import Levenshtein
 
+from ocrd_eval.formats import plain
+from ocrd_eval.formats.page_file import PageFile
 from ocrd_eval.formats.tsv import read_rows
-from ocrd_eval.workspace.mets import read_groups
+from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, read_groups
+from ocrd_eval.workspace.mets_file import MetsDocument
 
 PROGRAM = ours("ocrd-eval")
 GT = "OCR-D-GT-PAGE"
@@ -71,8 +74,28 @@ def poleval(folder: Path, model: Path | None, quick: bool) -> None:
     figure(f"{what}: word error rate", f"{after['rate']:.2%}", f"{before['rate']:.2%} uncorrected")
     figure(f"{what}: words a second on one core, loading included", f"{before['reference'] / cost.cpu:,.0f}")
     figure(f"{what}: peak memory", f"{cost.megabytes:.0f} MB")
+    page_by_page(ocr, model, before["reference"])
     changes_to_truth(truth, model, "poleval", HELD_OUT)
     detection(truth, ocr, model)
+
+
+def page_by_page(ocr: Path, model: Path, words: int) -> None:
+    """The same rows as PAGE files with lines, each in a folder of its own, so that each page is a document."""
+    folder = scratch("correction-pages")
+    mets = MetsDocument.new(folder / "mets.xml", "poleval")
+    for number, text in enumerate(read_rows(ocr)):
+        file = MetsFile(folder, "OCR", f"OCR_{number}", f"P{number}", PAGE_TYPE, f"OCR/{number}/page.xml")
+        PageFile.new(plain.to_document(text)).save(file.path)
+        mets.add_page(file.page_id)
+        mets.add(file)
+    mets.save()
+    doors = {
+        "the command": [PROGRAM, "correct", "OCR", "--model", model.absolute(), "-o", "corrected"],
+        "the processor": [ours("ocrd-eval-correct"), "-I", "OCR", "-O", "FIXED", "-P", "model", model.absolute()],
+    }
+    for door, command in doors.items():
+        what = f"Correction of {HELD_OUT} as single PAGE files, by {door}: words a second, loading included"
+        figure(what, f"{words / measure(*command, cwd=folder).cpu:,.0f}")
 
 
 def detection(truth: Path, ocr: Path, model: Path) -> None:
