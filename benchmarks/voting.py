@@ -20,6 +20,7 @@ from ocrd_eval.workspace.mets import read_groups
 
 GT, PROFILE = "OCR-D-GT-PAGE", "ocrd-level1"
 STOCK = ["Fraktur", "frk", "Latin"]
+CALAMARI = DATA / "calamari-model"
 # Left by the benchmarks of training and correction. Without them, their rows are left out.
 TRAINED = WORK / "scratch" / "training-books" / "books.traineddata"
 CORRECTOR = WORK / "scratch" / "correction-fraktur" / "fraktur.corrector"
@@ -96,7 +97,7 @@ def voting(study: Study) -> None:
 
 
 def speed(study: Study) -> None:
-    study.call("vote", *STOCK, "-o", "timed")
+    study.call("vote", *STOCK, "-o", "timed", "-j", 1)
     seconds, other = study.seconds["last"], study.seconds["Fraktur"]
     figure(
         "CPU time of `vote` on three results, with start-up",
@@ -118,24 +119,22 @@ def speed(study: Study) -> None:
     )
 
 
-def accuracy_mode(study: Study) -> None:
-    models = [f"--model={model}" for model in STOCK]
+def accuracy_mode(study: Study, what: str, models: list[object], voters: list[str]) -> None:
     accurate = scratch("voting-accurate")
-    study.call("run", study.mets, *models, "--accurate", "--lines-from", GT, "-o", accurate)
+    options = [f"--model={model}" for model in models]
+    study.call("run", study.mets, *options, "--accurate", "--lines-from", GT, "-o", accurate)
     result = ocrd_eval.compare(GT, "OCR", mets=accurate / "mets.xml", profile=PROFILE)
-    study.show("the three in the accuracy mode (target: 25% fewer)", result.systems[0].total.characters.rate, STOCK)
+    study.show(what, result.systems[0].total.characters.rate, voters)
 
 
-def trained(study: Study, model: Path | None) -> None:
-    study.recognize("calamari", engine="calamari", model=str(DATA / "calamari-model"))
-    study.show("the three and Calamari", study.vote("mixed", *STOCK, "calamari"), [*STOCK, "calamari"])
-    if not model:
-        return print("skipped: the vote of trained models needs --trained")
-    study.recognize("trained", model=str(model.resolve()))
-    voters = ["trained", "calamari", *STOCK]
-    study.show("trained Tesseract and Calamari (target: 50% fewer)", study.vote("pair", *voters[:2]), voters[:2])
-    study.show("these two and the three", study.vote("five", *voters), voters)
-    return study.show("these five, with learned weights", study.vote("five-learned", *voters, "--gt", GT), voters)
+def trained(study: Study, model: Path) -> None:
+    study.recognize("trained", model=str(model))
+    pair = ["trained", "calamari"]
+    study.show("trained Tesseract and Calamari (target: 50% fewer)", study.vote("pair", *pair), pair)
+    accuracy_mode(study, "these two in the accuracy mode", [model, CALAMARI], pair)
+    five = [*pair, *STOCK]
+    study.show("these two and the three", study.vote("five", *five), five)
+    study.show("these five, with learned weights", study.vote("five-learned", *five, "--gt", GT), five)
 
 
 def estimation(study: Study, corrector: Path | None) -> None:
@@ -192,9 +191,12 @@ def main() -> None:
         study.recognize(model)
     voting(study)
     speed(study)
-    trained(study, TRAINED if TRAINED.exists() else None)
+    study.recognize("calamari", engine="calamari", model=str(CALAMARI))
+    study.show("the three and Calamari", study.vote("mixed", *STOCK, "calamari"), [*STOCK, "calamari"])
+    if TRAINED.exists():
+        trained(study, TRAINED.resolve())
     estimation(study, CORRECTOR if CORRECTOR.exists() else None)
-    accuracy_mode(study)
+    accuracy_mode(study, "the three in the accuracy mode (target: 25% fewer)", [*STOCK], STOCK)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ LEAST_SLOPE = 0.1  # evidence that adds little on these books may be all that wo
 # worse than by confidence alone; with these limits, one in a hundred.
 MOST_ODDNESS, MOST_PLAUSIBILITY = 0.15, 0.3
 # Left free, the fit would learn that these models in particular are right when they stand alone.
-BOUNDS = [("strays", -2, -0.2), ("alternative", 0.3, 1), ("lacks_old_sign", 0, 3)]
+BOUNDS = [("strays", -2, -0.2), ("apart", -2, -0.1), ("alternative", 0.3, 1), ("lacks_old_sign", 0, 3)]
 
 
 def with_variants(*models: str) -> list[str]:

@@ -19,6 +19,7 @@ TRUST = (
     "strays",  # how often this one stands alone
     "apart",  # how far it is from the one most like it
     "plausible",  # how well its candidates fit the page
+    "lacks_signs",  # how often it misses signs that others use and it never does: it may not know this script
     "doubt",  # its mean confidence against theirs
     "doubt_nearby",  # the same around this column, so also where it has a gap or a blank
     "surer",  # and its confidence here against theirs
@@ -41,6 +42,8 @@ PRIOR = (
 ENTANGLED = 0.1  # the share of disputes with three candidates from which errors are plainly not independent
 LEAST_PRIOR = 0.1  # enough to break ties
 AVERAGE_CANDIDATES = 20
+REGULAR_USE = 3  # fewer uses of a sign may be slips
+FEW_SIGNS = 0.01  # a share of the page; lacking far less makes no difference
 SLIGHT = 0.005  # doubts far below it are all alike
 NEARBY = np.arange(-2, 3)
 
@@ -55,12 +58,21 @@ class Evidence(NamedTuple):
     support: np.ndarray  # by voter, candidate and SUPPORT
     prior: np.ndarray  # by candidate and PRIOR
 
+    @classmethod
+    def none(cls, voters: int) -> Evidence:
+        trust, support = np.empty((voters, 0, len(TRUST))), np.empty((voters, 0, len(SUPPORT)))
+        numbers = np.empty(0, int)
+        return cls(numbers, numbers, np.empty((voters, 0), int), trust, support, np.empty((0, len(PRIOR))))
+
 
 def gather(table: Table) -> Evidence:
+    if not len(table.disputed):  # as in most files of one line, for which the survey is most of the work
+        return Evidence.none(len(table.ballots))
     survey = _Survey(table)
-    trust = np.stack(np.broadcast_arrays(*survey.agreement(), survey.plausible(), *survey.confidence()), axis=-1)
-    dissents = survey.present[:, survey.dispute] & ~survey.says
-    support = np.stack([survey.alternatives() * dissents, survey.lacks() * dissents, survey.favourite()], axis=-1)
+    of_voters = [*survey.agreement(), survey.plausible(), survey.lacks_signs(), *survey.confidence()]
+    trust = np.stack(np.broadcast_arrays(*of_voters), axis=-1)
+    for_rivals = [survey.alternatives() * survey.dissents, survey.lacks_old_sign() * survey.dissents]
+    support = np.stack([*for_rivals, survey.favourite()], axis=-1)
     prior = np.stack(survey.priors(), axis=-1) * survey.leeway
     return Evidence(survey.dispute, survey.codes, survey.said[:, survey.dispute], trust, support, prior)
 
@@ -84,6 +96,7 @@ class _Survey:
         self.dispute, self.proposer = np.nonzero((self.present & (self.same.argmax(axis=0) == self.voters)).T)
         self.codes = self.said[self.proposer, self.dispute]
         self.says = self.said[:, self.dispute] == self.codes  # by voter and candidate
+        self.dissents = self.present[:, self.dispute] & ~self.says
         self.backers = self.same.sum(axis=0)  # by voter and dispute: how many have what it has
         self.signs = table.spellings[self.proposer, self.columns[self.dispute]]  # the candidates as they were written
         self.written = packed(self.voters, table.spellings)
@@ -124,6 +137,12 @@ class _Survey:
         own = self.says & is_sign
         return _centred(own @ excess / (own.sum(axis=1) + AVERAGE_CANDIDATES))[:, None] * self.entanglement
 
+    def lacks_signs(self) -> np.ndarray:
+        """Only where it reads something else: writing s for ſ is a convention, and no fault."""
+        unknown = (self.uses == 0) & (self.uses.max(axis=0) >= REGULAR_USE) & (self.codes > BLANK)
+        share = (unknown & self.dissents).sum(axis=1, keepdims=True) / len(self.table.row_of)
+        return _centred(np.log(share + FEW_SIGNS)) * self.entanglement
+
     def confidence(self) -> list[np.ndarray]:
         """A voter without confidences counts as average."""
         table = self.table
@@ -146,7 +165,7 @@ class _Survey:
                         chances[voter, candidates[dispute, code]] += chance
         return np.sqrt(chances.clip(0, 1))
 
-    def lacks(self) -> np.ndarray:
+    def lacks_old_sign(self) -> np.ndarray:
         """From 0 to 1: how regularly the voter has this for the candidate's spelling, and never that spelling."""
         instead = self.said[:, self.dispute]
         swaps = packed(self.voters, self.signs, instead)

@@ -20,7 +20,7 @@ from ocrd_eval.resources import WEIGHTS, find_resource
 from ocrd_eval.vote.evidence import PRIOR, SUPPORT, TRUST, Evidence
 
 FORMAT = 2
-NEW_IN_FORMAT_2 = ("plausible", "doubt_nearby", "favourite", "likely", "likely_shape", "punctuation")
+NEW_IN_FORMAT_2 = ("plausible", "lacks_signs", "doubt_nearby", "favourite", "likely", "likely_shape", "punctuation")
 DEFAULTS = Path(__file__).with_name("weights.json")
 CHOICE = (*TRUST, *SUPPORT, *PRIOR)
 # The weighted sum of these is the logit of the chance that a column of the result is right.

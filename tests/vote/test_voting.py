@@ -12,7 +12,10 @@ from ocrd_eval.document import Box, Glyph, Page, Reading, Region
 from ocrd_eval.formats import page_text, plain
 from ocrd_eval.normalize import load_profile
 from ocrd_eval.vote import vote_pages
+from ocrd_eval.vote.ballot import Ballot
 from ocrd_eval.vote.columns import GAP, aligned
+from ocrd_eval.vote.election import Election
+from ocrd_eval.vote.table import Table
 
 LINES = TEXT.split("\n")
 SIGNS = st.sampled_from(
@@ -92,6 +95,14 @@ def test_a_gap_counts_less_where_its_voter_doubts():
 
     assert voted(read("abc dxe", "abc"), read("abc de", "de")) == "abc dxe"
     assert voted(read("abc dxe", "dxe"), read("abc de", "abc")) == "abc de"
+
+
+@pytest.mark.parametrize("instead, is_fault", [("f", True), ("s", False)])
+def test_lacking_a_sign_weighs_against_a_voter_unless_it_is_a_convention(instead, is_fault):
+    old = noisy(TEXT, 0.05, 1).replace("s", "ſ")
+    texts = {"knows": old, "lacks": noisy(TEXT, 0.05, 2).replace("s", instead)}
+    election = Election(Table([Ballot.of(plain.to_document(text), name) for name, text in texts.items()]))
+    assert (election.reliability[election.names.index("knows")] > 0.57) == is_fault
 
 
 def test_a_poor_voter_costs_little():
