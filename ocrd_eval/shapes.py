@@ -7,7 +7,7 @@ import shapely
 
 def valid_shape(polygon: Sequence[Sequence[float]]) -> shapely.Geometry:
     """All that the polygon encloses: one piece, several or none."""
-    shape = shapely.Polygon(polygon if len(polygon) > 2 else None)
+    shape = shapely.polygons(polygon) if len(polygon) > 2 else shapely.Polygon()
     return shape if shape.is_valid else shapely.make_valid(shape).buffer(0)
 
 
