@@ -10,14 +10,13 @@ import json
 import shutil
 
 import cv2
-from harness import DATA, arguments, books, figure, measure, ours, peer, scratch
+from harness import DATA, QUIET_TENSORFLOW, arguments, books, figure, measure, ours, peer, scratch
 
 from ocrd_eval.imaging.lines import Cut
 from ocrd_eval.train.lines import load_ground_truth
 from ocrd_eval.workspace.transcriptions import find_transcriptions
 
 MODEL = DATA / "calamari-model"
-QUIET_TENSORFLOW = {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "3"}
 # Five copies of one model would always agree, and leave the voting nothing to do.
 DISTURB = """
 import sys, numpy, tensorflow as tf

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
 WORK = Path(os.environ.get("BENCHMARK_DIR") or ROOT / "benchmarks" / ".work")
 ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+COLUMNS = ["What", "Ours", "Against", "Ratio"]
+QUIET_TENSORFLOW = {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "3"}
 PEERS = {
     "peers": ["dinglehopper", "ocrd_tesserocr", "jiwer", "setuptools"],
     "calamari": ["calamari-ocr==2.3.1", "numpy<2", "opencv-python-headless<4.12", "tensorflow>=2.15,<2.16"],
@@ -128,10 +131,25 @@ def measure(*command: object, cwd: Path | None = None, env: dict[str, str] | Non
     return cost
 
 
-def figure(what: str, our_value: str, other_value: str = "", ratio: str = "") -> None:
-    """Print one row of the table of figures, and keep it for docs/figures.md."""
-    row = [what, our_value, other_value, ratio]
-    print("| " + " | ".join(row) + " |", flush=True)
-    if table := os.environ.get("BENCHMARK_ROWS"):
-        with open(table, "a", encoding="utf-8") as rows:
+def figure(*cells: str) -> None:
+    """One row of figures. Unless `table` has named other columns, they are what, ours, against and ratio."""
+    _keep([*cells, *[""] * (len(COLUMNS) - len(cells))])
+
+
+def table(*headings: str) -> None:
+    """Start a table with four or more columns of its own."""
+    for row in ([], headings, ["---"] * len(headings)):
+        _keep(row)
+
+
+def _keep(row: Sequence[str]) -> None:
+    """Print a row, and keep it for docs/figures.md."""
+    print(markdown(row), flush=True)
+    if path := os.environ.get("BENCHMARK_ROWS"):
+        with open(path, "a", encoding="utf-8") as rows:
             print(json.dumps(row), file=rows)
+
+
+def markdown(row: Sequence[str]) -> str:
+    """An empty row stands before each table."""
+    return f"| {' | '.join(row)} |" if row else ""

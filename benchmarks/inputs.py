@@ -7,7 +7,7 @@ IMG, and the folders TEXT and LINES have the truth as plain pages and as pairs o
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import chain, cycle, islice
 from pathlib import Path
@@ -35,6 +35,11 @@ LINES_A_PAGE, TYPE_SIZE, LINE_HEIGHT = 28, 34, 66
 class Sample(NamedTuple):
     pages: list[Page]  # one for each of GROUPS
     scan: Image.Image | None = None
+
+
+class Kind(NamedTuple):
+    format: str
+    samples: Callable[[int, random.Random], Iterator[Sample]]
 
 
 def spread(texts: list[str], within: Line | Word, gap: int) -> Iterator[tuple[str, str, str]]:
@@ -169,20 +174,20 @@ def textual(samples: Iterator[Sample]) -> Iterator[Sample]:
     return (Sample(sample.pages) for sample in samples)
 
 
-KINDS = {  # the format, and what makes the samples
-    "book": ("page", lambda count, chance: printed(truths(books("held-out") + books("tuning")), chance)),
-    "other-book": ("page", lambda count, chance: textual(printed(truths(books("tuning"))[-count:], chance))),
-    "ordinary": ("page", dense_pages),
-    "newspaper": ("page", newspaper),
-    "newspaper-text": ("text", lambda count, chance: textual(newspaper(count, chance))),
-    "glyphs": ("page", with_glyphs),
-    "alto": ("alto", lambda count, chance: textual(dense_pages(count, chance))),
-    "hocr": ("hocr", lambda count, chance: textual(dense_pages(count, chance))),
-    "devanagari": ("page", lambda count, chance: typeset("hin", count, chance)),
-    "arabic": ("page", lambda count, chance: typeset("ara", count, chance)),
-    "bad": ("page", lambda count, chance: ruined(dense_pages(count, chance), chance)),
-    "bad-newspaper": ("page", lambda count, chance: ruined(newspaper(count, chance), chance)),
-    "tiny": ("text", scraps),
+KINDS = {
+    "book": Kind("page", lambda count, chance: printed(truths(books("held-out") + books("tuning")), chance)),
+    "other-book": Kind("page", lambda count, chance: textual(printed(truths(books("tuning"))[-count:], chance))),
+    "ordinary": Kind("page", dense_pages),
+    "newspaper": Kind("page", newspaper),
+    "newspaper-text": Kind("text", lambda count, chance: textual(newspaper(count, chance))),
+    "glyphs": Kind("page", with_glyphs),
+    "alto": Kind("alto", lambda count, chance: textual(dense_pages(count, chance))),
+    "hocr": Kind("hocr", lambda count, chance: textual(dense_pages(count, chance))),
+    "devanagari": Kind("page", lambda count, chance: typeset("hin", count, chance)),
+    "arabic": Kind("page", lambda count, chance: typeset("ara", count, chance)),
+    "bad": Kind("page", lambda count, chance: ruined(dense_pages(count, chance), chance)),
+    "bad-newspaper": Kind("page", lambda count, chance: ruined(newspaper(count, chance), chance)),
+    "tiny": Kind("text", scraps),
 }
 
 

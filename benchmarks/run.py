@@ -15,7 +15,7 @@ from datetime import date
 from pathlib import Path
 
 from filelock import FileLock
-from harness import DATA, ROOT, WORK, ours, peer
+from harness import COLUMNS, DATA, ROOT, WORK, markdown, ours, peer
 
 TOPICS = {
     "evaluation": "Evaluation",
@@ -27,6 +27,8 @@ TOPICS = {
     "training": "Training",
     "correction": "Post-correction",
     "voting": "Voting and estimation",
+    "sizes": "Every feature, at three sizes",
+    "hard_inputs": "Every feature, on hard inputs",
 }
 FIGURES = ROOT / "docs" / "figures.md"
 VERSIONS = (
@@ -62,8 +64,10 @@ Wikisource volunteers |
 def section(call: list[str], rows: Path) -> str:
     topic = call[0]
     method = ast.get_docstring(ast.parse((ROOT / "benchmarks" / f"{topic}.py").read_text(encoding="utf-8")))
-    table = [["What", "Ours", "Against", "Ratio"], ["---"] * 4, *map(json.loads, rows.read_text().splitlines())]
-    lines = "\n".join(f"| {' | '.join(row)} |" for row in table)
+    table = [json.loads(row) for row in rows.read_text().splitlines()]
+    if table[:1] != [[]]:  # the script has named no columns of its own
+        table = [COLUMNS, ["---"] * len(COLUMNS), *table]
+    lines = "\n".join(map(markdown, table)).strip()
     command = shlex.join(["python", f"benchmarks/{topic}.py", *call[1:]])
     return f"{TOPICS[topic]}\n\n{method}\n\n`{command}`, {date.today()}:\n\n{lines}\n"
 

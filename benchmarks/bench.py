@@ -1,0 +1,76 @@
+"""Runs the commands of `features` on copies of the inputs."""
+
+import argparse
+import os
+import re
+import shutil
+from functools import cache
+from pathlib import Path
+
+from features import Task
+from harness import DATA, QUIET_TENSORFLOW, Cost, arguments, measure, ours, peer, scratch
+from inputs import KINDS, build
+
+from ocrd_eval.engines.tesseract import find_traineddata
+
+SCRIPTS = {"devanagari": ("hin", "Noto Serif Devanagari"), "arabic": ("ara", "Noto Naskh Arabic")}  # model, font
+FRAKTUR = "Fraktur", "Noto Serif"
+CORRECTOR_PAGES = 28
+
+
+def options(description: str) -> argparse.ArgumentParser:
+    parser = arguments(description)
+    parser.add_argument("--only", type=re.compile, default="", help="a pattern for the names of the features")
+    return parser
+
+
+def seconds(cost: Cost | None) -> str:
+    return f"{cost.cpu:.{2 if cost.cpu < 10 else 1}f}" if cost else "–"
+
+
+@cache
+def corrector(kind: str) -> Path:
+    source = build(kind, CORRECTOR_PAGES)
+    model = scratch(f"corrector-{kind}") / "model.corrector"
+    measure(ours("ocrd-eval"), "train", "corrector", source / "GT", source / "OCR1", "-o", model)
+    return model
+
+
+class Bench:
+    """A copy of one input, in which each command runs once."""
+
+    def __init__(self, kind: str, pages: int) -> None:
+        self._kind = kind
+        self._folder = scratch(f"bench-{kind}-{pages}")
+        shutil.copytree(build(kind, pages), self._folder, copy_function=os.link, dirs_exist_ok=True)
+        self._costs: dict[str, Cost] = {}
+
+    def cost(self, task: Task) -> Cost | None:
+        """None if the task does not read this input's format."""
+        if KINDS[self._kind].format not in task.formats:
+            return None
+        if task.after:
+            self.cost(task.after)
+        if task.command not in self._costs:
+            variables = self._variables(task.command)
+            self._costs[task.command] = measure("sh", "-c", task.command, cwd=self._folder, env=variables)
+        return self._costs[task.command]
+
+    def _variables(self, command: str) -> dict[str, str]:
+        model, font = SCRIPTS.get(self._kind, FRAKTUR)
+        variables = {
+            "PATH": f"{ours('')}{os.pathsep}{os.environ['PATH']}",
+            "PEERS": peer(""),
+            "MODEL": model,
+            "TESSDATA_PREFIX": find_traineddata(model).parent,
+            "FONT": font,
+            "CALAMARI": DATA / "calamari-model",
+        }
+        if "$CALAMARI_PEERS" in command:
+            variables |= {"CALAMARI_PEERS": peer("", "calamari"), **QUIET_TENSORFLOW}
+        if "$CORRECTOR" in command:
+            variables["CORRECTOR"] = corrector(self._kind if self._kind in SCRIPTS else "other-book")
+        return {name: str(value) for name, value in variables.items()}
+
+
+bench = cache(Bench)
