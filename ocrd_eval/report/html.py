@@ -2,18 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote
 
-from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.result import PageView, Result
 from ocrd_eval.normalize import load_profile
 from ocrd_eval.report.blocks import Section
 from ocrd_eval.report.html_file import write_sections
-from ocrd_eval.report.line_images import line_images
 from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.sections import sections_of
 from ocrd_eval.report.wording import character_name, counted
@@ -26,6 +24,8 @@ LINES_WITH_IMAGES_OTHERWISE = 300
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
+Draw = Callable[[list[PageView]], Iterator[dict[str, str] | str]]  # each page's line images, or why it has none
+
 
 class _Stored(NamedTuple):
     part: int
@@ -36,8 +36,8 @@ class _Stored(NamedTuple):
 class HtmlReport:
     """Pages wait in the spool, a line of JSON for each, until the totals are known."""
 
-    def __init__(self, path: Path, spool: IO[str], images: int | None) -> None:
-        self.path, self.spool, self.images = path, spool, images
+    def __init__(self, path: Path, spool: IO[str], images: int | None, draw: Draw) -> None:
+        self.path, self.spool, self.images, self.draw = path, spool, images, draw
         self.folder = path.with_name(f"{path.stem}_files")
         self.stored: dict[str, _Stored] = {}
         self.part_lengths = [0]
@@ -90,15 +90,18 @@ class HtmlReport:
         """Each part's name and JSON. A page is its lines, its alignments, and true or why it has no images."""
         self.spool.seek(0)
         for part, length in enumerate(self.part_lengths):
-            pages = []
-            for slot in range(length):
-                texts, paths = self.spool.readline().split("\t")
-                status: bool | str = False
-                if (part, slot) in illustrated:
-                    images, status = _images_or_reason(PageView(*json.loads(texts), *json.loads(paths)))
-                    if images:
-                        yield f"images-{part}-{slot}", _encode(images)
-                pages.append(f"{texts[:-1]},{_encode(status)}]")
+            rows = [self.spool.readline().split("\t") for _ in range(length)]
+            views = {
+                slot: PageView(*json.loads(texts), *json.loads(paths))
+                for slot, (texts, paths) in enumerate(rows)
+                if (part, slot) in illustrated
+            }
+            statuses: dict[int, bool | str] = {}
+            for slot, images in zip(views, self.draw(list(views.values())), strict=True):
+                statuses[slot] = f"No line images: {images}" if isinstance(images, str) else bool(images) or ""
+                if statuses[slot] is True:
+                    yield f"images-{part}-{slot}", _encode(images)
+            pages = (f"{texts[:-1]},{_encode(statuses.get(slot, False))}]" for slot, (texts, _) in enumerate(rows))
             yield f"pages-{part}", f"[{','.join(pages)}]"
 
     def _contents(self, result: Result, folder: str) -> dict[str, Any]:
@@ -125,11 +128,3 @@ class HtmlReport:
                 sign: spelled(sign) for sign in sorted(signs) if "\ue000" <= sign <= "\uf8ff" and spelled(sign) != sign
             },
         }
-
-
-def _images_or_reason(view: PageView) -> tuple[dict[str, str], bool | str]:
-    try:
-        images = line_images(view)
-    except (InputError, OSError) as error:
-        return {}, f"No line images: {error}"
-    return images, bool(images) or ""

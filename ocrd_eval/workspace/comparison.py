@@ -64,7 +64,7 @@ def compare(
     suffixes = [ocr_suffix] if isinstance(ocr_suffix, str) else ocr_suffix
     pairing = pair_pages(gt, systems, mets, gt_suffix, suffixes, encoding)
     result = settings.empty_result(pairing.systems)
-    with html_report(Path(html) if html else None, images) as report:
+    with html_report(Path(html) if html else None, images, jobs) as report:
         for page in _scored_pages(pairing, settings, jobs, progress, result.failed):
             result.add(page)
             report.add(page.id, page.view)

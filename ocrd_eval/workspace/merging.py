@@ -46,13 +46,14 @@ def join_pages(
     title: str = "",
     images: int | None = None,
     sections: Sequence[Section] = (),
+    jobs: int = 1,
     progress: Progress = unwatched,
 ) -> Result:
     """Write the reports over the files of single pages.
 
     `books` names each file's book, if there are several. `answers` and `sections` are added to the two reports.
     """
-    with html_report(html_path, images) as report:
+    with html_report(html_path, images, jobs) as report:
         result = _joined(files, books, report.add, progress)
         result.failed |= failed
         result.about |= about

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ocrd_eval.metrics.result import PageView, Result
+from ocrd_eval.workspace.spreading import spread
+from ocrd_eval.workspace.workers import Failure
 
 if TYPE_CHECKING:
     from ocrd_eval.report.blocks import Section
@@ -23,13 +25,17 @@ class NoReport:
 
 
 @contextmanager
-def html_report(path: Path | None, images: int | None) -> Iterator[HtmlReport | NoReport]:
+def html_report(path: Path | None, images: int | None, jobs: int = 1) -> Iterator[HtmlReport | NoReport]:
     if path is None:
         yield NoReport()
         return
     from tempfile import TemporaryFile
 
     from ocrd_eval.report.html import HtmlReport
+    from ocrd_eval.report.line_images import line_images
+
+    def draw(views: list[PageView]) -> Iterator[dict[str, str] | str]:
+        return (each.message if isinstance(each, Failure) else each for each in spread(line_images, views, jobs))
 
     with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="\n") as spool:
-        yield HtmlReport(path, spool, images)
+        yield HtmlReport(path, spool, images, draw)

@@ -36,7 +36,7 @@ def write_reports(tallies: list[Tally], output: Path, about: Mapping[str, str], 
     faults = [done.message for _, done in run_all(write_for_book, separate, jobs) if isinstance(done, Failure)]
     scores = [score for tally in tallies for score in tally.scores]
     books = [tally.book.name for tally in tallies for _ in tally.scores if tally.book.name]
-    result = _write(output, scores, books, failed, about, estimates, None)
+    result = _write(output, scores, books, failed, about, estimates, None, jobs)
     if tallies[0].book.name:
         write_chunks(output / "books.csv", book_rows(tallies, result, estimates))
     if faults:
@@ -72,6 +72,7 @@ def _write(
     about: Mapping[str, str],
     estimates: Estimates,
     images: int | None,
+    jobs: int = 1,
 ) -> Result:
     needed = any(page.truth is None for page in estimates.observations)
     answers = estimates_json(estimates) if needed else {}
@@ -86,4 +87,5 @@ def _write(
         title=folder.absolute().name,
         images=images,
         sections=[estimate_section(answers)] if needed else [],
+        jobs=jobs,
     )
