@@ -27,6 +27,8 @@ def obstacle(description: Description) -> str | None:
                 pass
             case "BiLSTM", {"merge_mode": "concat" | "sum"}:
                 recurrent = True
+            case "Conv2D" | "MaxPool2D", _ if layer.skips_pixels:  # ONNX Runtime would pad by less than nothing
+                return f"the long strides of its {layer.kind} layer"
             case "Conv2D", {"padding": "same", "activation": "relu" | "leaky_relu"} if not recurrent:
                 pass
             case "MaxPool2D", {"padding": "same"} if not recurrent:

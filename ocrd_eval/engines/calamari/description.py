@@ -47,6 +47,12 @@ class Layer:
         strides = self.pair("strides") if is_stated else size
         return [stride if stride > 0 else default for stride, default in zip(strides, size, strict=True)]
 
+    @property
+    def skips_pixels(self) -> bool:
+        """Of a convolution or a pool, whose strides may be longer than its window."""
+        window = self.pair("pool_size" if self.kind == "MaxPool2D" else "kernel_size")
+        return any(stride > side for stride, side in zip(self.strides, window, strict=True))
+
 
 @dataclass(frozen=True)
 class Description:
@@ -65,10 +71,7 @@ def describe(document: Json, path: Path) -> Description:
     if version < OLDEST:
         raise Unsupported("it has no format version of Calamari 1.0 or later. Take a newer release of the model")
     description = {2: _version_2, 3: _version_3}.get(version, _version_4_to_6)(document, path)
-    if not isinstance(description.charset, list) or len(description.charset) < 2:
-        raise ValueError("it has no characters")
-    for character in description.charset:
-        check_text(character)
+    _check_charset(description.charset)
     if not COLDEST <= description.temperature <= HOTTEST:
         raise ValueError(f"its temperature is not between {COLDEST} and {HOTTEST}")
     check_size("number of channels", description.channels, 1, MOST_CHANNELS)
@@ -76,6 +79,13 @@ def describe(document: Json, path: Path) -> Description:
         _check_layer(layer)
         check_memory(description.preparation.height, layer.settings.get("filters", 0))
     return description
+
+
+def _check_charset(charset: list[str]) -> None:
+    if not isinstance(charset, list) or len(charset) < 2 or "" in charset[1:]:
+        raise ValueError("it has no characters, or an empty one")
+    for character in charset:
+        check_text(character)
 
 
 def _check_layer(layer: Layer) -> None:
