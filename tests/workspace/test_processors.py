@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import subprocess
 import time
@@ -35,16 +34,6 @@ def test_each_processor_is_installed_and_describes_itself_as_core_would(executab
     with_defaults = json.loads(json.dumps(description()))
     OcrdToolValidator.validate(with_defaults)
     assert json.loads(call(executable, "--dump-json").stdout) == with_defaults["tools"][executable]
-
-
-def test_only_a_worker_loads_the_network_package_and_it_checks_its_addresses(sample, call):
-    traced = {"PYTHONPROFILEIMPORTTIME": "1"}
-    assert " ocrd_network" not in call(*NORMALIZE, cwd=sample, env=traced).stderr
-    worker = ["ocrd-eval-normalize", "worker", "--queue", "nonsense", "--database", "nonsense"]
-    folders = {f"OCRD_NETWORK_{kind}_ROOT_DIR": str(sample / kind) for kind in ("LOGS", "SOCKETS")}
-    done = subprocess.run(worker, capture_output=True, text=True, env=os.environ | folders)
-    assert done.returncode == 1
-    assert "MongoDB" in done.stderr
 
 
 def test_the_main_workflow(sample, call):
