@@ -33,9 +33,16 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> 
 def _in_batches(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int, size: int
 ) -> Iterator[Result | Failure]:
+    """A batch that crashes is done again item by item, so that only the one at fault fails."""
+
     def work_on(batch: range) -> list[Result | Failure]:
         return [attempt(work, items[index]) for index in batch]
 
     indexes = range(len(items))
     for batch, results in run_all(work_on, (indexes[start : start + size] for start in indexes[::size]), workers):
-        yield from [results] * len(batch) if isinstance(results, Failure) else results
+        if not isinstance(results, Failure):
+            yield from results
+        elif len(batch) == 1:
+            yield results
+        else:
+            yield from _in_batches(work, items[batch.start : batch.stop], 1, 1)

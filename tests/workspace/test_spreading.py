@@ -27,8 +27,8 @@ def test_two_items_need_no_worker():
     assert list(spread(slowly, range(2), 8)) == [(0, os.getpid()), (1, os.getpid())]
 
 
-def test_a_crash_costs_one_batch():
+def test_a_crash_costs_one_item():
     parent = os.getpid()
     results = list(spread(lambda n: os._exit(3) if n == 90 and os.getpid() != parent else slowly(0), range(100), 2))
     failed = [number for number, result in enumerate(results) if isinstance(result, Failure)]
-    assert len(results) == 100 and 90 in failed and len(failed) <= 6
+    assert len(results) == 100 and failed == [90]
