@@ -17,6 +17,8 @@ METS = '<?xml version="1.0"?>\n<mets:mets xmlns:mets="http://www.loc.gov/METS/"/
         (["PPN1.xml", "PPN2.xml"], {"PPN1": "PPN1.xml", "PPN2": "PPN2.xml"}),
         (["4711/meta.xml", "4711/images/1.png"], {"images": "4711/images"}),
         (["x/v1/1.png", "y/v1/1.png", "y/v2/1.png"], {"x/v1": "x/v1", "y/v1": "y/v1", "v2": "y/v2"}),
+        (["a.pdf", "a/x/1.png", "b/x/1.png"], {"shelf/a": "a.pdf", "a/x": "a/x", "b/x": "b/x"}),
+        (["a/x/1.png", "b/x/1.png", "b/a/1.png"], {"a/x": "a/x", "b/x": "b/x", "b/a": "b/a"}),
         (["a.pdf", "a/1.png"], {"a": "a.pdf", "a (2)": "a"}),
     ],
 )

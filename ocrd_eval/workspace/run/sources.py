@@ -58,15 +58,28 @@ def find_books(sources: Sequence[Path], output: Path, on_archive: Callable[[Path
 def _named(books: list[Book]) -> list[Book]:
     """After their folders or files. Only namesakes get more of their path, so a new book renames no others."""
     sharers = Counter(book.place for book in books)
+    paths = [book.place if sharers[book.place] == 1 else book.path for book in books]
     namesakes: dict[str, dict[Path, str]] = {}
-    for book in books:
-        path = book.place if sharers[book.place] == 1 else book.path
+    for path in paths:
         short = path if path.is_dir() else path.with_suffix("")
-        namesakes.setdefault(short.name, {})[book.path] = str(short)
+        namesakes.setdefault(short.name, {})[path] = str(short)
     names: dict[Path, str] = {}
     for shorts in namesakes.values():
         names.update(zip(shorts, distinct_names(list(shorts.values())), strict=True))
-    return [book._replace(name=names[book.path]) for book in books]
+    folders = {str(folder) for name in names.values() for folder in Path(name).parents}
+    for path, name in names.items():
+        if name in folders:  # beside a/x, the book a would take that one's ground truth for its own
+            names[path] = _longer_name(path, name, folders, set(names.values()))
+    return [book._replace(name=names[path]) for book, path in zip(books, paths, strict=True)]
+
+
+def _longer_name(path: Path, name: str, folders: set[str], names: set[str]) -> str:
+    """With enough of the path to lie neither above nor in another book."""
+    for folder in reversed(path.parts[1 : -len(Path(name).parts)]):
+        name = f"{folder}/{name}"
+        if name not in folders and names.isdisjoint([name, *map(str, Path(name).parents)]):
+            break
+    return name
 
 
 def _of_file(path: Path) -> Book:
