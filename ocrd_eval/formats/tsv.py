@@ -1,6 +1,7 @@
 """Tables in which each row is a page and the last column its text, as in PolEval."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _ESCAPE = re.compile(r"\\(.?)")
 _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _NUMBER = re.compile(r"[-\d.,%]*")
 _LABEL = re.compile(r"[!-~]*")  # ASCII without blanks
+_FILE_ENDING = re.compile(r"\.[A-Za-z]\w{2,3}$")
 _ID_HEADINGS = {"id", "page", "page_id", "file", "filename"}
 _MEANINGS = {"n": "\n", "\\": "\\"}
 
@@ -87,17 +89,18 @@ def _refuse_other_separators(rows: list[list[str]], path: Path | str) -> None:
     for sign, name in (",", "commas"), (";", "semicolons"):
         id_first = re.compile(rf'"?(?=[^{sign}]*\d)[\w./-]+"?{sign}(?! )', re.ASCII)
         has_ids = len(texts) > 1 and sign in texts[0] and all(map(id_first.match, texts[1:]))
-        if has_ids and not all(map(_NUMBER.fullmatch, texts)):
+        if has_ids and not all(_NUMBER.fullmatch(text.partition(" ")[0]) for text in texts):  # as in 3,50 Mark
             raise InputError(f"{path} has {name} between its columns; save it with tabs")
 
 
 def _refuse_misplaced_text(rows: list[list[str]], path: Path | str) -> None:
-    """The last column holds only numbers or labels, and an earlier one a text. File names have a few blanks too."""
+    """The last column holds only numbers or labels, and an earlier one a text rather than a title or file name."""
     if not all(_LABEL.fullmatch(row[-1]) for row in rows):
         return
     fewest_blanks = 1 if all(_NUMBER.fullmatch(row[-1]) for row in rows) else 3
+    spaced = Counter(cell for row in rows for cell in row[:-1] if cell.count(" ") >= fewest_blanks)
     for number, row in enumerate(rows, 1):
-        if any(cell.count(" ") >= fewest_blanks for cell in row[:-1]):
+        if any(spaced[cell] == 1 and not _FILE_ENDING.search(cell) for cell in row[:-1]):  # titles repeat
             ending = repr(row[-1]) if row[-1] else "a tab"
             raise InputError(f"{path}, row {number} ends in {ending}, after its text; the text must come last")
 

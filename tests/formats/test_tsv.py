@@ -60,3 +60,18 @@ def test_a_single_word_is_a_text(tmp_path, text):
 def test_quotation_marks_and_commas_are_text(tmp_path, texts):
     tsv.write_rows(tmp_path / "a.tsv", texts)
     assert tsv.read_rows(tmp_path / "a.tsv") == texts
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["3,50 Mark"], ["4,20 Mark"]],
+        [["1,1 Am Anfang schuf Gott"], ["1,2 Und die Erde, die war"]],
+        [["scan (1).png", "1771"], ["scan (2).png", "1772"]],
+        [["Der Mann im Mond", "1", "Haus"], ["Der Mann im Mond", "2", "der"]],
+        [["Faust I", "1", ""], ["Faust I", "2", ""]],
+    ],
+)
+def test_amounts_titles_and_file_names_do_not_make_a_table_suspect(tmp_path, rows):
+    tsv.write_table(tmp_path / "a.tsv", rows)
+    assert tsv.read_table(tmp_path / "a.tsv") == rows
