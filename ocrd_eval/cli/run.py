@@ -72,8 +72,8 @@ def command(
     from ocrd_eval.workspace.steps.evaluate import Evaluate
     from ocrd_eval.workspace.steps.recognize import Recognize
 
-    archives: list[Path] = []
-    books = find_books(sources, output, archives.append)
+    unread: list[Path] = []
+    books = find_books(sources, output, unread.append)
     evaluate = Evaluate(Settings(load_profile(profile), encoding=encoding, details=True), [OCR])
     reader = load_models(models, engines, runtime, variables, dictionaries, accurate)
     recognize = Recognize(reader, "glyph" if glyphs else "word", preprocessing=preprocess and not lines_from)
@@ -90,7 +90,8 @@ def command(
     if gt:
         _list("No ground truth, not scored", "book", [t.book.name for t in tallies if t.texts and not t.scored])
     _list(f"Not in {lines_from}, not read", "page", [t.full_id(page) for t in tallies for page in t.without_lines])
-    _list("Not unpacked, not read", "archive", [path.name for path in archives])
+    for title, suffix in {"Not unpacked, not read": ".zip", "METS not read, but the scans beside it": ".xml"}.items():
+        _list(title, "file", [path.name for path in unread if path.suffix.lower() == suffix])
     pages, reused = sum(len(tally.texts) for tally in tallies), sum(tally.reused for tally in tallies)
     click.echo(
         f"\n{counted(pages, 'page')} recognized, {reused:,} of them by an earlier run. See {output / 'report.html'}"

@@ -3,14 +3,15 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
 from ocrd_eval.imaging.containers import count_pages
-from ocrd_eval.imaging.names import IMAGE_TYPES
+from ocrd_eval.imaging.names import IMAGE_TYPES, bare_name
+from ocrd_eval.workspace.mets import MetsFile, read_groups
 from ocrd_eval.workspace.mets_file import STATE_FOLDER
 from ocrd_eval.workspace.pairing import distinct_names
 
@@ -35,17 +36,21 @@ class Book(NamedTuple):
         return not self.images and not self.is_mets
 
     @property
+    def files(self) -> Sequence[Path]:
+        return self.images or [self.path]
+
+    @property
     def place(self) -> Path:
         return self.path.parent if self.is_mets else self.path
 
 
-def find_books(sources: Sequence[Path], output: Path, on_archive: Callable[[Path], None] | None = None) -> list[Book]:
-    """`on_archive` is told of each ZIP file in a folder tree, since it may hold a book that is left out."""
+def find_books(sources: Sequence[Path], output: Path, on_unread: Callable[[Path], None] = lambda _: None) -> list[Book]:
+    """`on_unread` is told of each ZIP or METS file in a folder tree that may be a book, and is left out."""
     books: dict[Path, Book] = {}
     for source in map(Path, map(os.path.abspath, sources)):
         if source.resolve() == output.resolve():
             raise InputError(f"{output} is a source, and sources are never changed. Choose another folder with -o.")
-        found = list(_in_tree(source, {output.resolve()}, on_archive)) if source.is_dir() else [_of_file(source)]
+        found = _in_tree(source, {output.resolve()}, on_unread) if source.is_dir() else [_of_file(source)]
         if not found:
             raise InputError(f"{source} holds no METS file, image or PDF.")
         if len(sources) == len(found) == 1 and source in (found[0].path, found[0].place):
@@ -92,26 +97,41 @@ def _of_file(path: Path) -> Book:
     raise InputError(f"{path} is not a METS file, an image, a PDF or a folder.{hint}")
 
 
-def _in_tree(folder: Path, barred: set[Path], on_archive: Callable[[Path], None] | None) -> Iterator[Book]:
+def _in_tree(folder: Path, barred: set[Path], on_unread: Callable[[Path], None]) -> list[Book]:
     entries = sorted((entry for entry in folder.iterdir() if not entry.name.startswith(_HIDDEN)), key=natural_key)
     files = [entry for entry in entries if not entry.is_dir()]
-    if workspaces := _named_as_mets(files):
-        yield from map(Book, workspaces)
-        return
+    if workspaces := [Book(file) for file in files if file.name.lower() == "mets.xml"]:
+        return workspaces[:1]
     books = _of_scans(folder, files)
     barred = barred | {folder.resolve()}
     for entry in entries:
-        if on_archive and entry.suffix.lower() == ".zip":
-            on_archive(entry)
+        if entry.suffix.lower() == ".zip":
+            on_unread(entry)
         if entry.is_dir() and entry.resolve() not in barred and not (entry / RUN_MARKER).exists():
-            books += _in_tree(entry, barred, on_archive)
-    # Beside scans, a METS of another name is some workflow system's own, with paths that hold only there.
-    yield from books or map(Book, filter(_is_mets, files))
+            books += _in_tree(entry, barred, on_unread)
+    return _with_mets_files(books, list(filter(_is_mets, files)), on_unread)
 
 
-def _named_as_mets(files: list[Path]) -> list[Path]:
-    usual = [file for file in files if file.name.lower() == "mets.xml"]
-    return usual[:1] or [file for file in files if "mets" in file.name.lower() and _is_mets(file)]
+def _with_mets_files(books: list[Book], mets_files: list[Path], on_unread: Callable[[Path], None]) -> list[Book]:
+    """A METS and the scans that it lists are one book: the METS if its paths lead to them, and else the scans."""
+    stems = {file.stem for book in books for file in book.files}
+    described, listed = [], set()
+    for mets in mets_files:
+        files = _listed_in(mets) if books else []
+        at_hand = any(file.is_image and os.path.isfile(file.path) for file in files)
+        if at_hand or stems.isdisjoint(Path(bare_name(file.filename or file.url)).stem for file in files):
+            described.append(Book(mets))
+            listed |= {os.path.normpath(file.path) for file in files}
+        else:
+            on_unread(mets)
+    return described + [book for book in books if listed.isdisjoint(map(str, book.files))]
+
+
+def _listed_in(mets: Path) -> list[MetsFile]:
+    try:
+        return list(read_groups(mets).by_id.values())
+    except InputError:
+        return []  # it fails later as one book, and the others are finished
 
 
 def _is_mets(path: Path) -> bool:
