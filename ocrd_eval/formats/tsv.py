@@ -16,7 +16,7 @@ _QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
 _NUMBER = re.compile(r"[-\d.,%]*")
 _LABEL = re.compile(r"[!-~]*")  # ASCII without blanks
 _FILE_ENDING = re.compile(r"\.[A-Za-z]\w{2,3}$")
-_ID_HEADINGS = {"id", "page", "page_id", "file", "filename"}
+_ID_HEADINGS = {"id", "page", "page_id", "file", "filename", "image", "name", "path"}
 _MEANINGS = {"n": "\n", "\\": "\\"}
 
 
@@ -71,7 +71,7 @@ def _parse(text: str, path: Path | str) -> list[list[str]]:
 def _refuse_header(first: list[str], path: Path | str) -> None:
     if first[:2] == ["level", "page_num"]:
         raise InputError(f"{path} is Tesseract's table of words, not a table of pages; give its hOCR, ALTO or text")
-    if len(first) > 1 and first[0].lower() in _ID_HEADINGS:
+    if len(first) > 1 and first[0].lower() in _ID_HEADINGS and first[-1].count(" ") < 2:
         raise InputError(f"{path}, row 1 is a header, and would count as a page; remove it")
 
 

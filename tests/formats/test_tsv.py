@@ -37,6 +37,7 @@ def test_the_last_column_is_the_text(tmp_path, encoding, line_end, final_ends):
         ("17,Text, and more\n18,b\n19,\n", "has commas between"),
         ('id;text\np1;"a; b"\np2;c\n', "has semicolons between"),
         ("ID\tText\n1\ta\n2\tb\n", "row 1 is a header"),
+        ("image\tground truth\np1.png\ta\n", "row 1 is a header"),
         ("level\tpage_num\ttext\n1\t1\t\n5\t1\t\\\n", "Tesseract's table of words"),
         ("a\nb\n", "row 3 is missing"),
         ("a\nb\nc\nd\n", "row 4 has no partner"),
