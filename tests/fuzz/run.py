@@ -10,6 +10,7 @@ import os
 import random
 import resource
 import signal
+import subprocess
 import sys
 import traceback
 from importlib import import_module
@@ -22,6 +23,7 @@ from fuzz.samples import attempt, first_samples
 
 MEMORY = 3 << 30  # bytes of address space, so that a huge allocation raises MemoryError
 HANG = 30  # seconds on the clock for one input
+ROUND = 120  # CPU seconds in one process, as atheris never frees the result of comparing arrays
 AFRESH = 0.3  # of the mutations start from a seed, as most of a corpus is refused early
 LONGEST = 100_000  # bytes of a marshalled sample
 
@@ -86,6 +88,14 @@ def dump(sample):
     return marshal.dumps(sample, 2)  # later versions let equal parts share one object
 
 
+def in_rounds(options):
+    """Each goes on from the corpus of the last. Gives whether any has failed."""
+    command = [sys.executable, "-m", "fuzz.run", options.target, "--folder", options.folder, "--seconds"]
+    lengths = [min(ROUND, left) for left in range(options.seconds, 0, -ROUND)]
+    statuses = [subprocess.run([*command, str(length)]).returncode for length in lengths]
+    return any(statuses)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("target", choices=[path.stem for path in Path(__file__).parent.glob("targets/*.py")])
@@ -93,6 +103,8 @@ def main():
     parser.add_argument("--folder", type=Path, default="build/fuzz", help="for corpora and findings")
     parser.add_argument("--replay", type=Path, nargs="+", help="run these samples alone")
     options = parser.parse_args()
+    if options.seconds > ROUND and not options.replay:
+        sys.exit(in_rounds(options))
     scratch = TemporaryDirectory()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", XDG_CACHE_HOME=os.devnull)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))

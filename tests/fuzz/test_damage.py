@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from fuzz.samples import attempt, write_files
 
-from ocrd_eval.engines.calamari import weights
+from ocrd_eval.engines.calamari import rehearsal
 from ocrd_eval.engines.calamari.description import describe
 from ocrd_eval.errors import InputError
 from ocrd_eval.metrics.counts import Counts
@@ -33,7 +33,7 @@ def seeds(name):
 @pytest.fixture(autouse=True)
 def time_limits(monkeypatch):
     """Targets shorten them, which must not outlast the test."""
-    monkeypatch.setattr(weights, "HDF5_SECONDS", weights.HDF5_SECONDS)
+    monkeypatch.setattr(rehearsal, "SECONDS", rehearsal.SECONDS)
     monkeypatch.setattr(rules, "MAX_SECONDS", rules.MAX_SECONDS)
 
 
@@ -103,6 +103,13 @@ def test_many_filters_on_tall_lines():
     document["scenario"]["data"]["line_height"] = document["scenario"]["model"]["layers"][0]["filters"] = 500
     with pytest.raises(ValueError, match="too much memory"):
         describe(document, Path())
+
+
+@pytest.mark.skipif(not Path("/proc").is_dir(), reason="needs Linux")
+def test_a_rehearsal_has_little_memory():
+    rehearsal.rehearse(lambda: bytes(1_000_000), memory=100_000_000)
+    with pytest.raises(ValueError, match="too much memory"):
+        rehearsal.rehearse(lambda: bytes(2_000_000_000), memory=100_000_000)
 
 
 def test_a_heap_on_which_hdf5_never_ends(tmp_path):

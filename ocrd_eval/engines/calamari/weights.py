@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import json
-import os
 import re
-import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ocrd_eval.engines.calamari.rehearsal import rehearse
+
 TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 TABLE_FOOTER = 48  # bytes
 VARIABLE = re.compile(rb"variables/(\d+)/\.ATTRIBUTES/VARIABLE_VALUE")
-HDF5_SECONDS = 5.0  # of CPU time; a sound file takes milliseconds
+MOST_PACKED = 10  # bytes of weights for each byte of an HDF5 file
+HDF5_MEMORY = 200_000_000  # bytes that its library may need besides
 FLOAT32 = 1  # TensorFlow's number for the type
 
 
@@ -33,24 +34,14 @@ class Place(NamedTuple):
 def read_hdf5(path: Path) -> Stored:
     import h5py
 
+    size = path.stat().st_size
+
     def read() -> Stored:
         with h5py.File(path, "r", locking=False) as file:
-            return _stored_in(file, path.stat().st_size)
+            return _stored_in(file, size)
 
-    if not _comes_to_an_end(read):
-        raise ValueError("the HDF5 library hangs or crashes on it")
+    rehearse(read, HDF5_MEMORY + MOST_PACKED * size)
     return read()
-
-
-def _comes_to_an_end(attempt: Callable[[], object]) -> bool:
-    """With a result or an exception. It is tried in a child, as nothing else stops a loop in a C library."""
-    if not (child := os.fork()):
-        try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, HDF5_SECONDS)
-            attempt()
-        finally:
-            os._exit(0)
-    return os.waitpid(child, 0)[1] == 0
 
 
 def _stored_in(file: Any, size: int) -> Stored:
@@ -59,7 +50,7 @@ def _stored_in(file: Any, size: int) -> Stored:
     datasets = [layer[name] for layer in layers for name in layer.attrs["weight_names"]]
     if any(dataset.external or dataset.is_virtual for dataset in datasets):
         raise ValueError("it refers to other files")
-    if sum(dataset.nbytes for dataset in datasets) > 10 * size:
+    if sum(dataset.nbytes for dataset in datasets) > MOST_PACKED * size:
         raise ValueError("it promises more weights than it can hold")
     weights = [np.asarray(dataset, np.float32) for dataset in datasets]
     return Stored(weights, [json.loads(file.attrs.get("model_config", "null"))])
