@@ -48,7 +48,10 @@ class Rule(NamedTuple):
     def check_growth(self, original: str, result: str) -> None:
         """A few rules that each multiply a text would fill the memory."""
         if len(result) > _longest_result(original):
-            raise InputError(f"{self.source} leaves a text over {MAX_GROWTH} times as long as it was; mend the rules")
+            raise InputError(
+                f"The rules up to {self.source} make a text over {MAX_GROWTH} times as long; "
+                "look among them for one that inserts too much"
+            )
 
 
 def _longest_result(text: str) -> int:

@@ -7,8 +7,12 @@ right sizes and checksums; `use(folder)`; and `WORDS`, which mutation puts into 
 
 import shutil
 import warnings
+from pathlib import Path
 
+import ocrd_eval
 from ocrd_eval.errors import InputError
+
+PACKAGE = Path(ocrd_eval.__file__).parent  # a profile may inherit the rule that is named from a shipped one
 
 
 def first_samples(target):
@@ -36,7 +40,7 @@ def attempt(target, sample, scratch):
             warnings.simplefilter("error", RuntimeWarning)
             target.use(folder)
     except InputError as error:
-        if str(folder) not in str(error):
+        if not any(str(place) in str(error) for place in (folder, PACKAGE)):
             raise
         return False
     return True
