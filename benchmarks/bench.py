@@ -1,4 +1,4 @@
-"""Runs the commands of `features` on copies of the inputs."""
+"""Runs the commands of `features` on the inputs."""
 
 import argparse
 import os
@@ -37,12 +37,16 @@ def corrector(kind: str) -> Path:
 
 
 class Bench:
-    """A copy of one input, in which each command runs once."""
+    """A folder with links to one input, in which each command runs once."""
 
     def __init__(self, kind: str, pages: int) -> None:
         self._kind = kind
         self._folder = scratch(f"bench-{kind}-{pages}")
-        shutil.copytree(build(kind, pages), self._folder, copy_function=os.link, dirs_exist_ok=True)
+        for part in build(kind, pages).resolve().iterdir():
+            if part.name == "LINES":  # recognition writes beside the images
+                shutil.copytree(part, self._folder / part.name, copy_function=os.link)
+            else:
+                (self._folder / part.name).symlink_to(part)
         self._costs: dict[str, Cost] = {}
 
     def cost(self, task: Task) -> Cost | None:

@@ -61,7 +61,7 @@ RENAMING = "import os; os.mkdir('same'); [os.link(f'OCR1/{n}', 'same/GT' + n[4:]
 
 def copying(*groups: str) -> Task:
     """Parse the files of the groups, and write those of the first."""
-    return Task("lxml", f"{python(COPYING)} {' '.join(groups)}", is_floor=True)
+    return Task(f"lxml, {len(groups)} in, 1 out", f"{python(COPYING)} {' '.join(groups)}", is_floor=True)
 
 
 def rate(name: str, keywords: str = "") -> Task:
@@ -75,18 +75,16 @@ SAME_NAMES = Task("names by which dinglehopper pairs", python(RENAMING))
 DINGLEHOPPER = Task("dinglehopper", "$PEERS/dinglehopper GT same report reports", after=SAME_NAMES, formats=NO_HOCR)
 SUMMARIZE = Task("dinglehopper-summarize", "$PEERS/dinglehopper-summarize reports", after=DINGLEHOPPER, formats=NO_HOCR)
 EXTRACT = Task("dinglehopper-extract", "$PEERS/dinglehopper-extract GT/GT_00001.*", formats=NO_HOCR)
-DUMMY = Task(
-    "ocrd-dummy", processor("ocrd-dummy", "DUMMY", "-I OCR1 -P copy_files true"), formats=ONLY_PAGE, is_floor=True
-)
+DUMMY = Task("ocrd-dummy", processor("ocrd-dummy", "DUMMY", "-I OCR1 -P copy_files true"), formats=ONLY_PAGE)
 EVALUATE = step("evaluate", "-I GT,OCR1", peer_step("ocrd-dinglehopper", "-I GT,OCR1", NO_HOCR), ALL_FORMATS)
 PYTHON_COMPARE = python("import ocrd_eval; ocrd_eval.compare('GT', 'OCR1').systems[0].total")
 PYTHON_MERGE = python("import glob, ocrd_eval; ocrd_eval.merge(*glob.glob('EVALUATE/EVALUATE_*')).systems[0].total")
 TRAIN_CORRECTOR = command("train corrector", "GT OCR1 -o trained.corrector", copying("GT", "OCR1"))
 
 ON_TEXT = [
-    command("compare --json", "compare.json GT OCR1", DINGLEHOPPER),
-    command("compare --csv", "compare.csv GT OCR1", DINGLEHOPPER),
-    command("compare --html", "compare.html GT OCR1", DINGLEHOPPER),
+    command("compare --json", "compare.json GT OCR1 -j 1", DINGLEHOPPER),
+    command("compare --csv", "compare.csv GT OCR1 -j 1", DINGLEHOPPER),
+    command("compare --html", "compare.html GT OCR1 -j 1", DINGLEHOPPER),
     Task("`ocrd_eval.compare`", PYTHON_COMPARE, DINGLEHOPPER),
     EVALUATE,
     rate("cer"),
@@ -94,7 +92,7 @@ ON_TEXT = [
     command("merge", "EVALUATE/EVALUATE_* --json merge.json", SUMMARIZE, EVALUATE),
     Task("`ocrd_eval.merge`", PYTHON_MERGE, SUMMARIZE, EVALUATE),
     command("text", "GT/GT_00001.*", EXTRACT),
-    command("normalize", "OCR1 --profile ocrd-level1 -o normalized", copying("OCR1")),
+    command("normalize", "OCR1 --profile ocrd-level1 -j 1 -o normalized", copying("OCR1")),
     command("correct", "OCR1 --model $CORRECTOR -o corrected", copying("OCR1")),
     command("vote", "OCR1 OCR2 OCR3 -j 1 -o voted", copying("OCR1", "OCR2", "OCR3")),
     command("estimate", "OCR1 OCR2 -j 1 --json estimate.json", copying("OCR1", "OCR2")),

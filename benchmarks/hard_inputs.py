@@ -1,12 +1,14 @@
 """CPU seconds of every feature on inputs unlike book pages. Peers and floors follow their features in italics.
 
-The first eight columns hold the same 31,000 characters: 20 pages of a book, and those pages set as one sheet of five
-columns and 38 million pixels. "Glyphs" has glyphs in every file. "Bad" has three results for each page: half of the
-characters wrong, pure garbage, and shuffled lines. Devanagari and Arabic are 20 rendered pages of the system's message
-translations, with 5% of the characters garbled. Tiny files have two words each. A dash is a format that the program
-does not read, or a run that was left out for its length.
+The first eight columns hold the same 31,000 characters: 20 pages of a book, and those pages set as one newspaper sheet
+of five columns and 38 million pixels. "Glyphs" has glyphs in every file. "Bad" has results with half of the characters
+wrong, with pure garbage and with shuffled lines; features that read one result get these in turn, and the first on the
+sheet. Devanagari and Arabic are 20 rendered pages of the system's message translations, with 5% of the characters
+garbled. Tiny files have two words each, and half of them are truth. A dash is a format that the program does not read,
+or a run on 100,000 files that is left out for its length.
 """
 
+import re
 from itertools import groupby
 
 from bench import bench, options, seconds
@@ -29,11 +31,11 @@ TEXTS = {  # kind and pages
 }
 SCANS = {"Sheet": ("newspaper", 20), "Devanagari, 4 pages": ("devanagari", 4), "Arabic, 4 pages": ("arabic", 4)}
 QUICK = {"Sheet": ("newspaper", 3)}
-ON_MOST_FILES = {"`compare --json`", "`ocrd_eval.cer`", "`ocrd_eval.wer`", "jiwer.cer", "jiwer.wer", "`normalize`"}
+QUICK_ON_MANY_FILES = re.compile(r"compare|[.](cer|wer)|`(text|normalize|correct)`|lxml, 1")
 
 
 def left_out(task: Task, column: str) -> bool:
-    return column == "100,000" and task.name not in ON_MOST_FILES
+    return column == "100,000" and not QUICK_ON_MANY_FILES.search(task.name)
 
 
 def measure_row(name: str, task: Task, columns: dict[str, tuple[str, int]]) -> None:

@@ -90,6 +90,11 @@ def truths(folders: list[Path]) -> list[Path]:
     return [file for folder in folders for file in sorted((folder / "OCR-D-GT-PAGE").iterdir())]
 
 
+def mixed(files: list[Path]) -> list[Path]:
+    """In an order whose first 5, 10, 50 and 100 pages are about as full as all, so that work grows with the count."""
+    return random.Random(4).sample(files, len(files))
+
+
 def dense_pages(count: int, chance: random.Random) -> Iterator[Sample]:
     """Full pages of one book, with about 1,550 characters each."""
     return printed(truths([book for book in books() if book.name.startswith("glauanno")])[9 : 9 + count], chance)
@@ -175,7 +180,7 @@ def textual(samples: Iterator[Sample]) -> Iterator[Sample]:
 
 
 KINDS = {
-    "book": Kind("page", lambda count, chance: printed(truths(books("held-out") + books("tuning")), chance)),
+    "book": Kind("page", lambda count, chance: printed(mixed(truths(books())), chance)),
     "other-book": Kind("page", lambda count, chance: textual(printed(truths(books("tuning"))[-count:], chance))),
     "ordinary": Kind("page", dense_pages),
     "newspaper": Kind("page", newspaper),

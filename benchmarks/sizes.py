@@ -1,10 +1,10 @@
 """Every feature through every interface, on one page, one book and ten times that book.
 
 Truth and OCR are PAGE with scans beside them, and pages repeat after 215. `merge` joins the page results of evaluate,
-and `text` reads one file. Each figure is one run in one process, start-up included. Growth is that of the CPU time
-from the book to ten books: up to 10 is in step with the job. The other program does the book only. It is the fastest
-peer, or else a floor: lxml parsing the same files and writing one set, `ocrd-dummy` copying one file group, or Pillow
-drawing the lines. `benchmarks/features.py` has all commands.
+and `text` reads one file. Each figure is one run, with start-up and workers. Growth is that of the CPU time from the
+book to ten books: about 10 or less is in step with the job. The other program does the book only. It is the fastest
+peer; where there is none, `ocrd-dummy` copying one file group, or a floor: lxml parsing and writing the same folders,
+or Pillow drawing the lines. `benchmarks/features.py` has all commands.
 """
 
 from bench import bench, options, seconds
