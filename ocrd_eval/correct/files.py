@@ -16,7 +16,7 @@ from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import is_markup, plain, tsv
 from ocrd_eval.progress import Progress
 
-_LARGEST_FOLDER = 50_000_000  # bytes that are open at once; a larger one is treated in parts
+_LARGEST_FOLDER = 20_000_000  # bytes that are open at once, in twenty times the memory; more go in parts
 _SMALL_FOLDERS = 2_000_000  # bytes, up to which folders are reviewed together for speed
 
 Findings = Sequence[Sequence[Finding]]  # for each page of a file
