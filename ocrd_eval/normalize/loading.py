@@ -1,8 +1,9 @@
 """Finding, reading and combining profile files."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -16,6 +17,7 @@ from ocrd_eval.resources import PROFILES, installed_folders
 FORMAT = 1
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 20
+MAX_INCLUDES = 500  # files that name each other twice would be read twice as often at each depth
 SHIPPED = Path(__file__).parent / "profiles"
 
 _SETTINGS = {
@@ -35,6 +37,20 @@ class _Layer(NamedTuple):
     rules: list[Rule]
 
 
+class _Trail(NamedTuple):
+    """The files that led to the one being read, which comes last, and a count of all reads."""
+
+    files: tuple[Path, ...]
+    reads: Iterator[int]
+
+    def to(self, path: Path) -> "_Trail":
+        if path in self.files or len(self.files) > MAX_DEPTH:
+            raise InputError(f"{path} extends itself, or lies more than {MAX_DEPTH} profiles deep")
+        if next(self.reads) > MAX_INCLUDES:
+            raise InputError(f"{path} is one of more than {MAX_INCLUDES} profiles that are extended or used")
+        return _Trail((*self.files, path), self.reads)
+
+
 def shipped_profiles() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
@@ -49,7 +65,7 @@ def load_profile(name: str | Path) -> Profile:
 
 def _load(name: str) -> Profile:
     paths = _locate(name, Path())
-    layer = _combine(_read(path, ()) for path in paths)
+    layer = _combine(_read(path, _Trail((), count())) for path in paths)
     settings: dict[str, Any] = layer.settings
     return Profile("+".join(path.stem for path in paths), tuple(layer.rules), **settings)
 
@@ -73,10 +89,10 @@ def _locate(name: str, folder: Path) -> list[Path]:
     """The files behind a name. A "+" may also be part of a path."""
     parts, paths = name.split("+"), []
     while parts:
-        for count in range(1, len(parts) + 1):
-            if path := find_profile("+".join(parts[:count]), folder):
+        for taken in range(1, len(parts) + 1):
+            if path := find_profile("+".join(parts[:taken]), folder):
                 paths.append(path)
-                del parts[:count]
+                del parts[:taken]
                 break
         else:
             raise InputError(f"The profile {parts[0]!r} is no file, nor one of {', '.join(shipped_profiles())}")
@@ -93,24 +109,23 @@ def _combine(layers: Iterable[_Layer]) -> _Layer:
     return total
 
 
-def _read(path: Path, readers: tuple[Path, ...]) -> _Layer:
+def _read(path: Path, trail: _Trail) -> _Layer:
     path = path.resolve()
-    if path in readers or len(readers) > MAX_DEPTH:
-        raise InputError(f"{path} extends itself, or lies more than {MAX_DEPTH} profiles deep")
+    trail = trail.to(path)
     table = _parse(path)
     try:
         _check(table)
-        inherited = _include(table.get("extends", []), (*readers, path))
+        inherited = _include(table.get("extends", []), trail)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     settings = inherited.settings | {key: table[key] for key in _SETTINGS if key in table}
     for number, rule in enumerate(table.get("rule", []), 1):
-        inherited.rules.extend(_rules(rule, number, settings.get("form", "NFC"), (*readers, path)))
+        inherited.rules.extend(_rules(rule, number, settings.get("form", "NFC"), trail))
     return _Layer(settings, inherited.rules)
 
 
-def _include(names: list[str], readers: tuple[Path, ...]) -> _Layer:
-    return _combine(_read(path, readers) for name in names for path in _locate(name, readers[-1].parent))
+def _include(names: list[str], trail: _Trail) -> _Layer:
+    return _combine(_read(path, trail) for name in names for path in _locate(name, trail.files[-1].parent))
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -137,13 +152,13 @@ def _check(table: dict[str, Any]) -> None:
         raise InputError("each rule must be a table that starts with [[rule]]")
 
 
-def _rules(table: dict[str, Any], number: int, form: str, readers: tuple[Path, ...]) -> list[Rule]:
-    path = readers[-1]
+def _rules(table: dict[str, Any], number: int, form: str, trail: _Trail) -> list[Rule]:
+    path = trail.files[-1]
     source = f"{path}, rule {number}" + (f" ({table['name']})" if "name" in table else "")
     try:
         if "use" in table:
             check_fields(table, {"use": str})
-            return _include([table["use"]], readers).rules
+            return _include([table["use"]], trail).rules
         return [build_rule(table, table.get("name", f"{path.stem}-{number}"), source, form)]
     except InputError as error:
         raise InputError(f"{source}: {error}") from None

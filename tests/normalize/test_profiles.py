@@ -155,3 +155,11 @@ def test_a_rule_that_runs_away_is_stopped(written, monkeypatch, rule, message):
     monkeypatch.setattr(rules, "MAX_SECONDS", 0.05)
     with pytest.raises(InputError, match=f"mine.toml, rule 1.*{message}"):
         load_profile(written(f"[[rule]]\n{rule}")).apply("a" * 60 + "b")
+
+
+def test_profiles_that_use_each_other_twice_over_are_refused(tmp_path):
+    (tmp_path / "p0.toml").touch()
+    for depth in range(1, 20):
+        (tmp_path / f"p{depth}.toml").write_text(f'[[rule]]\nuse = "p{depth - 1}"\n' * 3)
+    with pytest.raises(InputError, match=r"p19\.toml.*more than 500 profiles"):
+        load_profile(tmp_path / "p19.toml")
