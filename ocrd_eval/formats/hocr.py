@@ -29,8 +29,10 @@ def parse(content: bytes, path: Path | str, encoding: str | None = None) -> Elem
     if b"<?xml" in content[:20].replace(b"\0", b""):
         return xml.parse_bytes(_ENTITY.sub(_numbered_entity, content), path)
     xml.refuse_crowded(content, path)
-    declared = _CHARSET.search(content, 0, 2000)
-    text = plain.decode(content, path, declared[1].decode() if declared else encoding)
+    if declared := _CHARSET.search(content, 0, 2000):
+        text = plain.decode(content, path, declared[1].decode(), advice="correct the charset that it declares")
+    else:
+        text = plain.decode(content, path, encoding)
     if re.search("<html", text, re.I) and not re.search("</html", text, re.I):
         raise InputError(f"{path} breaks off before </html>; write it again")
     parser = etree.HTMLParser(encoding="utf-8", no_network=True)

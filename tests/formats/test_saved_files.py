@@ -67,3 +67,9 @@ def test_a_word_processors_file_is_refused_as_that(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=r"save its text as a \.txt file"):
         read_text(tmp_path / name)
+
+
+def test_an_unknown_charset_is_blamed_on_its_file(tmp_path):
+    (tmp_path / "a.hocr").write_text('<html><meta charset="utf-9"><p class="ocr_line">a</p></html>')
+    with pytest.raises(InputError, match=r"a\.hocr: the encoding utf-9 is not known.*correct the charset"):
+        read_text(tmp_path / "a.hocr")
