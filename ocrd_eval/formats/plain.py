@@ -43,7 +43,7 @@ def decode(content: bytes, path: Path | str, encoding: str | None = None, advice
     try:
         text = content.decode(encoding or "utf-8")
     except LookupError as error:
-        raise InputError(f"{path}: the encoding {encoding} is not known (utf-8, cp1252 and latin-1 are); {advice}") from error
+        raise InputError(f"{path}: the encoding {encoding} is not known, unlike cp1252, say; {advice}") from error
     except UnicodeError as error:
         raise InputError(f"{path} cannot be decoded ({error}); {advice}") from error
     if "\0" in text:
