@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter
 from typing import TypeVar
 
-from ocrd_eval.workspace.workers import Failure, attempt, run_all
+from ocrd_eval.workspace.workers import Failure, attempt, run_in_batches
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -16,33 +16,20 @@ BATCH_SECONDS = 0.02  # less work does not pay for a message
 
 def spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result | Failure]:
     """The results in order, from up to `jobs` processes."""
+
+    def work_on(indexes: list[int]) -> list[Result | Failure]:  # workers inherit the items, which saves pickling
+        return [attempt(work, items[index]) for index in indexes]
+
     spent = 0.0
     for index, item in enumerate(items):
         if jobs > 1 and spent > TRIAL_SECONDS:
             each, left = spent / (index - 1), len(items) - index
             workers = min(jobs, left, int(each * left / SECONDS_FOR_A_WORKER))
             if workers > 1:
-                yield from _in_batches(work, items[index:], workers, int(BATCH_SECONDS / each) + 1)
+                rest, size = range(index, len(items)), int(BATCH_SECONDS / each) + 1
+                yield from (result for _, result in run_in_batches(work_on, rest, size, workers))
                 return
         started = perf_counter()
         result = attempt(work, item)
         spent += perf_counter() - started if index else 0  # the first pays for imports, which workers then inherit
         yield result
-
-
-def _in_batches(
-    work: Callable[[Item], Result], items: Sequence[Item], workers: int, size: int
-) -> Iterator[Result | Failure]:
-    """A batch that crashes is done again item by item, so that only the one at fault fails."""
-
-    def work_on(batch: range) -> list[Result | Failure]:
-        return [attempt(work, items[index]) for index in batch]
-
-    indexes = range(len(items))
-    for batch, results in run_all(work_on, (indexes[start : start + size] for start in indexes[::size]), workers):
-        if not isinstance(results, Failure):
-            yield from results
-        elif len(batch) == 1:
-            yield results
-        else:
-            yield from _in_batches(work, items[batch.start : batch.stop], 1, 1)

@@ -8,6 +8,7 @@ import signal
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ocrd_eval.errors import describe
@@ -73,6 +74,24 @@ def run_all(
     finally:
         for worker in workers:
             worker.stop()
+
+
+def run_in_batches(
+    work: Callable[[list[Item]], list[Result | Failure]],
+    items: Iterable[Item],
+    size: int,
+    jobs: int,
+    timeout: float | None = None,
+) -> Iterator[tuple[Item, Result | Failure]]:
+    """As `run_all`, with fewer messages. A batch that crashes or hangs is done again item by item."""
+    pending = iter(items)
+    for batch, results in run_all(work, iter(lambda: list(islice(pending, size)), []), jobs, timeout):
+        if not isinstance(results, Failure):
+            yield from zip(batch, results, strict=True)
+        elif len(batch) == 1:
+            yield batch[0], results
+        else:
+            yield from run_in_batches(work, batch, 1, jobs, timeout)
 
 
 def _idle_worker(workers: list[_Worker], work: Callable[[Any], Any]) -> _Worker:
