@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -69,3 +69,11 @@ def write_output(target: str, chunks: Iterable[str]) -> None:
         sys.stdout.buffer.flush()
     else:
         write_chunks(Path(target), chunks)
+
+
+def exit_if_failed(failed: Mapping[str, str]) -> None:
+    """Name each failed page with its message."""
+    for page, message in failed.items():
+        click.echo(f"Error: page {page}: {message}", err=True)
+    if failed:
+        sys.exit(1)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ocrd_eval.cli.options import INPUT_FILE, OUTPUT_FILE, Command, json_option, write_output
+from ocrd_eval.cli.options import INPUT_FILE, OUTPUT_FILE, Command, exit_if_failed, json_option, write_output
 from ocrd_eval.metrics.result import Result
 from ocrd_eval.report.json_format import json_chunks
 
@@ -102,7 +102,4 @@ def deliver(result: Result, outputs: dict[str, str], origin: Path) -> None:
         from ocrd_eval.report.overview import warnings
 
         click.echo("\n".join(note.text for note in warnings(result)), err=True)
-    for page, message in result.failed.items():
-        click.echo(f"Error: page {page}: {message}", err=True)
-    if result.failed:
-        sys.exit(1)
+    exit_if_failed(result.failed)

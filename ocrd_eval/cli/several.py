@@ -1,7 +1,6 @@
 """The options, inputs and outputs that `vote` and `estimate` share."""
 
 import os
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import click
 from ocrd_eval.cli.options import (
     Command,
     encoding_option,
+    exit_if_failed,
     jobs_option,
     json_option,
     mets_option,
@@ -73,7 +73,4 @@ class Request:
             report.write_html(self.html)
         if self.json_path != "-":
             write_output("-", [summary, "\n"])
-        for page, message in report.failed.items():
-            click.echo(f"Error: page {page}: {message}", err=True)
-        if report.failed:
-            sys.exit(1)
+        exit_if_failed(report.failed)

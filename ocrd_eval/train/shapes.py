@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from unicodedata import bidirectional
 
 import numpy as np
 
 from ocrd_eval.align import graphemes
-from ocrd_eval.engines.bidi import RIGHT_TO_LEFT
+from ocrd_eval.engines.bidi import is_right_to_left
 from ocrd_eval.imaging.lines import INK
 from ocrd_eval.imaging.load import Gray
 
@@ -67,8 +66,7 @@ def _fits(gaps: np.ndarray, row: str) -> np.ndarray:
     if not FEWEST_SPACES <= len(spaces) <= gaps.shape[1]:
         return np.zeros(len(gaps))
     places = gaps[:, : len(spaces)]
-    directions = Counter(map(bidirectional, row))
-    if sum(directions[kind] for kind in RIGHT_TO_LEFT) > directions["L"]:
+    if is_right_to_left(row):
         places = 1 - places
     distances = np.abs(places[:, :, None] * len(letters) - spaces)
     misfit = (distances.min(axis=1).mean(axis=1) + distances.min(axis=2).mean(axis=1)) / 2

@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 from ocrd_eval.align import decode
-from ocrd_eval.document import Box, Line, Page, Region, Segment, Word, format_points
+from ocrd_eval.document import Box, Line, Page, Region, Segment, Word
 from ocrd_eval.engines.bidi import is_right_to_left
 from ocrd_eval.vote.boxes import word_outlines
 from ocrd_eval.vote.election import Election
@@ -56,7 +56,7 @@ def _take_in(region: Region, lines: list[Line]) -> None:
 
 def _around(segments: Sequence[Segment]) -> str:
     points = [point for segment in segments for point in segment.polygon]
-    return format_points(Box.around(points).polygon) if points else ""
+    return Box.around(points).points if points else ""
 
 
 def _lines(election: Election) -> Iterator[Line]:
