@@ -114,10 +114,12 @@ def _in_tree(folder: Path, barred: set[Path], on_unread: Callable[[Path], None])
 
 def _with_mets_files(books: list[Book], mets_files: list[Path], on_unread: Callable[[Path], None]) -> list[Book]:
     """A METS and the scans that it lists are one book: the METS if its paths lead to them, and else the scans."""
+    if not books or not mets_files:
+        return [*map(Book, mets_files), *books]
     stems = {file.stem for book in books for file in book.files}
     described, listed = [], set()
     for mets in mets_files:
-        files = _listed_in(mets) if books else []
+        files = _listed_in(mets)
         at_hand = any(file.is_image and os.path.isfile(file.path) for file in files)
         if at_hand or stems.isdisjoint(Path(bare_name(file.filename or file.url)).stem for file in files):
             described.append(Book(mets))
