@@ -17,7 +17,7 @@ setup(
     packages=find_packages(include=["ocrd_eval*"]),
     package_data={
         "": ["*.json", "*.toml", "*.tsv", "*.html", "*.css", "*.js", "py.typed"],
-        "ocrd_eval.normalize": ["profiles/*"],
+        "ocrd_eval.normalization": ["profiles/*"],
         "ocrd_eval.report": ["templates/*"],
     },
     install_requires=[

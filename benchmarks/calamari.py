@@ -13,8 +13,8 @@ import cv2
 from harness import DATA, QUIET_TENSORFLOW, arguments, books, figure, measure, ours, peer, scratch
 
 from ocrd_eval.imaging.lines import Cut
-from ocrd_eval.train.lines import load_ground_truth
-from ocrd_eval.workspace.transcriptions import find_transcriptions
+from ocrd_eval.training.lines import load_ground_truth
+from ocrd_eval.training.transcriptions import find_transcriptions
 
 MODEL = DATA / "calamari-model"
 # Five copies of one model would always agree, and leave the voting nothing to do.

@@ -19,8 +19,8 @@ from harness import DATA, WORK, arguments, books, figure, measure, ours, peer, s
 from lxml import etree
 
 from ocrd_eval import compare
+from ocrd_eval.evaluation import resampling
 from ocrd_eval.formats import read_text
-from ocrd_eval.stats import resampling
 
 MODELS = ["Fraktur", "frk"]
 RATES = """

@@ -23,11 +23,11 @@ from rapidfuzz.distance import Levenshtein
 from ocrd_eval.align import graphemes
 from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
+from ocrd_eval.evaluation.resampling import sign_flip_tests
 from ocrd_eval.formats.page_file import PageFile
 from ocrd_eval.imaging.lines import cut_image, cut_page
 from ocrd_eval.imaging.view import page_view
-from ocrd_eval.normalize import load_profile
-from ocrd_eval.stats.resampling import sign_flip_tests
+from ocrd_eval.normalization import load_profile
 
 LATIN = ["Noto Serif", "DejaVu Serif", "Noto Sans", "Noto Serif:italic"]
 CASES = [  # model, language, letters, fonts

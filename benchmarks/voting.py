@@ -15,7 +15,7 @@ from scipy.stats import spearmanr
 
 import ocrd_eval
 from ocrd_eval.formats import read_page, read_text
-from ocrd_eval.vote import vote_pages
+from ocrd_eval.voting import vote_pages
 from ocrd_eval.workspace.mets import read_groups
 
 GT, PROFILE = "OCR-D-GT-PAGE", "ocrd-level1"

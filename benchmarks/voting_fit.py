@@ -14,23 +14,23 @@ from harness import arguments, books
 from scipy.optimize import least_squares
 from voting_samples import STOCK, Sample, samples, with_noise
 
-from ocrd_eval.correct.corrector import Corrector
-from ocrd_eval.correct.language import Language, count_characters
-from ocrd_eval.correct.text import Text, tidy
+from ocrd_eval.correction.corrector import Corrector
+from ocrd_eval.correction.language import Lexicon, count_characters
+from ocrd_eval.correction.text import HashedText, tidy
 from ocrd_eval.document import Page
-from ocrd_eval.estimate.clues import KINDS, find_clues
-from ocrd_eval.estimate.estimates import COEFFICIENTS, features, log_rate
+from ocrd_eval.estimation.clues import KINDS, find_clues
+from ocrd_eval.estimation.estimates import COEFFICIENTS, features, log_rate
+from ocrd_eval.evaluation.rates import count_errors
 from ocrd_eval.formats import page_text
-from ocrd_eval.metrics.rates import count_errors
-from ocrd_eval.normalize import load_profile
-from ocrd_eval.vote import vote_pages
-from ocrd_eval.vote.ballot import Ballot
-from ocrd_eval.vote.election import Election
-from ocrd_eval.vote.ensemble import VARIANTS
-from ocrd_eval.vote.learning import fit_choice, fit_sureness
-from ocrd_eval.vote.table import Table
-from ocrd_eval.vote.truth import Truth
-from ocrd_eval.vote.weights import CHOICE, DEFAULTS, SURENESS, Weights, default_weights
+from ocrd_eval.normalization import load_profile
+from ocrd_eval.voting import vote_pages
+from ocrd_eval.voting.ballot import Ballot
+from ocrd_eval.voting.election import Election
+from ocrd_eval.voting.ensemble import VARIANTS
+from ocrd_eval.voting.learning import fit_choice, fit_sureness
+from ocrd_eval.voting.table import VoteTable
+from ocrd_eval.voting.truth import ColumnTruth
+from ocrd_eval.voting.weights import CHOICE, DEFAULTS, SURENESS, Weights, default_weights
 
 FOLDS = 4
 SPREAD = 1.0
@@ -67,8 +67,8 @@ def fit_weights(pages: list[Sample]) -> Weights:
     for sample in (page for page in pages if "eng" in page.readings):
         for voters, level in MIXES:
             source = with_noise(sample, chance) if voters == "abc" else sample
-            table = Table([Ballot.of(source.page(voter, level), voter) for voter in voters])
-            lessons.append(Truth(Election(table, start), Ballot.of(sample.truth)))
+            table = VoteTable([Ballot.of(source.page(voter, level), voter) for voter in voters])
+            lessons.append(ColumnTruth(Election(table, start), Ballot.of(sample.truth)))
     return fit_sureness(lessons, fit_choice(lessons, start, SPREAD, bounds=BOUNDS), SPREAD)
 
 
@@ -87,8 +87,8 @@ def results(sample: Sample) -> Iterator[tuple[Page, list[Page]]]:
 def judge(pages: list[Sample]) -> Callable[[str], float]:
     """The character model of a corrector that has learned from these pages."""
     spelled = load_profile("ocrd-level2+umlauts").apply
-    truths = Text([tidy(spelled(page_text(page.truth))) for page in pages])
-    return Corrector(Language.total([count_characters(truths)]), [], None).implausibility
+    truths = HashedText([tidy(spelled(page_text(page.truth))) for page in pages])
+    return Corrector(Lexicon.total([count_characters(truths)]), [], None).implausibility
 
 
 def fit_estimate(pages: list[Sample]) -> dict[str, list[float]]:

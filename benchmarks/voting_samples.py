@@ -18,8 +18,8 @@ from ocrd_eval.engines.base import Engine, Symbol, text_of
 from ocrd_eval.formats import read_page
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.imaging.view import page_view
-from ocrd_eval.vote.conventions import fold
-from ocrd_eval.vote.ensemble import VARIANTS, Ensemble
+from ocrd_eval.voting.conventions import fold
+from ocrd_eval.voting.ensemble import VARIANTS, Ensemble
 
 STOCK = ("Fraktur", "frk", "Latin")
 

@@ -4,22 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ocrd_eval.api import compare
     from ocrd_eval.errors import InputError
-    from ocrd_eval.metrics.rates import cer, wer
-    from ocrd_eval.metrics.result import Result
-    from ocrd_eval.workspace.comparison import compare
-    from ocrd_eval.workspace.merging import merge
+    from ocrd_eval.evaluation.rates import cer, wer
+    from ocrd_eval.evaluation.result import Result
+    from ocrd_eval.report.merging import merge
 
 __all__ = ["InputError", "Result", "cer", "compare", "merge", "wer"]
 
 # Every command imports this package, so its names are loaded when they are first used.
 _HOMES = {
     "InputError": "errors",
-    "Result": "metrics.result",
-    "cer": "metrics.rates",
-    "compare": "workspace.comparison",
-    "merge": "workspace.merging",
-    "wer": "metrics.rates",
+    "Result": "evaluation.result",
+    "cer": "evaluation.rates",
+    "compare": "api",
+    "merge": "report.merging",
+    "wer": "evaluation.rates",
 }
 
 

@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+Location = str | Path
+
 
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:

@@ -12,8 +12,8 @@ from PIL import Image
 
 from ocrd_eval import cer
 from ocrd_eval.formats import read_text
-from ocrd_eval.train.lines import load_ground_truth, write_pair
-from ocrd_eval.workspace.transcriptions import find_transcriptions
+from ocrd_eval.training.lines import load_ground_truth, write_pair
+from ocrd_eval.training.transcriptions import find_transcriptions
 
 GUIDES = re.split(r"^## ", (Path(__file__).parents[1] / "docs" / "guides.md").read_text(), flags=re.M)[1:]
 SHELF, PAPER, PDF = GUIDES

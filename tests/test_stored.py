@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.normalization import load_profile
 
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "assets").glob("stored-*.tar.xz")), ids=lambda path: path.name)

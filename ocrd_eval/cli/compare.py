@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from ocrd_eval.api import compare
 from ocrd_eval.cli.options import (
     INPUT_FILE,
     LEVELS,
@@ -17,8 +18,7 @@ from ocrd_eval.cli.options import (
 )
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.results import deliver, result_options, take_outputs
-from ocrd_eval.workspace.comparison import compare
-from ocrd_eval.workspace.workers import available_cores
+from ocrd_eval.parallel import available_cores
 
 
 @click.command("compare")

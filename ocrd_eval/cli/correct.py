@@ -7,12 +7,12 @@ import click
 
 from ocrd_eval.cli.options import ResourceFile, encoding_option, json_option, write_output
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.correct import load_corrector
-from ocrd_eval.correct.files import Job, listing, protect_inputs, review_files
-from ocrd_eval.correct.stage import MIN_CONFIDENCE
+from ocrd_eval.correction import load_corrector
+from ocrd_eval.correction.files import CorrectionJob, listing, protect_inputs, review_files
+from ocrd_eval.correction.stage import MIN_CONFIDENCE
 from ocrd_eval.errors import InputError
+from ocrd_eval.inputs.outputs import file_targets
 from ocrd_eval.resources import CORRECTORS
-from ocrd_eval.workspace.targets import file_targets
 
 
 @click.command("correct")
@@ -47,7 +47,7 @@ def command(
         raise click.UsageError("Say where the result goes: -o for the text, --json for the list of findings.")
     targets = file_targets(source, output or source / "unwritten")
     protect_inputs([model, *targets], [output, json_path])
-    job = Job(load_corrector(model), model, detect, min_confidence)
+    job = CorrectionJob(load_corrector(model), model, detect, min_confidence)
     failures: list[str] = []
 
     def refuse(error: InputError | str) -> None:

@@ -21,9 +21,9 @@ def command(model: Path | None, **shared: Any) -> None:
     OCR are files, folders or, with --mets, file groups; each subfolder is a book. The estimate is of the first. It
     rests on its confidences, on how far further results disagree with it, and on the corrector if there is one.
     """
-    from ocrd_eval.estimate.estimates import estimate
+    from ocrd_eval.estimation.estimates import estimate
+    from ocrd_eval.estimation.observer import Observer, refuse_without_evidence
     from ocrd_eval.report.estimates import estimate_report, estimate_summary
-    from ocrd_eval.workspace.estimating import Observer, refuse_without_evidence
 
     request = Request(**shared)
     request.refuse_overwriting([model])

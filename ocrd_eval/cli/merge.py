@@ -8,7 +8,7 @@ import click
 from ocrd_eval.cli.options import INPUT_FILE
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.results import deliver, result_options, take_outputs
-from ocrd_eval.workspace.merging import merge
+from ocrd_eval.report.merging import merge
 
 
 @click.command("merge")

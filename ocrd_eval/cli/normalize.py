@@ -6,11 +6,10 @@ import click
 
 from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.normalize import load_profile, shipped_profiles
-from ocrd_eval.normalize.files import normalize_file
-from ocrd_eval.workspace.spreading import spread
-from ocrd_eval.workspace.targets import file_targets
-from ocrd_eval.workspace.workers import Failure, available_cores
+from ocrd_eval.inputs.outputs import file_targets
+from ocrd_eval.normalization import load_profile, shipped_profiles
+from ocrd_eval.normalization.files import normalize_file
+from ocrd_eval.parallel import Failure, available_cores, spread
 
 
 @click.command("normalize", epilog=f"\b\nShipped profiles:\n{click.wrap_text(', '.join(shipped_profiles()))}")

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from ocrd_eval.batch.line_folders import default_suffix, recognize_folder
 from ocrd_eval.cli.engine_options import engine_option, runtime_options
 from ocrd_eval.cli.options import jobs_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.engines import load_engine
+from ocrd_eval.parallel import available_cores
 from ocrd_eval.report.wording import counted
-from ocrd_eval.workspace.line_folders import default_suffix, recognize_folder
-from ocrd_eval.workspace.workers import available_cores
 
 
 @click.command("recognize")

@@ -10,8 +10,8 @@ from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.engines import ENGINES
 from ocrd_eval.errors import name_some
+from ocrd_eval.parallel import PAGE_SECONDS, available_cores
 from ocrd_eval.report.wording import counted
-from ocrd_eval.workspace.workers import PAGE_SECONDS, available_cores
 
 
 @click.command("run")
@@ -59,18 +59,18 @@ def command(
     an OCR-D workspace with PAGE in OCR, ALTO in FULLTEXT, plain text in TEXT, and report.json and report.html.
     Several books get a subfolder each. The same command again does only what is missing.
     """
-    from ocrd_eval.normalize import load_profile
+    from ocrd_eval.batch.pages import OCR, Inputs
+    from ocrd_eval.batch.pipeline import Pipeline
+    from ocrd_eval.batch.reports import write_reports
+    from ocrd_eval.batch.runner import Batch
+    from ocrd_eval.batch.sources import find_books
+    from ocrd_eval.evaluation.scoring import Settings
+    from ocrd_eval.normalization import load_profile
     from ocrd_eval.report.estimates import estimate_summary
     from ocrd_eval.report.terminal import summary
-    from ocrd_eval.vote.models import load_models
-    from ocrd_eval.workspace.run.batch import Batch
-    from ocrd_eval.workspace.run.leaves import OCR, Inputs
-    from ocrd_eval.workspace.run.pipeline import Pipeline
-    from ocrd_eval.workspace.run.reports import write_reports
-    from ocrd_eval.workspace.run.sources import find_books
-    from ocrd_eval.workspace.scoring import Settings
-    from ocrd_eval.workspace.steps.evaluate import Evaluate
-    from ocrd_eval.workspace.steps.recognize import Recognize
+    from ocrd_eval.steps.evaluate import Evaluate
+    from ocrd_eval.steps.recognize import Recognize
+    from ocrd_eval.voting.models import load_models
 
     unread: list[Path] = []
     books = find_books(sources, output, unread.append)

@@ -17,11 +17,11 @@ from ocrd_eval.cli.options import (
     profile_option,
     write_output,
 )
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.evaluation.scoring import Settings
+from ocrd_eval.inputs.gathering import gather_pages
+from ocrd_eval.normalization import load_profile
+from ocrd_eval.parallel import available_cores
 from ocrd_eval.report.standalone import Standalone
-from ocrd_eval.workspace.gathering import gather_pages
-from ocrd_eval.workspace.scoring import Settings
-from ocrd_eval.workspace.workers import available_cores
 
 File = Path | str | None
 

@@ -7,8 +7,8 @@ import click
 from ocrd_eval.cli.options import INPUT_FILE, encoding_option, level_option, profile_option, write_output
 from ocrd_eval.document import Level
 from ocrd_eval.formats import read_text, tsv
-from ocrd_eval.normalize import load_profile
-from ocrd_eval.normalize.files import as_lines
+from ocrd_eval.normalization import load_profile
+from ocrd_eval.normalization.files import as_lines
 
 
 @click.command("text")

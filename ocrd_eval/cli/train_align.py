@@ -10,8 +10,8 @@ from ocrd_eval.cli.engine_options import engine_option
 from ocrd_eval.cli.options import encoding_option, jobs_option
 from ocrd_eval.cli.train_options import folder_option
 from ocrd_eval.engines import load_engine
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, available_cores, run_all
 from ocrd_eval.report.wording import counted
-from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, available_cores, run_all
 
 
 @click.command()
@@ -28,15 +28,15 @@ def command(source: Path, gt: str, model: str, engine: str, encoding: str | None
     SOURCE is a PDF, a folder of images or a mets.xml. The lines of each transcribed page are found and paired with
     their text. DIR gets a subfolder of line pairs for each page, and is ground truth for the other `train` commands.
     """
-    from ocrd_eval.train.lines import holds_text
+    from ocrd_eval.batch.line_pairs import Aligner, transcribed_pages
+    from ocrd_eval.batch.sources import find_books
+    from ocrd_eval.training.lines import holds_text
     from ocrd_eval.workspace.mets import safe_id
-    from ocrd_eval.workspace.run.aligning import Aligner, transcribed_pages
-    from ocrd_eval.workspace.run.sources import find_books
 
     aligner, failed = Aligner(load_engine(engine, model), encoding), False
     with TemporaryDirectory() as scratch:
         pages = {
-            output / job.folder.relative_to(scratch) / safe_id(job.leaf.page_id): job
+            output / job.folder.relative_to(scratch) / safe_id(job.page.page_id): job
             for job in transcribed_pages(find_books([source], output), gt, Path(scratch))
         }
         for folder in [folder for folder in pages if holds_text(folder)]:

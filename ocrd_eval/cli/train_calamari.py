@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ocrd_eval.cli.train_options import Truth, show_outcome, show_skipped, truth_options
+from ocrd_eval.cli.train_options import GivenTruth, show_outcome, show_skipped, truth_options
 
 
 @click.command()
@@ -19,7 +19,7 @@ from ocrd_eval.cli.train_options import Truth, show_outcome, show_skipped, truth
 @click.option("--options", type=shlex.split, metavar="TEXT", default="", help="More options for calamari-train.")
 @click.option("-o", "--output", metavar="FOLDER", required=True, type=click.Path(file_okay=False, path_type=Path))
 def command(
-    truth: Truth,
+    truth: GivenTruth,
     start: str | None,
     folds: int | None,
     network: str | None,
@@ -33,7 +33,7 @@ def command(
     After an interruption, the same command resumes.
     """
     from ocrd_eval.engines.calamari.engine import Calamari
-    from ocrd_eval.train.calamari import Epoch, Recipe, Training, prepare
+    from ocrd_eval.training.calamari import CalamariTraining, Epoch, Recipe, prepare
 
     if start and network:
         raise click.UsageError("--start brings its own network. Leave out one of --start and --network.")
@@ -41,8 +41,8 @@ def command(
         options = ["--network", str(Path(network).absolute()) if Path(network).is_file() else network, *options]
     starts = prepare(start, output)
     recipe = Recipe(starts, folds or len(starts) or 1, epochs, options)
-    training = Training(truth.lines(Calamari.cut), recipe, output)
-    verb = "Resuming" if training.resumes else "Training"
+    training = CalamariTraining(truth.lines(Calamari.cut), recipe, output)
+    verb = "Resuming" if training.resumes else "CalamariTraining"
     click.echo(f"{verb} on {len(training.lines)} lines; {len(training.held_out)} more are held out.")
     for event in training.run():
         if isinstance(event, Epoch):

@@ -9,14 +9,14 @@ import click
 
 from ocrd_eval.cli.options import INPUT_FILE, encoding_option, mets_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.correct.files import open_ocr, protect_inputs
-from ocrd_eval.correct.store import save_corrector
-from ocrd_eval.correct.training import Pair, train_corrector
+from ocrd_eval.correction.files import open_ocr, protect_inputs
+from ocrd_eval.correction.store import save_corrector
+from ocrd_eval.correction.training import Pair, train_corrector
 from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.formats import read_text
-from ocrd_eval.normalize import Profile, load_profile
-from ocrd_eval.workspace.pairing import Pairing, pair_pages
-from ocrd_eval.workspace.targets import file_targets
+from ocrd_eval.inputs.outputs import file_targets
+from ocrd_eval.inputs.pairing import Pairing, pair_pages
+from ocrd_eval.normalization import Profile, load_profile
 
 
 @click.command("corrector")

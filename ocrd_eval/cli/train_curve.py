@@ -10,11 +10,11 @@ import click
 
 from ocrd_eval.cli import train_options as shared
 from ocrd_eval.cli.options import jobs_option
+from ocrd_eval.parallel import Failure, available_cores, run_all
 from ocrd_eval.report.wording import counted
-from ocrd_eval.workspace.workers import Failure, available_cores, run_all
 
 if TYPE_CHECKING:
-    from ocrd_eval.train.curve import Experiment, Point, Trial
+    from ocrd_eval.training.curve import CurveRun, Experiment, Point
 
 _ROW = "{:18} {:>5} {:>10} {:>8}  {}"
 
@@ -35,7 +35,7 @@ def _sizes(context: click.Context, parameter: click.Parameter, value: str) -> li
 @jobs_option(available_cores)
 @shared.folder_option
 def command(
-    truth: shared.Truth,
+    truth: shared.GivenTruth,
     start: str | None,
     sizes: list[int],
     singles: int,
@@ -52,8 +52,8 @@ def command(
     the models. After an interruption, the same command resumes.
     """
     from ocrd_eval.report.curve import write_curve
-    from ocrd_eval.train.curve import Experiment, Split
-    from ocrd_eval.train.lstmtraining import find_program
+    from ocrd_eval.training.curve import Experiment, Split
+    from ocrd_eval.training.lstmtraining import find_program
 
     find_program()
     split = Split.of(truth.lines(), test_pages)
@@ -72,7 +72,7 @@ def command(
         sys.exit(1)
 
 
-def _measure(experiment: Experiment, trials: list[Trial], jobs: int) -> list[Point]:
+def _measure(experiment: Experiment, trials: list[CurveRun], jobs: int) -> list[Point]:
     from ocrd_eval.report.curve import COLUMNS, row
 
     click.echo(_ROW.format(*COLUMNS))

@@ -27,8 +27,8 @@ def command(
     `train tesseract` or `train calamari`, alone or beside real ground truth.
     """
     from ocrd_eval.formats import read_text
-    from ocrd_eval.normalize import load_profile
-    from ocrd_eval.train.generate import Press, write_lines
+    from ocrd_eval.normalization import load_profile
+    from ocrd_eval.training.generate import Press, write_lines
 
     press = Press(load_profile(profile).apply("\n".join(read_text(path, encoding=encoding) for path in texts)), fonts)
     show_shortages(press)

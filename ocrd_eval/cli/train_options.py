@@ -15,10 +15,10 @@ from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.report.wording import counted, visible
 
 if TYPE_CHECKING:
+    from ocrd_eval.evaluation.counts import Counts
     from ocrd_eval.imaging.lines import Cut
-    from ocrd_eval.metrics.counts import Counts
-    from ocrd_eval.train.generate import Press
-    from ocrd_eval.train.lines import Skipped, TrainingLine, Transcription
+    from ocrd_eval.training.generate import Press
+    from ocrd_eval.training.lines import Skipped, TrainingLine, Transcription
 
 start_option = click.option("--start", metavar="MODEL", help="Name or path. By default the best installed one.")
 rounds_option = click.option(
@@ -42,7 +42,7 @@ training_profile_option = click.option(
 )
 
 
-class Truth(NamedTuple):
+class GivenTruth(NamedTuple):
     """The ground truth that a command was given."""
 
     sources: Sequence[str]
@@ -51,12 +51,12 @@ class Truth(NamedTuple):
     profile: str = "default"
 
     def files(self) -> list[Transcription]:
-        from ocrd_eval.workspace.transcriptions import find_transcriptions
+        from ocrd_eval.training.transcriptions import find_transcriptions
 
         return find_transcriptions(self.sources, self.mets, self.pages)
 
     def lines(self, cut: Cut | None = None) -> list[TrainingLine]:
-        from ocrd_eval.train.lines import load_ground_truth
+        from ocrd_eval.training.lines import load_ground_truth
 
         with progress_bar("Cutting lines", "file") as progress:
             loaded = load_ground_truth(self.files(), cut, self.profile, progress)
@@ -75,7 +75,7 @@ def truth_options(command: Callable[..., None]) -> Callable[..., None]:
     @training_profile_option
     @wraps(command)
     def with_truth(sources: list[str], mets: Path | None, pages: list[str], profile: str, **others: Any) -> None:
-        command(Truth(sources, mets, pages, profile), **others)
+        command(GivenTruth(sources, mets, pages, profile), **others)
 
     return with_truth
 
@@ -83,7 +83,7 @@ def truth_options(command: Callable[..., None]) -> Callable[..., None]:
 def start_model(name: str | None, lines: Sequence[TrainingLine], output: Path | None = None) -> Path:
     """The Tesseract model of that name, or else the installed one that reads the lines best."""
     from ocrd_eval.engines.tesseract import find_traineddata
-    from ocrd_eval.train.start import try_installed
+    from ocrd_eval.training.start import try_installed
 
     if name:
         return find_traineddata(name)
@@ -96,7 +96,7 @@ def start_model(name: str | None, lines: Sequence[TrainingLine], output: Path | 
 
 def show_skipped(skipped: Sequence[Skipped]) -> None:
     """Lines without text share a message, as `train align` leaves many."""
-    from ocrd_eval.train.lines import NO_TEXT
+    from ocrd_eval.training.lines import NO_TEXT
 
     if empty := [name for name, reason in skipped if reason == NO_TEXT]:
         click.echo(f"Left out {counted(len(empty), 'line')} with {NO_TEXT}: {name_some(empty)}", err=True)

@@ -13,16 +13,16 @@ import click
 from ocrd_eval.cli.engine_options import engine_option
 from ocrd_eval.cli.options import jobs_option, mets_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.train_options import Truth, listed, pages_option
+from ocrd_eval.cli.train_options import GivenTruth, listed, pages_option
 from ocrd_eval.engines import load_engine
 from ocrd_eval.errors import InputError
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, available_cores, run_all
 from ocrd_eval.report.wording import counted, percent
-from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, available_cores, run_all
 
 if TYPE_CHECKING:
     from ocrd_eval.engines.base import Engine
-    from ocrd_eval.train.lines import Transcription
-    from ocrd_eval.train.suggest import Suggestion, Survey
+    from ocrd_eval.training.lines import Transcription
+    from ocrd_eval.training.suggest import Suggestion, Survey
 
 
 @click.command()
@@ -53,11 +53,11 @@ def command(
     GT is what has been transcribed so far. Of the other pages, those come first that have characters which GT lacks,
     and much that the model is unsure of.
     """
-    from ocrd_eval.train.suggest import rank
-    from ocrd_eval.workspace.transcriptions import find_untranscribed
+    from ocrd_eval.training.suggest import rank
+    from ocrd_eval.training.transcriptions import find_untranscribed
 
     reader = load_engine(engine, model)
-    truth = Truth(sources, mets, pages)
+    truth = GivenTruth(sources, mets, pages)
     lines = truth.lines() if sources else []
     with_text = {line.page for line in lines}
     transcribed = [file for file in truth.files() if file.page in with_text]
@@ -77,7 +77,7 @@ def command(
 
 
 def _survey(files: list[Transcription], reader: Engine, jobs: int) -> dict[Transcription, Survey]:
-    from ocrd_eval.train.suggest import survey
+    from ocrd_eval.training.suggest import survey
 
     surveys = {}
     with progress_bar("Reading") as progress:
@@ -97,7 +97,7 @@ def _described(suggestion: Suggestion) -> str:
 
 
 def _export(suggestion: Suggestion, reader: Engine, output: Path) -> None:
-    from ocrd_eval.train.suggest import export
+    from ocrd_eval.training.suggest import export
     from ocrd_eval.workspace.mets import safe_id
 
     folder = output / safe_id(suggestion.file.page)

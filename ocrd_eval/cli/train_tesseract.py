@@ -10,7 +10,7 @@ import click
 from ocrd_eval.cli import train_options as shared
 
 if TYPE_CHECKING:
-    from ocrd_eval.train.tesseract import Training
+    from ocrd_eval.training.tesseract import TesseractTraining
 
 
 @click.command()
@@ -18,21 +18,21 @@ if TYPE_CHECKING:
 @shared.start_option
 @shared.rounds_option
 @click.option("-o", "--output", metavar="MODEL", required=True, type=click.Path(dir_okay=False, path_type=Path))
-def command(truth: shared.Truth, start: str | None, rounds: int | None, output: Path) -> None:
+def command(truth: shared.GivenTruth, start: str | None, rounds: int | None, output: Path) -> None:
     """Fine-tune a Tesseract model.
 
     GT are PAGE or ALTO files, folders of them or of line pairs (x.png and x.gt.txt), or file groups with --mets.
     After an interruption, the same command resumes.
     """
     from ocrd_eval.engines.tesseract.lookup import SUFFIX
-    from ocrd_eval.train.lstmtraining import find_program
-    from ocrd_eval.train.tesseract import Training
+    from ocrd_eval.training.lstmtraining import find_program
+    from ocrd_eval.training.tesseract import TesseractTraining
 
     find_program()
     output = output.with_name(output.name.removesuffix(SUFFIX) + SUFFIX)
     lines = truth.lines()
     path = shared.start_model(start, lines, output)
-    training = Training(lines, path, output, rounds)
+    training = TesseractTraining(lines, path, output, rounds)
     _show_plan(training, path.stem)
     for number, planned, rate in training.rounds():
         click.echo(f"Round {number} of {planned}: {rate:.2%} errors on the held-out lines and degraded copies")
@@ -42,7 +42,7 @@ def command(truth: shared.Truth, start: str | None, rounds: int | None, output: 
     click.echo(f"Wrote {output}")
 
 
-def _show_plan(training: Training, start: str) -> None:
+def _show_plan(training: TesseractTraining, start: str) -> None:
     shared.show_skipped(training.skipped)
     click.echo(f"Training {start} on {len(training.lines)} lines; {len(training.held_out)} more are held out.")
     if training.added:

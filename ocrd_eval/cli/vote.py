@@ -36,8 +36,8 @@ def command(
     not matter. With --gt, the report shows the errors that the vote corrects and introduces.
     """
     from ocrd_eval.report.voting import voting_report, voting_summary, voting_warnings
-    from ocrd_eval.vote.weights import default_weights, load_weights
-    from ocrd_eval.workspace.voting import Voting
+    from ocrd_eval.voting.files import Voting
+    from ocrd_eval.voting.weights import default_weights, load_weights
 
     learn = learn and bool(shared["gt"]) and not weights
     if save_weights and not learn:

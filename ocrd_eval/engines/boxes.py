@@ -25,7 +25,7 @@ CROSSING = 0.1  # a border through ink costs as if there were so much more of it
 Extent = tuple[float, float]  # left and right, as an engine gives them
 
 
-class Ink:
+class InkColumns:
     """The columns of a line image that have ink. A span is a range of them."""
 
     def __init__(self, view: LineView) -> None:

@@ -33,7 +33,7 @@ def transcribe(page: Page, view: View, fill: Callable[[Page], None], level: str)
     page = _segmented(without_text(page), view)
     fill(page)
     if bare:
-        from ocrd_eval.engines.layout import reviewed
+        from ocrd_eval.layout import reviewed
 
         page.regions = reviewed(page.regions, view)
     for region in page.regions:
@@ -57,7 +57,7 @@ def without_text(page: Page) -> Page:
 def _segmented(page: Page, view: View) -> Page:
     unlined = [region for region in page.regions if region.points and not region.lines]
     if unlined or not page.regions:
-        from ocrd_eval.engines import layout
+        from ocrd_eval import layout
 
         for region in unlined:
             region.lines = layout.find_lines(view, region, [part for part in page.regions if part.parent == region.id])

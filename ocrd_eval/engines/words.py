@@ -12,7 +12,7 @@ from ocrd_eval.align import graphemes
 from ocrd_eval.document import Glyph, Line, Reading, Word
 from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.bidi import is_right_to_left
-from ocrd_eval.engines.boxes import Extent, Ink, outlines
+from ocrd_eval.engines.boxes import Extent, InkColumns, outlines
 
 if TYPE_CHECKING:
     import numpy as np
@@ -32,7 +32,7 @@ def fill_line(line: Line, symbols: Sequence[Symbol], view: LineView, level: str 
     if not line.text or level not in ("word", "glyph"):
         return
     words = [_clusters(list(run)) for blank, run in groupby(symbols, key=lambda s: not s.text.strip()) if not blank]
-    ink = Ink(view)
+    ink = InkColumns(view)
     spans = ink.divide(ink.whole, [_extent(word) for word in words])
     word_points = outlines(ink.boxes(spans), view, [line.points], [0] * len(words))
     for number, (glyphs, points) in enumerate(zip(words, word_points, strict=True), 1):

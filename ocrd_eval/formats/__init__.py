@@ -11,7 +11,7 @@ from ocrd_eval.formats import plain
 from ocrd_eval.formats.levels import TextLine, levels_with_text, page_text, text_lines
 
 if TYPE_CHECKING:
-    from ocrd_eval.formats.quick_xml import Reader
+    from ocrd_eval.formats.quick_xml import MarkupReader
 
 __all__ = ["MARKUP_SUFFIXES", "TextLine", "is_markup", "page_text", "read_page", "read_text", "text_lines"]
 
@@ -68,7 +68,7 @@ def _parsed(content: bytes, path: Path | str, encoding: str | None, words: bool,
 
 
 @cache
-def _quick_readers() -> tuple[type["Reader"], ...]:
+def _quick_readers() -> tuple[type["MarkupReader"], ...]:
     from ocrd_eval.formats.alto import AltoReader
     from ocrd_eval.formats.page import PageReader
 

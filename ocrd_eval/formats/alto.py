@@ -4,7 +4,7 @@ import re
 
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
 from ocrd_eval.formats.order import in_reading_order
-from ocrd_eval.formats.quick_xml import Node, Reader, together
+from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
 from ocrd_eval.formats.values import number
 
 EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
@@ -18,7 +18,7 @@ _GLYPH = together("@ID", "@CONTENT", "@GC")
 _OUTLINE = together("p:Shape/p:Polygon/@POINTS", *(f"@{name}" for name in EXTENT))
 
 
-class AltoReader(Reader):
+class AltoReader(MarkupReader):
     ROOT = "alto"
     PREFIXED = ("*", "p:Layout//*")
 

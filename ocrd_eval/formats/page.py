@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, Word
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.order import in_reading_order, stored_backwards
-from ocrd_eval.formats.quick_xml import Node, Reader, together
+from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
 from ocrd_eval.formats.values import number, valid_points
 
 _Part = TypeVar("_Part", bound=Segment)
@@ -41,7 +41,7 @@ def to_document(root: Any) -> Page:
     return PageReader.from_tree(root, words=True, outlines="all")
 
 
-class PageReader(Reader):
+class PageReader(MarkupReader):
     """Without `words`, only lines that lack text get theirs."""
 
     ROOT = "PcGts"

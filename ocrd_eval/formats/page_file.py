@@ -16,7 +16,7 @@ from ocrd_eval.formats import xml
 from ocrd_eval.formats.page import to_document
 from ocrd_eval.formats.page_elements import write_page, xml_safe
 from ocrd_eval.formats.page_upgrade import PC, new_root, upgraded
-from ocrd_eval.tool import version
+from ocrd_eval.tool import description, version
 
 # The other entries of `custom` annotate text: they hold offsets into it, expansions and names.
 _LAYOUT_ENTRY = re.compile(r"\b(?:readingOrder|structure)\s*\{[^}]*\}")
@@ -60,6 +60,10 @@ class PageFile:
             labels = etree.SubElement(item, f"{PC}Labels", externalModel="ocrd-tool", externalId=name)
             for key, value in values.items():
                 etree.SubElement(labels, f"{PC}Label", value=xml_safe(str(value)), type=key)
+
+    def record_processor(self, name: str, parameters: Mapping[str, object]) -> None:
+        executable = f"ocrd-eval-{name}"
+        self.record(executable, parameters, description()["tools"][executable]["steps"][0])
 
     def to_bytes(self, file_id: str = "") -> bytes:
         if file_id:

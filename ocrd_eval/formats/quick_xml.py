@@ -26,7 +26,7 @@ _CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 bytes(16_000_000)
 
 
-class Reader:
+class MarkupReader:
     """Builds a page from one format. In its XPath, p: stands for the file's prefix."""
 
     ROOT: ClassVar[str]

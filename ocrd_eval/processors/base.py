@@ -10,11 +10,11 @@ from ocrd import Processor, Workspace
 from ocrd_utils import config
 
 from ocrd_eval.errors import InputError, name_some
-from ocrd_eval.normalize.loading import SHIPPED, find_profile
+from ocrd_eval.normalization.loading import SHIPPED, find_profile
+from ocrd_eval.parallel import Failure
 from ocrd_eval.processors.core_mets import LocalMets, ServedMets
 from ocrd_eval.workspace.ledger import Ledger, agent
 from ocrd_eval.workspace.mets import safe_id
-from ocrd_eval.workspace.workers import Failure
 
 MOST_NAMED = 100  # pages in one line of the log
 

@@ -8,7 +8,7 @@ class CorrectProcessor(StepProcessor):
     """Corrects text with a model from `ocrd-eval train corrector`. The old reading stays as an alternative."""
 
     def make_step(self) -> Step:
-        from ocrd_eval.workspace.steps.correct import Correct
+        from ocrd_eval.steps.correct import Correct
 
         model = find_resource(self.parameter["model"], CORRECTORS)
         return Correct(model, self.parameter["detect"], self.parameter["min_confidence"])

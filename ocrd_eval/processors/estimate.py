@@ -1,7 +1,9 @@
 from ocrd_eval.errors import InputError
-from ocrd_eval.estimate.estimates import estimate
+from ocrd_eval.estimation.estimates import estimate
+from ocrd_eval.estimation.observer import Observer, refuse_without_evidence
+from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.files import digest
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.normalization import load_profile
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import is_page_job, report_files
 from ocrd_eval.processors.step import StepProcessor
@@ -9,9 +11,7 @@ from ocrd_eval.report.estimates import estimate_report
 from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.wording import percent
 from ocrd_eval.resources import CORRECTORS, find_resource
-from ocrd_eval.workspace.estimating import Observer, refuse_without_evidence
-from ocrd_eval.workspace.scoring import Settings
-from ocrd_eval.workspace.steps.estimate import Estimate, read_observation
+from ocrd_eval.steps.estimate import EstimateQuality, read_observation
 from ocrd_eval.workspace.task import Step
 
 
@@ -34,7 +34,7 @@ class EstimateProcessor(StepProcessor):
         if gt and gt not in self.input_groups[1:]:
             raise InputError(f"The ground truth {gt} must be among the input groups, after the OCR")
         observer = Observer.of(self.scoring, model)
-        return Estimate(observer, digest(model or ""), self.input_groups.index(gt) if gt else None)
+        return EstimateQuality(observer, digest(model or ""), self.input_groups.index(gt) if gt else None)
 
     def note_missing(self, group: str, page_ids: list[str]) -> None:
         if group != self.parameter["gt"]:

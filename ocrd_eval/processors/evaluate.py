@@ -1,9 +1,9 @@
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.evaluation.scoring import Settings
+from ocrd_eval.normalization import load_profile
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import is_page_job, write_reports
 from ocrd_eval.processors.step import StepProcessor
-from ocrd_eval.workspace.scoring import Settings
-from ocrd_eval.workspace.steps.evaluate import Evaluate
+from ocrd_eval.steps.evaluate import Evaluate
 from ocrd_eval.workspace.task import Step
 
 

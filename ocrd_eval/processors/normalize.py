@@ -1,7 +1,7 @@
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.normalization import load_profile
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
-from ocrd_eval.workspace.steps.normalize import Normalize
+from ocrd_eval.steps.normalize import Normalize
 from ocrd_eval.workspace.task import Step
 
 

@@ -9,7 +9,7 @@ class PreprocessProcessor(StepProcessor):
     batch_size = 1
 
     def make_step(self) -> Step:
-        from ocrd_eval.workspace.steps.preprocess import Preprocess
+        from ocrd_eval.steps.preprocess import Preprocess
 
         return Preprocess(**self.parameter)
 

@@ -3,7 +3,7 @@ from contextlib import suppress
 from ocrd_eval.errors import InputError
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
-from ocrd_eval.workspace.steps.pages import Copy
+from ocrd_eval.steps.pages import Copy
 from ocrd_eval.workspace.task import Step
 
 
@@ -31,8 +31,8 @@ class RecognizeProcessor(StepProcessor):
         return super().resolve_resource(val)
 
     def make_step(self) -> Step:
-        from ocrd_eval.vote.models import load_models
-        from ocrd_eval.workspace.steps.recognize import Recognize
+        from ocrd_eval.steps.recognize import Recognize
+        from ocrd_eval.voting.models import load_models
 
         options = dict(self.parameter)
         model, engine, level = options.pop("model"), options.pop("engine"), options.pop("textequiv_level")

@@ -3,7 +3,7 @@
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.errors import InputError
 from ocrd_eval.processors.base import WorkspaceProcessor
-from ocrd_eval.workspace.merging import join_pages
+from ocrd_eval.report.merging import join_pages
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
 
 

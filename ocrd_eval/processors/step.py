@@ -13,12 +13,12 @@ from ocrd_utils import config, make_file_id
 
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.errors import InputError
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, attempt
 from ocrd_eval.processors.base import WorkspaceProcessor
+from ocrd_eval.steps.pages import Copy
 from ocrd_eval.workspace.batches import perform_all
 from ocrd_eval.workspace.mets import MetsFile, safe_id
-from ocrd_eval.workspace.steps.pages import Copy
 from ocrd_eval.workspace.task import Step, Task
-from ocrd_eval.workspace.workers import PAGE_SECONDS, Failure, attempt
 
 
 class StepProcessor(WorkspaceProcessor):

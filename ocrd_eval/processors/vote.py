@@ -10,8 +10,8 @@ class VoteProcessor(StepProcessor):
     """
 
     def make_step(self) -> Step:
-        from ocrd_eval.vote.weights import default_weights, load_weights
-        from ocrd_eval.workspace.steps.vote import Vote
+        from ocrd_eval.steps.vote import Vote
+        from ocrd_eval.voting.weights import default_weights, load_weights
 
         weights = load_weights(self.parameter["weights"]) if self.parameter["weights"] else default_weights()
         weights.check_voters(self.input_groups)

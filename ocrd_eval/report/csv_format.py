@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from types import SimpleNamespace
 
-from ocrd_eval.metrics.result import Result
+from ocrd_eval.evaluation.result import Result
 
 _FIELDS = ("errors", "reference", "substitutions", "deletions", "insertions", "rate", "normalized_rate")
 

@@ -9,7 +9,7 @@ from ocrd_eval.files import write_atomically
 from ocrd_eval.report.blocks import Plot, Section, Series, Table
 from ocrd_eval.report.html_file import write_sections
 from ocrd_eval.report.wording import NOT_DEFINED, counted, percent
-from ocrd_eval.train.curve import Point, Split
+from ocrd_eval.training.curve import Point, Split
 
 FORMAT = 1
 COLUMNS = ["Images", "Pages", "Characters", "Errors", "95% interval"]

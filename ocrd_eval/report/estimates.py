@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ocrd_eval.errors import name_some
-from ocrd_eval.estimate.clues import KINDS
-from ocrd_eval.estimate.estimates import Estimate, Estimates, Observation
-from ocrd_eval.metrics.counts import error_rate, share
+from ocrd_eval.estimation.clues import KINDS
+from ocrd_eval.estimation.estimates import Estimate, Estimates, Observation
+from ocrd_eval.evaluation.counts import error_rate, share
 from ocrd_eval.report.blocks import Bar, Block, Card, Cards, Cell, Note, Plot, Section, Table
 from ocrd_eval.report.standalone import Standalone, with_diagonal
 from ocrd_eval.report.terminal import LISTED, table_text

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ocrd_eval.metrics.counts import share
-from ocrd_eval.metrics.result import SystemResult
+from ocrd_eval.evaluation.counts import share
+from ocrd_eval.evaluation.result import SystemResult
 from ocrd_eval.report.blocks import Bar, Cell, Link, Sample, Table
 from ocrd_eval.report.wording import percent
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote
 
-from ocrd_eval.metrics.result import PageView, Result
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.evaluation.result import PageView, Result
+from ocrd_eval.normalization import load_profile
 from ocrd_eval.report.blocks import Section
 from ocrd_eval.report.html_file import write_sections
 from ocrd_eval.report.output import write_chunks

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from ocrd_eval.metrics.counts import Counts
-from ocrd_eval.metrics.result import PageView, Result, SystemResult
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.result import PageView, Result, SystemResult
 
 FORMAT = 1
 

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from ocrd_eval.evaluation.alignment import SEPARATOR
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.moments import Moments
+from ocrd_eval.evaluation.result import Example, PageResult, PageView, Result, SystemResult
 from ocrd_eval.formats import plain
 from ocrd_eval.formats.stored import blaming, parse_json
-from ocrd_eval.metrics.alignment import SEPARATOR
-from ocrd_eval.metrics.counts import Counts
-from ocrd_eval.metrics.result import Example, PageResult, PageView, Result, SystemResult
 from ocrd_eval.report.json_format import FORMAT
-from ocrd_eval.stats.moments import Moments
 
 MAX_BYTES = 2_000_000_000
 LARGEST = 10**12

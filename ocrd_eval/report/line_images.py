@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from ocrd_eval.document import Box, Page
 from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.result import PageView
 from ocrd_eval.formats import read_page
 from ocrd_eval.imaging.names import possible_line_images
-from ocrd_eval.metrics.result import PageView
 
 if TYPE_CHECKING:
     from ocrd_eval.imaging.view import View

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ocrd_eval.metrics.result import SystemResult
+from ocrd_eval.evaluation.result import SystemResult
 from ocrd_eval.report.blocks import Bar, Block, Cell, Note, Plot, Sample, Series, Table
 from ocrd_eval.report.wording import NOT_DEFINED, character_name, p_value, percent, visible
 

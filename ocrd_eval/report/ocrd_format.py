@@ -6,9 +6,9 @@ from statistics import median
 from typing import Any
 from urllib.parse import quote
 
-from ocrd_eval.metrics.counts import Counts
-from ocrd_eval.metrics.result import Result, SystemResult
-from ocrd_eval.stats.moments import Moments
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.moments import Moments
+from ocrd_eval.evaluation.result import Result, SystemResult
 from ocrd_eval.tool import version
 
 

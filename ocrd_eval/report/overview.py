@@ -4,7 +4,7 @@ from math import floor, log2
 from typing import Any
 
 from ocrd_eval.errors import name_some
-from ocrd_eval.metrics.result import Comparison, Result, SystemResult
+from ocrd_eval.evaluation.result import Comparison, Result, SystemResult
 from ocrd_eval.report.blocks import Bar, Cell, Note, Table
 from ocrd_eval.report.wording import NOT_DEFINED, counted, p_value, percent, points
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ocrd_eval.metrics.result import Result
+from ocrd_eval.evaluation.result import Result
 from ocrd_eval.report import overview
 from ocrd_eval.report.csv_format import csv_row, inert
 from ocrd_eval.report.terminal import cell_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from ocrd_eval.metrics.result import Result, SystemResult
+from ocrd_eval.evaluation.result import Result, SystemResult
 from ocrd_eval.report import findings, measure_blocks, overview
 from ocrd_eval.report.blocks import Block, Card, Cards, Note, PerSystem, Plot, Section, Series, Table, Widget
 from ocrd_eval.report.wording import counted, percent

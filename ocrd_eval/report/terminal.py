@@ -3,7 +3,7 @@
 import unicodedata
 from heapq import nlargest
 
-from ocrd_eval.metrics.result import Result, SystemResult
+from ocrd_eval.evaluation.result import Result, SystemResult
 from ocrd_eval.report import overview
 from ocrd_eval.report.blocks import Cell, Sample, Table
 from ocrd_eval.report.wording import counted, percent, visible

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from ocrd_eval.errors import name_some
-from ocrd_eval.metrics.answers import thirds
-from ocrd_eval.metrics.counts import Counts, error_rate, share
-from ocrd_eval.metrics.result import PageResult, Result, SystemResult
+from ocrd_eval.evaluation.counts import Counts, error_rate, share
+from ocrd_eval.evaluation.result import PageResult, Result, SystemResult
+from ocrd_eval.evaluation.significance import thirds
 from ocrd_eval.report.blocks import Block, Card, Cards, Cell, Note, Plot, Section, Table
 from ocrd_eval.report.standalone import Standalone, with_diagonal
 from ocrd_eval.report.terminal import table_text
 from ocrd_eval.report.wording import counted, percent
-from ocrd_eval.vote.audit import Audit, VoteResult
+from ocrd_eval.voting.audit import Audit, VoteResult
 
 MOST_PAGES_SHOWN = 1000
 

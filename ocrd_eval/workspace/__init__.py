@@ -1,1 +1,1 @@
-"""METS and folders: pairing pages, safe writes, resuming, running pages in parallel."""
+"""METS, receipts and downloads."""

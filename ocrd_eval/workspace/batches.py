@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol, runtime_checkable
 
+from ocrd_eval.parallel import Failure, attempt, run_in_batches
 from ocrd_eval.workspace.task import Step, Task
-from ocrd_eval.workspace.workers import Failure, attempt, run_in_batches
 
 
 @runtime_checkable

@@ -12,9 +12,9 @@ from ocrd_eval import cer
 from ocrd_eval.document import Box, Line, Page, Region, format_points
 from ocrd_eval.engines import load_engine, recognize_page
 from ocrd_eval.engines.base import text_of
+from ocrd_eval.engines.calamari.binarization import binarized, unchanged
 from ocrd_eval.engines.calamari.checkpoint import read_checkpoint
 from ocrd_eval.engines.calamari.engine import Fold
-from ocrd_eval.engines.calamari.looks import binarized, unchanged
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
 from ocrd_eval.formats import read_page

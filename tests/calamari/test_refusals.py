@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ocrd_eval.engines import load_engine
 from ocrd_eval.errors import InputError
-from ocrd_eval.train.calamari import prepare
+from ocrd_eval.training.calamari import prepare
 
 SAVED_MODEL = ["keras_metadata.pb", "variables/variables.index", "variables/variables.data-00000-of-00001"]
 FILES = [

@@ -1,8 +1,8 @@
 import pytest
 from correct.chronicle import pages
 
-from ocrd_eval.correct import load_corrector
-from ocrd_eval.correct.findings import corrected
+from ocrd_eval.correction import load_corrector
+from ocrd_eval.correction.findings import corrected
 from ocrd_eval.formats.tsv import write_table
 
 

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from correct.chronicle import pages
 
-from ocrd_eval.correct import load_corrector
+from ocrd_eval.correction import load_corrector
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_text
 from ocrd_eval.formats.tsv import read_table, write_table

@@ -1,12 +1,12 @@
 import pytest
 from correct.chronicle import pages
 
-from ocrd_eval.correct.findings import corrected
-from ocrd_eval.correct.store import load_corrector, save_corrector
-from ocrd_eval.correct.training import Pair, _divide, train_corrector
+from ocrd_eval.correction.findings import corrected
+from ocrd_eval.correction.store import load_corrector, save_corrector
+from ocrd_eval.correction.training import Pair, _divide, train_corrector
 from ocrd_eval.errors import InputError
-from ocrd_eval.metrics.rates import count_errors
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.evaluation.rates import count_errors
+from ocrd_eval.normalization import load_profile
 
 
 def correct(corrector, texts):
@@ -75,7 +75,7 @@ def test_documents_do_not_influence_each_other(corrector):
 
 
 def test_a_page_longer_than_a_batch_is_corrected_to_its_end(corrector, monkeypatch):
-    monkeypatch.setattr("ocrd_eval.correct.batches.BATCH", 1500)
+    monkeypatch.setattr("ocrd_eval.correction.batches.BATCH", 1500)
     truth, text = map("\n".join, zip(*pages(4, seed=11), strict=True))
     [findings] = corrector.review([[text]])
     assert findings[-1].end > len(text) - 500
@@ -83,7 +83,7 @@ def test_a_page_longer_than_a_batch_is_corrected_to_its_end(corrector, monkeypat
 
 
 def test_very_many_mistakes_are_counted_but_not_all_studied(monkeypatch):
-    monkeypatch.setattr("ocrd_eval.correct.training._MOST_MISTAKES", 100)
+    monkeypatch.setattr("ocrd_eval.correction.training._MOST_MISTAKES", 100)
     documents = [[Pair("true\ntext " * 10, "tmc\ntext " * 10)]] * 9
     studied, counted = _divide(documents)
     assert (len(studied), len(counted)) == (4, 5)  # each has 30

@@ -5,9 +5,9 @@ from correct.chronicle import pages
 from ocrd_validators import PageValidator
 from workspaces import files_of
 
-from ocrd_eval.correct import correct_page
-from ocrd_eval.correct.findings import Finding
-from ocrd_eval.correct.pages import laid_out, with_corrections, with_doubts
+from ocrd_eval.correction import correct_page
+from ocrd_eval.correction.findings import Finding
+from ocrd_eval.correction.pages import laid_out, with_corrections, with_doubts
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
 from ocrd_eval.formats import read_page
 from ocrd_eval.formats.page_file import PageFile

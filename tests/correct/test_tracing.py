@@ -6,15 +6,15 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ocrd_eval.correct.corrector import Corrector
-from ocrd_eval.correct.counts import Counts
-from ocrd_eval.correct.draft import Draft
-from ocrd_eval.correct.edits import DROP_TOKEN, GAP, Edits
-from ocrd_eval.correct.findings import Finding, corrected, located, marked
-from ocrd_eval.correct.habits import Rewrites, see_channel
-from ocrd_eval.correct.stage import revise
-from ocrd_eval.correct.text import Text, hash_strings, tidy
-from ocrd_eval.correct.truth import Alignment
+from ocrd_eval.correction.corrector import Corrector
+from ocrd_eval.correction.counts import CountTable
+from ocrd_eval.correction.draft import Draft
+from ocrd_eval.correction.edits import DROP_TOKEN, GAP, Edits
+from ocrd_eval.correction.error_model import Rewrites, see_channel
+from ocrd_eval.correction.findings import Finding, corrected, located, marked
+from ocrd_eval.correction.stage import revise
+from ocrd_eval.correction.text import HashedText, hash_strings, tidy
+from ocrd_eval.correction.truth import TruthAlignment
 from ocrd_eval.document import Reading
 
 keys = st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 9))
@@ -22,15 +22,15 @@ keys = st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 9))
 
 @given(keys, keys, st.sampled_from([1, 3000]))
 def test_counts_add_up_and_can_be_left_out(first, second, repeats):
-    parts = [Counts.of(np.array(part, np.uint64)) for part in (first, second)]
+    parts = [CountTable.of(np.array(part, np.uint64)) for part in (first, second)]
     asked = [*first, *second, 12345]
-    found = Counts.total(parts).without(parts[1])[np.array(asked * repeats, np.uint64)]
+    found = CountTable.total(parts).without(parts[1])[np.array(asked * repeats, np.uint64)]
     assert found.tolist() == [Counter(first)[key] for key in asked] * repeats
 
 
 def test_pruning_does_not_give_away_what_was_left_out():
-    parts = [Counts.of(np.array(part, np.uint64)) for part in ([1, 2, 2, 3, 4], [1, 2])]
-    pruned = Counts.total(parts, limit=3)
+    parts = [CountTable.of(np.array(part, np.uint64)) for part in ([1, 2, 2, 3, 4], [1, 2])]
+    pruned = CountTable.total(parts, limit=3)
     assert pruned[np.arange(1, 5, dtype=np.uint64)].tolist() == [2, 3, 0, 0]
     assert pruned.without(parts[1])[np.arange(1, 5, dtype=np.uint64)].tolist() == [0, 2, 0, 0]
 
@@ -39,20 +39,21 @@ def test_pruning_does_not_give_away_what_was_left_out():
 def test_a_span_hashes_like_its_string(page, data):
     start = data.draw(st.integers(0, len(page)))
     end = data.draw(st.integers(start, len(page)))
-    assert Text([page]).hash(np.array([start + 1]), np.array([end + 1])) == hash_strings([page[start:end]])
+    assert HashedText([page]).hash(np.array([start + 1]), np.array([end + 1])) == hash_strings([page[start:end]])
 
 
 def test_an_edit_is_right_only_if_the_truth_bears_it_out():
-    text, truth = Text(["17 the gar-\nden wall , then"]), Text(["the garden wall; then"])
+    text, truth = HashedText(["17 the gar-\nden wall , then"]), HashedText(["the garden wall; then"])
     gaps = Edits.of(text, GAP, text.gaps.pick(np.array([3, 3, 5, 5])), ["", " ", "; ", "? "])
     drops = Edits.of(text, DROP_TOKEN, text.tokens.pick(np.array([0, 1])), ["", ""])
-    assert Alignment(text, truth).judge(gaps).tolist() == [True, False, True, False]
-    assert Alignment(text, truth).judge(drops).tolist() == [True, False]
+    assert TruthAlignment(text, truth).judge(gaps).tolist() == [True, False, True, False]
+    assert TruthAlignment(text, truth).judge(drops).tolist() == [True, False]
 
 
 def test_a_slip_is_a_share_of_the_occasions_for_it():
-    alignment = Alignment(
-        Text(["the mead and the meadow by tbe meadows"]), Text(["the meadows and the meadow by the meadows"])
+    alignment = TruthAlignment(
+        HashedText(["the mead and the meadow by tbe meadows"]),
+        HashedText(["the meadows and the meadow by the meadows"]),
     )
     channel = Rewrites.total([see_channel(alignment)])
     assert sorted(zip(channel.targets, channel.made, channel.seen, strict=True)) == [("dows", 1, 2), ("h", 1, 3)]
@@ -80,7 +81,7 @@ class RandomStage:
 @given(st.lists(st.text("ab-,  \t\n"), min_size=1, max_size=3), st.integers(0, 999))
 def test_findings_reproduce_what_the_stages_did(texts, seed):
     stages = [RandomStage(seed), RandomStage(seed + 1)]
-    draft = Draft.of(Text([tidy(text) for text in texts]))
+    draft = Draft.of(HashedText([tidy(text) for text in texts]))
     for stage in stages:
         draft = revise(draft, *stage.rank(draft.text, None), 0.4)
     reviewed = Corrector(None, stages, None).review([texts])

@@ -4,9 +4,9 @@ import os
 import pytest
 from PIL import Image
 
+from ocrd_eval.batch.line_folders import recognize_folder
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.names import best_line_images
-from ocrd_eval.workspace.line_folders import recognize_folder
 
 TEXTS = {"a.png": "first line", "b.nrm.png": "second line", "deep/c.1.bin.png": "third line"}
 

@@ -40,12 +40,11 @@ def test_summary_names_rates_confusions_and_hidden_characters(write, call):
 
 
 def test_workers_give_the_same_result(write, monkeypatch):
-    from ocrd_eval import compare
+    from ocrd_eval import compare, parallel
     from ocrd_eval.report.json_format import json_chunks
-    from ocrd_eval.workspace import spreading
 
-    monkeypatch.setattr(spreading, "TRIAL_SECONDS", 0)
-    monkeypatch.setattr(spreading, "SECONDS_FOR_A_WORKER", 1e-9)
+    monkeypatch.setattr(parallel, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(parallel, "SECONDS_FOR_A_WORKER", 1e-9)
     write({f"gt/{page}.txt": f"Muͤhle {chr(97 + page)}ͤ am Bach" for page in range(20)})
     write({f"ocr/{page}.txt": "Mühle e am Dach" for page in range(19)} | {"ocr/19.txt": b"\xff"})
     alone, shared = ("".join(json_chunks(compare("gt", "ocr", details=True, jobs=jobs))) for jobs in (1, 2))

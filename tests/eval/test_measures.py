@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ocrd_eval import InputError, cer, compare
-from ocrd_eval.metrics.confidence import confidence_measures
-from ocrd_eval.metrics.placing import TOKENS, locate
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.evaluation.confidence import confidence_measures
+from ocrd_eval.evaluation.placing import TOKENS, locate
+from ocrd_eval.normalization import load_profile
 
 A, B, C = "The quick brown fox jumps", "over all the lazy dogs here", "while seven wizards sleep"
 TOP, MIDDLE, BOTTOM = (0, 0, 800, 40), (0, 50, 800, 90), (0, 100, 800, 140)

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from ocrd_eval import InputError, compare, merge
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.evaluation.scoring import Settings
+from ocrd_eval.inputs.pairing import pair_pages
+from ocrd_eval.normalization import load_profile
 from ocrd_eval.report.json_format import json_chunks
-from ocrd_eval.workspace.merging import join_pages, page_json
-from ocrd_eval.workspace.pairing import pair_pages
-from ocrd_eval.workspace.scoring import Settings
+from ocrd_eval.report.merging import join_pages, page_json
 
 PAGES = {"1": "Daß es fuͤr\nalle ſei", "2": "modern times\nand more\nlines", "3": "the end"}
 

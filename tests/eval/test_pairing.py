@@ -3,7 +3,7 @@ import os
 import pytest
 
 from ocrd_eval import InputError
-from ocrd_eval.workspace.pairing import pair_pages
+from ocrd_eval.inputs.pairing import pair_pages
 
 
 def paired(*arguments, **options):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from ocrd_eval import InputError, compare
-from ocrd_eval.stats import resampling
-from ocrd_eval.stats.moments import Moments
+from ocrd_eval.evaluation import resampling
+from ocrd_eval.evaluation.moments import Moments
 
 rates = st.lists(st.floats(0, 10), max_size=20)
 

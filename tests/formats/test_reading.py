@@ -9,7 +9,7 @@ from regex import findall
 from ocrd_eval.document import Box, Reading
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import page_text, read_page, read_text
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.normalization import load_profile
 
 CASES = sorted((Path(__file__).parents[1] / "assets" / "cases").iterdir())
 

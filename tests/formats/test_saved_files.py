@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_text
-from ocrd_eval.normalize import load_profile
+from ocrd_eval.normalization import load_profile
 
 SAMPLES = {"a.txt": TEXT, "page.xml": one_line(TEXT), "alto.xml": ALTO, "a.hocr": XHTML, "a.html": HTML}
 SAVED = {

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from fuzz.samples import attempt, write_files
 
-from ocrd_eval.engines.calamari import rehearsal
+from ocrd_eval.engines.calamari import isolation
 from ocrd_eval.engines.calamari.description import describe
 from ocrd_eval.errors import InputError
-from ocrd_eval.metrics.counts import Counts
-from ocrd_eval.normalize import rules
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.normalization import rules
 
 TARGETS = sorted(path.stem for path in Path(__file__).parent.glob("targets/*.py"))
 NAN = float("nan")
@@ -33,7 +33,7 @@ def seeds(name):
 @pytest.fixture(autouse=True)
 def time_limits(monkeypatch):
     """Targets shorten them, which must not outlast the test."""
-    monkeypatch.setattr(rehearsal, "SECONDS", rehearsal.SECONDS)
+    monkeypatch.setattr(isolation, "SECONDS", isolation.SECONDS)
     monkeypatch.setattr(rules, "MAX_SECONDS", rules.MAX_SECONDS)
 
 
@@ -107,9 +107,9 @@ def test_many_filters_on_tall_lines():
 
 @pytest.mark.skipif(not Path("/proc").is_dir(), reason="needs Linux")
 def test_a_rehearsal_has_little_memory():
-    rehearsal.rehearse(lambda: bytes(1_000_000), memory=100_000_000)
+    isolation.rehearse(lambda: bytes(1_000_000), memory=100_000_000)
     with pytest.raises(ValueError, match="too much memory"):
-        rehearsal.rehearse(lambda: bytes(2_000_000_000), memory=100_000_000)
+        isolation.rehearse(lambda: bytes(2_000_000_000), memory=100_000_000)
 
 
 def test_a_heap_on_which_hdf5_never_ends(tmp_path):

@@ -7,10 +7,10 @@ from PIL import Image
 
 from ocrd_eval.document import Box, Region, format_points
 from ocrd_eval.engines import load_engine, recognize_page
-from ocrd_eval.engines.layout import find_lines, find_regions, reviewed
-from ocrd_eval.engines.layout.joining import joined
-from ocrd_eval.engines.layout.rows import Row
 from ocrd_eval.imaging.view import View
+from ocrd_eval.layout import find_lines, find_regions, reviewed
+from ocrd_eval.layout.joining import joined
+from ocrd_eval.layout.rows import MarkRow
 
 
 def lines_of(regions):
@@ -219,7 +219,7 @@ def test_a_blank_or_senseless_region_has_no_lines(points):
 
 
 def row_of(left, letters, top=100, height=14):
-    return Row(np.array([[x, top, x + 8, top + height] for x in range(left, left + 10 * letters, 10)]))
+    return MarkRow(np.array([[x, top, x + 8, top + height] for x in range(left, left + 10 * letters, 10)]))
 
 
 def test_the_end_of_a_line_is_no_label_of_the_next_column():

@@ -2,9 +2,9 @@ import pytest
 from formats.markup_samples import ALTO, HTML, TEXT, XHTML, one_line
 
 from ocrd_eval.formats import read_page, read_text
-from ocrd_eval.normalize import load_profile
-from ocrd_eval.normalize.files import normalize_file
-from ocrd_eval.normalize.rules import build_rule
+from ocrd_eval.normalization import load_profile
+from ocrd_eval.normalization.files import normalize_file
+from ocrd_eval.normalization.rules import build_rule
 
 FILES = {"a.txt": TEXT, "deep/page.xml": one_line(TEXT), "alto.xml": ALTO, "a.hocr": XHTML, "a.html": HTML}
 

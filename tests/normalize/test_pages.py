@@ -9,9 +9,9 @@ from ocrd_validators import PageValidator
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
 from ocrd_eval.formats import page_text, read_text
 from ocrd_eval.formats.page_file import PageFile
-from ocrd_eval.normalize import load_profile, normalize_page
-from ocrd_eval.normalize.files import normalize_file
-from ocrd_eval.normalize.rules import build_rule
+from ocrd_eval.normalization import load_profile, normalize_page
+from ocrd_eval.normalization.files import normalize_file
+from ocrd_eval.normalization.rules import build_rule
 
 LEVELS = ["auto", "region", "line", "word", "glyph"]
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_text
-from ocrd_eval.normalize import load_profile, rules, shipped_profiles
+from ocrd_eval.normalization import load_profile, rules, shipped_profiles
 
 # Letters that rules touch, marks that combine with their results, and all that can stand at a line's end.
 TRICKY = "acetuvJAſꝛßİǰﬁﬅĳæǽẛⅣ.,'\"’„=¬-⸗—^~ \n\t\r\xa0\xad"

@@ -4,9 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from ocrd_eval.cli import main
-from ocrd_eval.train import samples
-from ocrd_eval.train.lines import load_ground_truth
-from ocrd_eval.workspace.transcriptions import find_transcriptions
+from ocrd_eval.training import samples
+from ocrd_eval.training.lines import load_ground_truth
+from ocrd_eval.training.transcriptions import find_transcriptions
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def lines(assets):
 @pytest.fixture
 def short_rounds(monkeypatch):
     monkeypatch.setattr(samples, "ROUND_WIDTH", 40)
-    monkeypatch.setattr("ocrd_eval.train.tesseract.LEAST_JUDGES", 5)
+    monkeypatch.setattr("ocrd_eval.training.tesseract.LEAST_JUDGES", 5)
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ocrd_eval.formats import read_text
-from ocrd_eval.train.lines import Transcription, load_ground_truth
-from ocrd_eval.train.matching import Found, match_lines
-from ocrd_eval.workspace.transcriptions import find_transcriptions
+from ocrd_eval.training.lines import Transcription, load_ground_truth
+from ocrd_eval.training.matching import Found, match_lines
+from ocrd_eval.training.transcriptions import find_transcriptions
 
 BLANK = np.full((30, 300), 255, np.uint8)
 

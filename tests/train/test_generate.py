@@ -4,10 +4,10 @@ import ocrd_eval
 from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.tesseract import find_traineddata
-from ocrd_eval.train.generate import Press
-from ocrd_eval.train.lines import load_ground_truth
-from ocrd_eval.train.model import Trainable
-from ocrd_eval.workspace.transcriptions import find_transcriptions
+from ocrd_eval.training.generate import Press
+from ocrd_eval.training.lines import load_ground_truth
+from ocrd_eval.training.model import Trainable
+from ocrd_eval.training.transcriptions import find_transcriptions
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.load import save_png
-from ocrd_eval.train.lines import hold_out, load_ground_truth
-from ocrd_eval.workspace.transcriptions import find_transcriptions
+from ocrd_eval.training.lines import hold_out, load_ground_truth
+from ocrd_eval.training.transcriptions import find_transcriptions
 
 TITLE = "The Lighthouse Ledger"
 

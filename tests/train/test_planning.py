@@ -3,8 +3,8 @@ from collections import Counter
 from dataclasses import replace
 
 from ocrd_eval.document import Page
-from ocrd_eval.train.curve import Split
-from ocrd_eval.train.suggest import Survey, rank
+from ocrd_eval.training.curve import Split
+from ocrd_eval.training.suggest import Survey, rank
 
 
 def test_trials_grow_by_nested_pages_and_never_see_a_test_page(lines):

@@ -10,13 +10,13 @@ from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.tesseract import find_traineddata
 from ocrd_eval.errors import InputError
-from ocrd_eval.train import history
-from ocrd_eval.train.history import History, Schedule
-from ocrd_eval.train.lstmtraining import Sample, train_round
-from ocrd_eval.train.model import Trainable
-from ocrd_eval.train.samples import stretches
-from ocrd_eval.train.start import try_installed
-from ocrd_eval.train.tesseract import Training
+from ocrd_eval.training import history
+from ocrd_eval.training.history import History, Schedule
+from ocrd_eval.training.lstmtraining import TrainingSample, train_round
+from ocrd_eval.training.model import Trainable
+from ocrd_eval.training.samples import stretches
+from ocrd_eval.training.start import try_installed
+from ocrd_eval.training.tesseract import TesseractTraining
 
 # lstmtraining alone would split the ligature, and eng has none of these.
 ODD_SPELLING = str.maketrans({"e": "\ue42c", "t": "\ufb01", "n": "ſ"})
@@ -48,11 +48,11 @@ def test_new_characters_are_learned_and_read_everywhere(call, workspace, lines, 
 
 
 def test_a_resumed_run_makes_the_same_model(short_rounds, lines, english, tmp_path):
-    whole = Training(lines, english, tmp_path / "whole", rounds=3)
+    whole = TesseractTraining(lines, english, tmp_path / "whole", rounds=3)
     list(whole.rounds())
     whole.finish()
-    list(islice(Training(lines, english, tmp_path / "parts", rounds=3).rounds(), 2))
-    resumed = Training(lines, english, tmp_path / "parts", rounds=3)
+    list(islice(TesseractTraining(lines, english, tmp_path / "parts", rounds=3).rounds(), 2))
+    resumed = TesseractTraining(lines, english, tmp_path / "parts", rounds=3)
     assert list(resumed.rounds()) == [(3, 3, whole.history.rates[-1])]
     resumed.finish()
     assert np.array_equal(resumed.history.latest[0], whole.history.latest[0])
@@ -60,13 +60,13 @@ def test_a_resumed_run_makes_the_same_model(short_rounds, lines, english, tmp_pa
 
 
 def test_corrected_ground_truth_starts_afresh(short_rounds, lines, english, tmp_path):
-    next(Training(lines, english, tmp_path / "model", rounds=2).rounds())
+    next(TesseractTraining(lines, english, tmp_path / "model", rounds=2).rounds())
     corrected = [replace(lines[0], text="The Lighthouse Hedger"), *lines[1:]]
-    assert Training(corrected, english, tmp_path / "model", rounds=2).history.rates == []
+    assert TesseractTraining(corrected, english, tmp_path / "model", rounds=2).history.rates == []
 
 
 def test_characters_that_the_lines_lack_keep_their_weights(short_rounds, lines, english, tmp_path):
-    training, start = Training(lines, english, tmp_path / "model", rounds=1), Trainable.read(english)
+    training, start = TesseractTraining(lines, english, tmp_path / "model", rounds=1), Trainable.read(english)
     list(training.rounds())
     moved = np.any(training.history.latest[-1] != start.weights[-1], axis=1)
     assert moved[start.alphabet.spelling("e")]
@@ -80,13 +80,13 @@ def test_it_says_when_nothing_was_gained(short_rounds, train, workspace, tmp_pat
 
 def test_a_line_with_too_much_text_is_named(lines, english, tmp_path):
     crowded = replace(lines[0], text="word " * 100)
-    training = Training([crowded, *lines], english, tmp_path / "model")
+    training = TesseractTraining([crowded, *lines], english, tmp_path / "model")
     assert training.skipped == [(crowded.name, "more text than the image has room for")]
 
 
 def test_lstmtraining_is_stopped_when_it_can_use_no_sample(lines, english):
     with pytest.raises(InputError, match="lstmtraining failed"):
-        train_round(Trainable.read(english), [Sample(lines[0].image[:, :20], "abcdefghijklmnop")], 0.001)
+        train_round(Trainable.read(english), [TrainingSample(lines[0].image[:, :20], "abcdefghijklmnop")], 0.001)
 
 
 def test_bad_start_models_are_refused(train, workspace, english, tmp_path):
@@ -100,7 +100,7 @@ def test_bad_start_models_are_refused(train, workspace, english, tmp_path):
 def test_the_best_installed_model_comes_first(lines, tmp_path, monkeypatch):
     for name in ("eng", "heb", "osd"):
         (tmp_path / f"{name}.traineddata").symlink_to(find_traineddata(name))
-    monkeypatch.setattr("ocrd_eval.train.start.model_folders", lambda: [tmp_path])
+    monkeypatch.setattr("ocrd_eval.training.start.model_folders", lambda: [tmp_path])
     assert [trial.path.stem for trial in try_installed(lines[:4])] == ["eng", "heb"]
 
 

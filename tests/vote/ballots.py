@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ocrd_eval.document import Box, Line, Page, Region, Word, format_points
 from ocrd_eval.formats import page_text, plain, read_text
-from ocrd_eval.vote import vote_pages
+from ocrd_eval.voting import vote_pages
 
 TRUTHS = sorted((Path(__file__).parents[1] / "assets" / "book" / "OCR-D-GT-PAGE").glob("*.xml"))
 TEXT = "\n".join(map(read_text, TRUTHS))

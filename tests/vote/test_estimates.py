@@ -7,8 +7,8 @@ import pytest
 from vote.ballots import TEXT, noisy, placed, write_folders
 
 from ocrd_eval import cer
-from ocrd_eval.estimate.clues import Clues, find_clues
-from ocrd_eval.estimate.estimates import Observation, estimate
+from ocrd_eval.estimation.clues import Clues, find_clues
+from ocrd_eval.estimation.estimates import Observation, estimate
 from ocrd_eval.formats import plain
 from ocrd_eval.formats.page_file import PageFile
 

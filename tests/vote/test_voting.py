@@ -10,12 +10,12 @@ from vote.ballots import TEXT, disjointly_wrong, noisy, placed, voted
 from ocrd_eval import cer
 from ocrd_eval.document import Box, Glyph, Page, Reading, Region
 from ocrd_eval.formats import page_text, plain
-from ocrd_eval.normalize import load_profile
-from ocrd_eval.vote import vote_pages
-from ocrd_eval.vote.ballot import Ballot
-from ocrd_eval.vote.columns import GAP, aligned
-from ocrd_eval.vote.election import Election
-from ocrd_eval.vote.table import Table
+from ocrd_eval.normalization import load_profile
+from ocrd_eval.voting import vote_pages
+from ocrd_eval.voting.ballot import Ballot
+from ocrd_eval.voting.columns import GAP, aligned
+from ocrd_eval.voting.election import Election
+from ocrd_eval.voting.table import VoteTable
 
 LINES = TEXT.split("\n")
 SIGNS = st.sampled_from(
@@ -101,7 +101,7 @@ def test_a_gap_counts_less_where_its_voter_doubts():
 def test_lacking_a_sign_weighs_against_a_voter_unless_it_is_a_convention(instead, is_fault):
     old = noisy(TEXT, 0.05, 1).replace("s", "ſ")
     texts = {"knows": old, "lacks": noisy(TEXT, 0.05, 2).replace("s", instead)}
-    election = Election(Table([Ballot.of(plain.to_document(text), name) for name, text in texts.items()]))
+    election = Election(VoteTable([Ballot.of(plain.to_document(text), name) for name, text in texts.items()]))
     assert (election.reliability[election.names.index("knows")] > 0.57) == is_fault
 
 

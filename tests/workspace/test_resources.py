@@ -5,9 +5,9 @@ import pytest
 from workspaces import GT, files_of, texts
 
 from ocrd_eval import InputError, cer
-from ocrd_eval.correct import load_corrector
+from ocrd_eval.correction import load_corrector
 from ocrd_eval.files import write_atomically
-from ocrd_eval.vote.weights import load_weights
+from ocrd_eval.voting.weights import load_weights
 
 
 def test_shipped_profiles_are_resources(call):

@@ -5,12 +5,12 @@ import pytest
 from PIL import Image
 from workspaces import GT, assert_valid, cer, files_of, replace_in, report, rewritten, snapshot, texts, versions
 
+from ocrd_eval.batch.pages import Inputs
+from ocrd_eval.batch.plan import plan_book
+from ocrd_eval.batch.sources import Book
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_text
 from ocrd_eval.workspace.mets import read_groups
-from ocrd_eval.workspace.run.layout import lay_out
-from ocrd_eval.workspace.run.leaves import Inputs
-from ocrd_eval.workspace.run.sources import Book
 
 RUN = ["ocrd-eval", "run", "--model", "eng"]
 
@@ -156,13 +156,13 @@ def test_pages_that_the_given_lines_lack_are_named(sample, tmp_path, call):
 def test_a_file_of_ground_truth_finds_its_page_in_a_mets(sample, tmp_path, name):
     (tmp_path / "gt").mkdir()
     (tmp_path / "gt" / name).write_text("A quiet week")
-    layout = lay_out(Book(sample / "mets.xml"), tmp_path / "out", Inputs(str(tmp_path / "gt")))
+    layout = plan_book(Book(sample / "mets.xml"), tmp_path / "out", Inputs(str(tmp_path / "gt")))
     assert [leaf.truth and leaf.truth.path.name for leaf in layout.leaves] == [None, name, None]
 
 
 def test_images_that_would_get_one_id_are_refused(tmp_path):
     with pytest.raises(InputError, match="both claim page"):
-        lay_out(Book(tmp_path, [tmp_path / "1.png", tmp_path / "page_1.png"]), tmp_path / "out", Inputs())
+        plan_book(Book(tmp_path, [tmp_path / "1.png", tmp_path / "page_1.png"]), tmp_path / "out", Inputs())
 
 
 def test_the_report_shows_lines_although_the_truth_lies_apart_from_its_scans(sample, tmp_path, call):

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from ocrd_eval.workspace.run.companions import attach_folders
-from ocrd_eval.workspace.run.leaves import Leaf
-from ocrd_eval.workspace.run.sources import Book, find_books
+from ocrd_eval.batch.pages import BookPage
+from ocrd_eval.batch.sources import Book, find_books
+from ocrd_eval.batch.truth_folders import attach_folders
 
 METS = '<?xml version="1.0"?>\n<mets:mets xmlns:mets="http://www.loc.gov/METS/"/>'
 
@@ -56,6 +56,6 @@ def test_an_archive_in_a_tree_is_named_and_a_bad_scan_is_blamed_on_the_source(sa
 @pytest.mark.parametrize("name", ["page-3", "1754 p. 003 (corrected)", "p3_v2", "page-3 (1)", "scan (3)"])
 def test_a_transcription_finds_its_page_in_a_pdf(tmp_path, name):
     (tmp_path / f"{name}.txt").write_text("Text")
-    leaves = [Leaf(f"page_{number}", number) for number in "123"]
+    leaves = [BookPage(f"page_{number}", number) for number in "123"]
     attached = attach_folders(Book(tmp_path / "book.pdf"), leaves, str(tmp_path), None)
     assert [bool(leaf.truth) for leaf in attached] == [False, False, True]

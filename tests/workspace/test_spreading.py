@@ -4,8 +4,7 @@ import time
 import pytest
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.workspace.spreading import spread
-from ocrd_eval.workspace.workers import Failure
+from ocrd_eval.parallel import Failure, spread
 
 
 def slowly(number):

@@ -4,9 +4,9 @@ import time
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import sweep, writing
+from ocrd_eval.parallel import Failure, run_all
 from ocrd_eval.workspace.batches import perform_all
 from ocrd_eval.workspace.task import Task
-from ocrd_eval.workspace.workers import Failure, run_all
 
 
 def troubled(item):

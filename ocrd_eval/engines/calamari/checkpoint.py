@@ -15,7 +15,7 @@ import numpy as np
 from ocrd_eval.engines.calamari import weights
 from ocrd_eval.engines.calamari.convert import obstacle, weight_shapes
 from ocrd_eval.engines.calamari.description import Description, describe
-from ocrd_eval.engines.soundness import Unsupported, check_weights
+from ocrd_eval.engines.validation import Unsupported, check_weights
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
 from ocrd_eval.formats.stored import blaming

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ocrd_eval.engines.calamari.description import Description, Layer
-from ocrd_eval.engines.calamari.features import Stage, features
+from ocrd_eval.engines.calamari.features import FeatureLayer, features
 
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph
@@ -57,7 +57,7 @@ def weight_shapes(description: Description) -> Iterator[tuple[int, ...]]:
 def build(description: Description, weights: list[np.ndarray], graph: Graph) -> str:
     supply = iter(weights)
     stages = [
-        Stage(layer, (next(supply).T, next(supply)) if layer.kind == "Conv2D" else ())
+        FeatureLayer(layer, (next(supply).T, next(supply)) if layer.kind == "Conv2D" else ())
         for layer in description.layers
         if layer.kind in ("Conv2D", "MaxPool2D")
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from ocrd_eval.engines.calamari.prepare import Preparation
 from ocrd_eval.engines.calamari.steps import CENTRED, Json, Step, preparation_of, text_steps_of
 from ocrd_eval.engines.calamari.text import TextSteps
-from ocrd_eval.engines.soundness import Unsupported, check_memory, check_size, check_text
+from ocrd_eval.engines.validation import Unsupported, check_memory, check_size, check_text
 
 OLDEST, NEWEST = 2, 6
 MOST_CHANNELS, MOST_UNITS, LONGEST_SIDE = 4, 10_000, 64  # of the image, of a layer, and of its kernel or stride

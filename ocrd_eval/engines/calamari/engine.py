@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from ocrd_eval.engines.base import Symbol
+from ocrd_eval.engines.calamari.binarization import Look, best_look, unchanged
 from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint
 from ocrd_eval.engines.calamari.convert import build, obstacle
-from ocrd_eval.engines.calamari.looks import Look, best_look, unchanged
 from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
 from ocrd_eval.engines.calamari.native import NativeNetwork, require_calamari
 from ocrd_eval.engines.calamari.prepare import Prepared

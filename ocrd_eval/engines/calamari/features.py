@@ -24,14 +24,14 @@ PATTERN_WIDTH = 300
 PATTERN_BLURS = (0.5, 1, 2, 4)
 
 
-class Stage(NamedTuple):
+class FeatureLayer(NamedTuple):
     """A convolution with its kernel [output, input, row, column] and bias, or a pool without weights."""
 
     layer: Layer
     weights: Sequence[np.ndarray] = ()
 
 
-def features(graph: Graph, stages: Sequence[Stage], channels: int, height: int) -> str:
+def features(graph: Graph, stages: Sequence[FeatureLayer], channels: int, height: int) -> str:
     """From the input to [column, 1, row and channel]."""
     in_bytes = graph.quantize and all(stage.layer.settings["activation"] == "relu" for stage in stages if stage.weights)
     value = (_in_bytes if in_bytes else _in_floats)(stages, channels, height, graph)
@@ -43,7 +43,7 @@ def features(graph: Graph, stages: Sequence[Stage], channels: int, height: int) 
     return graph.add("Reshape", value, [0, 1, height * channels])
 
 
-def _in_floats(stages: Sequence[Stage], channels: int, height: int, graph: Graph) -> str:
+def _in_floats(stages: Sequence[FeatureLayer], channels: int, height: int, graph: Graph) -> str:
     """Gives [1, channel, row, column], with some empty channels at the end."""
     value = graph.add("Reshape", graph.input, [1, channels, height, -1])  # known sizes allow tuning
     for layer, weights in stages:
@@ -57,7 +57,7 @@ def _in_floats(stages: Sequence[Stage], channels: int, height: int, graph: Graph
     return value
 
 
-def _in_bytes(stages: Sequence[Stage], channels: int, height: int, graph: Graph) -> str:
+def _in_bytes(stages: Sequence[FeatureLayer], channels: int, height: int, graph: Graph) -> str:
     """Gives nearly the same in a third of the time. Bytes end at 0, which does the work of ReLU."""
     pattern = _test_pattern(height)[None, None].repeat(channels, axis=1)
     step, empty = 1 / 255, -channels % BYTE_BLOCK

@@ -18,7 +18,7 @@ import numpy as np
 from ocrd_eval.engines.calamari.checkpoint import Checkpoint, reading
 from ocrd_eval.engines.calamari.description import Layer
 from ocrd_eval.engines.calamari.steps import Json
-from ocrd_eval.engines.soundness import Unsupported
+from ocrd_eval.engines.validation import Unsupported
 from ocrd_eval.errors import InputError
 
 LAYERS = "calamari_ocr.ocr.model.layers"

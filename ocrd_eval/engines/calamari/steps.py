@@ -9,9 +9,9 @@ from typing import Any
 
 from ocrd_eval.engines.calamari.prepare import Preparation
 from ocrd_eval.engines.calamari.text import TextSteps
-from ocrd_eval.engines.soundness import Unsupported, check_size, check_text
+from ocrd_eval.engines.validation import Unsupported, check_size, check_text
 from ocrd_eval.errors import InputError
-from ocrd_eval.normalize.rules import Rule, build_rule
+from ocrd_eval.normalization.rules import Rule, build_rule
 
 Json = dict[str, Any]
 Step = tuple[str, Json]  # a processor's name, as in version 6 less "ProcessorParams", and its settings

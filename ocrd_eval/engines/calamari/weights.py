@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ocrd_eval.engines.calamari.rehearsal import rehearse
+from ocrd_eval.engines.calamari.isolation import rehearse
 
 TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 TABLE_FOOTER = 48  # bytes

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ocrd_eval.engines.soundness import check_size
 from ocrd_eval.engines.tesseract.traineddata import Cursor
+from ocrd_eval.engines.validation import check_size
 
 PLACEHOLDERS = {"NULL": " ", "Joined": "", "|Broken|0|1": ""}
 MOST_CODES = 9  # as in libtesseract

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ocrd_eval.engines.soundness import Unsupported
-from ocrd_eval.engines.tesseract.layers import Layer
+from ocrd_eval.engines.tesseract.layers import TesseractLayer
+from ocrd_eval.engines.validation import Unsupported
 
 if TYPE_CHECKING:
     from ocrd_eval.engines.graph import Graph
@@ -15,53 +15,53 @@ if TYPE_CHECKING:
 ACTIVATIONS = {"Tanh": "Tanh", "Relu": "Relu", "Logistic": "Sigmoid"}  # all rising, so that pooling may come first
 
 
-class Plan(NamedTuple):
+class Topology(NamedTuple):
     """The shape of every published model: convolution, pooling, an LSTM down each column, LSTMs along the line."""
 
     height: int
     window: tuple[int, ...]  # half width and half height of the convolution
-    features: Layer
+    features: TesseractLayer
     pool: tuple[int, ...]  # width and height
-    summary: Layer
-    stack: list[list[tuple[Layer, str]]]  # each storey has one LSTM or two side by side, with their directions
-    output: Layer
+    summary: TesseractLayer
+    stack: list[list[tuple[TesseractLayer, str]]]  # each storey has one LSTM or two side by side, with their directions
+    output: TesseractLayer
 
     @property
     def step(self) -> int:
         return self.pool[0]
 
 
-def plan_of(root: Layer) -> Plan:
+def plan_of(root: TesseractLayer) -> Topology:
     match _chain(root):
         case [
-            Layer("Input", shape=(_, height, 0, 1, _)),
-            Layer("Convolve", shape=window),
-            Layer(activation) as features,
-            Layer("Maxpool", shape=pool),
-            Layer("XYTranspose", children=[Layer("SummLSTM") as summary]),
+            TesseractLayer("Input", shape=(_, height, 0, 1, _)),
+            TesseractLayer("Convolve", shape=window),
+            TesseractLayer(activation) as features,
+            TesseractLayer("Maxpool", shape=pool),
+            TesseractLayer("XYTranspose", children=[TesseractLayer("SummLSTM") as summary]),
             *stack,
-            Layer("Softmax") as output,
+            TesseractLayer("Softmax") as output,
         ] if height >= pool[1] and activation in ACTIVATIONS:
-            return Plan(height, window, features, pool, summary, [_storey(layer) for layer in stack], output)
+            return Topology(height, window, features, pool, summary, [_storey(layer) for layer in stack], output)
     raise Unsupported("its network is not of the usual shape")
 
 
-def _chain(layer: Layer) -> list[Layer]:
+def _chain(layer: TesseractLayer) -> list[TesseractLayer]:
     return [link for child in layer.children for link in _chain(child)] if layer.kind == "Series" else [layer]
 
 
-def _storey(layer: Layer) -> list[tuple[Layer, str]]:
+def _storey(layer: TesseractLayer) -> list[tuple[TesseractLayer, str]]:
     match layer:
-        case Layer("LSTM"):
+        case TesseractLayer("LSTM"):
             return [(layer, "forward")]
-        case Layer("RTLReversed", children=[Layer("LSTM") as lstm]):
+        case TesseractLayer("RTLReversed", children=[TesseractLayer("LSTM") as lstm]):
             return [(lstm, "reverse")]
-        case Layer("ParBidiLSTM", children=children):
+        case TesseractLayer("ParBidiLSTM", children=children):
             return [part for child in children for part in _storey(child)]
     raise Unsupported(f"it has a layer of the kind {layer.kind!r} among its LSTMs")
 
 
-def build(plan: Plan, graph: Graph) -> str:
+def build(plan: Topology, graph: Graph) -> str:
     """From [1, 1, height, width], black -1 and white 1, to probabilities [frame, code]."""
     weights = plan.features.matrices[0].weights
     width, height = (2 * half + 1 for half in plan.window)
@@ -81,7 +81,7 @@ def build(plan: Plan, graph: Graph) -> str:
     return graph.add("Softmax", graph.dense(graph.add("Squeeze", value, [1]), weights[:, :-1], weights[:, -1]))
 
 
-def _lstm(graph: Graph, value: str, layer: Layer, direction: str) -> str:
+def _lstm(graph: Graph, value: str, layer: TesseractLayer, direction: str) -> str:
     cell, entry, forget, output = (matrix.weights for matrix in layer.matrices)
     gates = np.concatenate([entry, output, forget, cell])[None]
     inputs = gates.shape[2] - layer.outputs - 1

@@ -8,8 +8,8 @@ from math import prod
 
 import numpy as np
 
-from ocrd_eval.engines.soundness import Unsupported, check_memory, check_weights
 from ocrd_eval.engines.tesseract.traineddata import Cursor
+from ocrd_eval.engines.validation import Unsupported, check_memory, check_weights
 
 # Flags of a matrix. A recognizer's flags use INTEGER too.
 INTEGER, ADAM, DOUBLE = 1, 4, 128
@@ -39,15 +39,15 @@ class Matrix:
 
 
 @dataclass
-class Layer:
+class TesseractLayer:
     kind: str
     inputs: int
     outputs: int
     shape: tuple[int, ...] = ()  # Input: batch, height, width, depth, loss. Convolve: half sizes. Maxpool: factors.
-    children: list[Layer] = field(default_factory=list)
+    children: list[TesseractLayer] = field(default_factory=list)
     matrices: list[Matrix] = field(default_factory=list)  # LSTM: cell input, input, forget and output gate
 
-    def walk(self) -> Iterator[Layer]:
+    def walk(self) -> Iterator[TesseractLayer]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -55,7 +55,7 @@ class Layer:
 
 @dataclass
 class Recognizer:
-    root: Layer
+    root: TesseractLayer
     spec: str
     flags: int
     flags_offset: int
@@ -75,12 +75,12 @@ def read_network(data: bytes | memoryview) -> Recognizer:
     return Recognizer(root, spec, flags, flags_offset, blank)
 
 
-def _layer(cursor: Cursor) -> Layer:
+def _layer(cursor: Cursor) -> TesseractLayer:
     [_kind_number] = cursor.values("b")  # 0, as the kind is spelled out
     kind = cursor.string()
     training, _backprop, flags, inputs, outputs, _weights = cursor.values("2b4i")
     _name = cursor.string()
-    layer = Layer(kind, inputs, outputs)
+    layer = TesseractLayer(kind, inputs, outputs)
     if kind in CONTAINERS:
         layer.children = [_layer(cursor) for _ in range(cursor.count())]
         if flags & OWN_LEARNING_RATES:
@@ -98,7 +98,7 @@ def _layer(cursor: Cursor) -> Layer:
     return layer
 
 
-def _sizes_agree(layer: Layer) -> bool:
+def _sizes_agree(layer: TesseractLayer) -> bool:
     match layer.kind, layer.shape:
         case "Series", _:
             given = [layer.inputs, *(child.outputs for child in layer.children)]

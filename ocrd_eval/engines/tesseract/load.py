@@ -10,15 +10,15 @@ import numpy as np
 
 from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.pieces import read_in_pieces
-from ocrd_eval.engines.soundness import Unsupported
 from ocrd_eval.engines.tesseract.lookup import find_all
 from ocrd_eval.engines.tesseract.model import Model
+from ocrd_eval.engines.validation import Unsupported
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.lines import Cut
 
 
-class Reader(Protocol):
+class Runtime(Protocol):
     runtime: str
 
     def read(self, image: np.ndarray) -> list[Symbol]: ...
@@ -27,7 +27,7 @@ class Reader(Protocol):
 class Tesseract:
     cut = Cut.CLEAN
 
-    def __init__(self, models: Sequence[Model], reader: Reader, settings: dict[str, str]) -> None:
+    def __init__(self, models: Sequence[Model], reader: Runtime, settings: dict[str, str]) -> None:
         self._reader = reader
         self._attached = _attached_punctuation(models[0])
         self.provenance = {

@@ -11,12 +11,12 @@ import numpy as np
 from ocrd_eval.engines.base import HAN, Symbol, is_mostly
 from ocrd_eval.engines.bidi import to_logical
 from ocrd_eval.engines.session import Network
-from ocrd_eval.engines.soundness import Unsupported
 from ocrd_eval.engines.tesseract.convert import build, plan_of
 from ocrd_eval.engines.tesseract.decoder import VARIABLES, Decoder
 from ocrd_eval.engines.tesseract.model import Model
 from ocrd_eval.engines.tesseract.rivals import best_words
 from ocrd_eval.engines.tesseract.traineddata import Slot
+from ocrd_eval.engines.validation import Unsupported
 
 SOFTNESS = 0.5  # pixels of blur: the models learned from softer strokes than a good scan has
 HAN_SOFTNESS = 0.65  # in pixels of the scan: enlarged grain looks like further strokes

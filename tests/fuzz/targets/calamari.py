@@ -10,7 +10,7 @@ import numpy as np
 
 from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
-from ocrd_eval.engines.calamari import rehearsal
+from ocrd_eval.engines.calamari import isolation
 from ocrd_eval.engines.calamari.convert import weight_shapes
 from ocrd_eval.engines.calamari.description import describe
 from ocrd_eval.engines.calamari.weights import TABLE_FOOTER, TABLE_MAGIC
@@ -137,7 +137,7 @@ def block(entries):
 
 
 def use(folder):
-    rehearsal.SECONDS = 0.2
+    isolation.SECONDS = 0.2
     symbols = load_engine("calamari", str(folder / "best.ckpt.json"), "onnx").read(LINE)
     text_of(symbols).encode()
     assert all(isfinite(symbol.left + symbol.right + symbol.confidence) for symbol in symbols)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ocrd_eval.correct import load_corrector
-from ocrd_eval.correct.findings import corrected
+from ocrd_eval.correction import load_corrector
+from ocrd_eval.correction.findings import corrected
 from ocrd_eval.files import digest
 
 WORDS = ["words", "doubts", "\f", "\v", "-1", "0", "9", "999", "nan", "inf", "=", "Tree=", "\n\n", "e400"]

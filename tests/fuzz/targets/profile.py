@@ -4,7 +4,7 @@ import json
 
 import tomli
 
-from ocrd_eval.normalize import load_profile, loading, rules
+from ocrd_eval.normalization import load_profile, loading, rules
 
 WORDS = r"""( ) (?: (?i) (?x) (?r) (?V1) (?R) (?1) (?<x> (?<= (?! [ ] [^ { } {9} {999} {2,} {e<=2} * + ? | ^ $ . # \ \1
 \g<0> \g<x> \X \K \b \p{L} \N{SPACE} \ud800 \x00 (*SKIP) mine.toml base.toml search NFD NFKC none upper""".split()

@@ -8,8 +8,8 @@ import ocrd_eval
 from ocrd_eval.errors import InputError
 from ocrd_eval.report.json_format import json_chunks
 from ocrd_eval.report.json_reading import read_result
+from ocrd_eval.report.merging import merge
 from ocrd_eval.report.terminal import summary
-from ocrd_eval.workspace.merging import merge
 
 WORDS = ["regions", "word_confidences", "book", "9 9", "1 2 a", "|unit:codepoint"]
 DERIVED = {

@@ -3,10 +3,10 @@
 import csv
 import io
 
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.page_table import PageTable
+from ocrd_eval.evaluation.result import PageResult, Result, SystemResult
 from ocrd_eval.formats import tsv
-from ocrd_eval.metrics.counts import Counts
-from ocrd_eval.metrics.result import PageResult, Result, SystemResult
-from ocrd_eval.workspace.page_table import PageTable
 
 WORDS = ["\\", "\\n", "\\\\", '"', '""', "\r", "\r\n", "\f", "\x85", "\ufeff", ",", ";", ".gt.txt", ".xml", "0", "007"]
 WORDS += ["level", "page_num", "0.9", "1,a", "a b c d"]

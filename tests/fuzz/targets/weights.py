@@ -3,8 +3,8 @@
 import json
 
 from ocrd_eval.formats.plain import to_document
-from ocrd_eval.vote import load_weights, vote_pages
-from ocrd_eval.vote.weights import DEFAULTS
+from ocrd_eval.voting import load_weights, vote_pages
+from ocrd_eval.voting.weights import DEFAULTS
 
 WORDS = ["a\u0364", "ab", "50"]
 READINGS = ["the kee per\nſaw it", "tbe keeper\nsaw it", "the keepcr faw"]

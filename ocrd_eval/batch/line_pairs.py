@@ -1,0 +1,68 @@
+"""Line pairs to train on, from scans and the plain text of whole pages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrd_eval.batch.pages import OCR, Inputs
+from ocrd_eval.batch.pipeline import PageJob
+from ocrd_eval.batch.plan import plan_book
+from ocrd_eval.batch.sources import Book
+from ocrd_eval.batch.truth_folders import not_found
+from ocrd_eval.engines import recognize_page
+from ocrd_eval.engines.base import Engine
+from ocrd_eval.errors import InputError
+from ocrd_eval.formats import read_text
+from ocrd_eval.imaging.lines import cut_page
+from ocrd_eval.imaging.preprocess import preprocess
+from ocrd_eval.normalization import load_profile
+from ocrd_eval.steps.pages import open_page, open_view
+from ocrd_eval.training.lines import write_page_pairs
+from ocrd_eval.training.matching import Found, match_lines
+from ocrd_eval.workspace.download import local_path
+
+
+class Aligned(NamedTuple):
+    found: int
+    paired: int
+    by_shape: bool
+
+
+def transcribed_pages(books: Sequence[Book], gt: str, scratch: Path) -> Iterator[PageJob]:
+    """Ground truth pairs with pages as in `run`. Their images will be fetched into `scratch`."""
+    plans = {scratch / book.name: plan_book(book, scratch / book.name, Inputs(gt)) for book in books}
+    if not any(page.truth and page.image for plan in plans.values() for page in plan.pages):
+        raise not_found(gt, {group for plan in plans.values() for group in plan.groups})
+    for folder, plan in plans.items():
+        yield from (PageJob(folder, page, scored=False) for page in plan.pages if page.truth)
+
+
+@dataclass(frozen=True)
+class Aligner:
+    engine: Engine
+    encoding: str | None = None
+
+    def write(self, job: PageJob, folder: Path) -> Aligned:
+        """Every line that is found becomes a pair; its text is empty where none is known to belong to it."""
+        assert job.page.truth
+        path = local_path(job.page.truth)
+        if not job.page.image:
+            raise InputError(f"No page image goes with {path}. Rename it, or move it away.")
+        transcription = load_profile("default").apply(read_text(path, encoding=self.encoding))
+        job.fetch()
+        task = job.task(OCR, job.page.image)
+        page = open_page(task).page
+        page, view, _ = preprocess(page, open_view(task, page))
+        page = recognize_page(page, view, self.engine, "line")
+        cuts = cut_page(page, view, self.engine.cut)
+        lines = [Found(line.text, cut.image) for line, cut in cuts if cut.image.size]
+        texts, by_shape = match_lines(lines, transcription)
+        write_page_pairs(job.page.page_id, zip(texts, (line.image for line in lines), strict=True), folder)
+        if not any(texts):
+            raise InputError(
+                f"None of the page's {len(lines)} lines could be paired with {path}. Is it the right page? In a "
+                "PDF, pages count from the cover, whatever is printed on them. If the model cannot read the script, "
+                f"copy each line's text into its file in {folder}."
+            )
+        return Aligned(len(lines), sum(map(bool, texts)), by_shape)

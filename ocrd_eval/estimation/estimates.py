@@ -1,0 +1,129 @@
+"""From the clues of pages to their estimated error rates, and those of their books."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from math import ceil, exp, log
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrd_eval.estimation.clues import KINDS, Clues
+
+COEFFICIENTS = Path(__file__).with_name("coefficients.json")
+MOST_CALIBRATING = 500  # pages
+AT_ONCE = 1000  # pages, which bounds the memory of calibration
+
+Interval = tuple[float, float]
+
+
+class Observation(NamedTuple):
+    id: str  # "book/page" where there are several books
+    clues: Clues
+    truth: tuple[int, int] | None = None  # errors and reference characters
+
+    @property
+    def book(self) -> str:
+        return self.id.rpartition("/")[0]
+
+
+class Estimate(NamedTuple):
+    rate: float
+    interval: Interval | None = None
+
+    @classmethod
+    def around(cls, centre: float, reach: float) -> Estimate:
+        """From logarithms. No estimate passes 100%."""
+        rate, low, high = (exp(min(0, value)) for value in (centre, centre - reach, centre + reach))
+        return cls(rate, (low, high))
+
+
+@dataclass
+class Estimates:
+    observations: list[Observation]
+    pages: dict[str, Estimate] = field(default_factory=dict)  # of those that offer evidence
+    books: dict[str, Estimate] = field(default_factory=dict)
+    calibrated_on: int = 0  # pages
+
+    def by_book(self) -> dict[str, Estimates]:
+        """Each book by itself, its pages without its name."""
+        found: dict[str, Estimates] = {}
+        for page in self.observations:
+            book, _, name = page.id.rpartition("/")
+            own = found.setdefault(book, Estimates([], calibrated_on=self.calibrated_on))
+            own.observations.append(page._replace(id=name))
+            if page.id in self.pages:
+                own.pages[name], own.books[""] = self.pages[page.id], self.books[book]
+        return found
+
+
+def log_rate(errors: int, reference: int) -> float:
+    """What is predicted. A page without errors has half of one."""
+    return log(min(1, (errors + 0.5) / (reference + 1)))
+
+
+def features(clues: Clues) -> tuple[str, list[float]]:
+    """The name of the page's combination of evidence, which has its own coefficients, and what they multiply."""
+    kinds = [kind for kind in KINDS if kind in clues.evidence]
+    return "+".join(kinds), [1, clues.oddness, *(value for kind in kinds for value in clues.evidence[kind])]
+
+
+@cache
+def _coefficients() -> dict[str, list[float]]:
+    return dict(json.loads(COEFFICIENTS.read_bytes()))
+
+
+def _default_log(clues: Clues) -> float:
+    if not clues.characters:  # and yet another result has text
+        return 0
+    name, values = features(clues)
+    fitted = float(np.dot(_coefficients()[name], values))
+    if clues.admitted and "disagreement" not in clues.evidence:
+        fitted = max(fitted, log(clues.admitted))  # the share of wrong words levels off on unreadable pages
+    return min(0, fitted)
+
+
+def estimate(observations: list[Observation]) -> Estimates:
+    """Pages with ground truth calibrate all estimates, and give them intervals."""
+    pages = [page for page in observations if page.clues.evidence]
+    logs = np.array([_default_log(page.clues) for page in pages])
+    result = Estimates(observations, {page.id: Estimate(exp(own)) for page, own in zip(pages, logs, strict=True)})
+    books: dict[str, list[int]] = {}
+    for index, page in enumerate(pages):
+        books.setdefault(page.book, []).append(index)
+    sizes = np.array([max(1, page.clues.characters) for page in pages])
+    known = {index: log_rate(*page.truth) for index, page in enumerate(pages) if page.truth and page.truth[1]}
+    if known:
+        _calibrate(result, [page.id for page in pages], logs, sizes, books, known)
+    else:
+        result.books = {book: Estimate(np.average(np.exp(logs[at]), weights=sizes[at])) for book, at in books.items()}
+    return result
+
+
+def _calibrate(
+    result: Estimates,
+    ids: list[str],
+    logs: np.ndarray,
+    sizes: np.ndarray,
+    books: dict[str, list[int]],
+    known: dict[int, float],
+) -> None:
+    from ocrd_eval.estimation.calibration import Calibration, Guesses
+
+    guesses = Guesses(logs, sizes, np.zeros(len(logs), int))
+    for number, members in enumerate(books.values()):
+        guesses.books[members] = number
+    chosen = np.array(list(known))[:: ceil(len(known) / MOST_CALIBRATING)]
+    calibration = Calibration(guesses.at(chosen), np.array([known[index] for index in chosen]))
+    parts = [calibration.pages(guesses.at(slice(start, start + AT_ONCE))) for start in range(0, len(logs), AT_ONCE)]
+    centres, reaches = np.concatenate(parts, axis=1)
+    centres[chosen], reaches[chosen] = calibration.known_pages()
+    result.calibrated_on = len(chosen)
+    result.pages = dict(zip(ids, map(Estimate.around, centres, reaches), strict=True))
+    for book, members in books.items():
+        errors = np.exp(np.minimum(0, centres[members])) * sizes[members]
+        reach = calibration.book_reach(guesses.at(np.array(members)), errors)
+        result.books[book] = Estimate.around(log(errors.sum() / sizes[members].sum()), reach)

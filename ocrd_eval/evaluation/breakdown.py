@@ -1,0 +1,85 @@
+"""What the user asks of a finished result, and the files that say so."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.page_table import PageTable
+from ocrd_eval.evaluation.result import Result
+from ocrd_eval.formats import read_text
+from ocrd_eval.normalization import Profile, load_profile
+
+
+class Breakdown(NamedTuple):
+    group_by: str | None = None  # the label whose groups are resampled whole
+    page_table: PageTable | None = None
+    classes: Mapping[str, str] = {}
+    alphabets: Mapping[str, Collection[str]] = {}
+
+    @classmethod
+    def read(
+        cls,
+        group_by: str | None = None,
+        page_table: str | Path | None = None,
+        classes: str | Path | None = None,
+        models: Collection[str] = (),
+        profile: Profile | None = None,
+    ) -> Breakdown:
+        """Files are read before any page is scored, so that a mistake in one costs no time."""
+        profile = profile or load_profile("default")
+        return cls(
+            group_by,
+            PageTable.read(page_table) if page_table else None,
+            {name: profile.apply(members) for name, members in _read_classes(classes).items()} if classes else {},
+            {model: {profile.apply(symbol) for symbol in _alphabet(model)} for model in models},
+        )
+
+    @property
+    def need_details(self) -> bool:
+        return bool(self.classes or self.alphabets)
+
+
+def conclude(result: Result, breakdown: Breakdown) -> None:
+    """Derive all that follows from the counts. One system without breakdown needs nothing, and so no numpy."""
+    if not result.pages:
+        return
+    if breakdown.page_table:
+        breakdown.page_table.label(result)
+    in_books = "book" in result.pages[0].labels
+    if result.details or len(result.systems) > 1 or breakdown.group_by or breakdown.page_table or in_books:
+        from ocrd_eval.evaluation.significance import answer
+
+        answer(result, breakdown.group_by)
+    if result.details:
+        from ocrd_eval.evaluation.measures import measures_of
+
+        for system in result.systems:
+            system.measures = measures_of(system, result.unit, breakdown.classes, breakdown.alphabets)
+
+
+def _read_classes(path: str | Path) -> dict[str, str]:
+    import tomli
+
+    form = 'Write one class a line, as in: vowels = "aeiou"'
+    try:
+        classes = tomli.loads(read_text(path))
+    except tomli.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}. {form}") from error
+    if not classes or not all(isinstance(members, str) for members in classes.values()):
+        raise InputError(f"{path} does not list classes of characters. {form}")
+    return classes
+
+
+def _alphabet(model: str) -> Collection[str]:
+    """The symbols of a model, or the characters of a text file that lists them."""
+    if model.lower().endswith(".txt") and os.path.isfile(model):
+        from ocrd_eval.align import graphemes
+
+        return graphemes(read_text(model))
+    from ocrd_eval.engines import model_alphabet
+
+    return model_alphabet(model)

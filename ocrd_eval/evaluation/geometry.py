@@ -1,0 +1,80 @@
+"""Which lines of the ground truth and of the OCR lie on each other."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ocrd_eval.document import Box, Page
+from ocrd_eval.evaluation.placing import PlacedLine
+
+MIN_OVERLAP = 0.4  # of the smaller box
+MIN_OUTLINED = 0.9  # of a page's lines
+
+
+class BoxedLine(NamedTuple):
+    box: Box
+    line: PlacedLine
+
+
+def scaled(box: Box, page: Page, target: Page) -> Box:
+    """The box on a page of another size, as when OCR ran on a smaller scan or measures in millimetres."""
+    if not (page.width and page.height and target.width and target.height) or page.width == target.width:
+        return box
+    across, down = target.width / page.width, target.height / page.height
+    return Box(round(box.left * across), round(box.top * down), round(box.right * across), round(box.bottom * down))
+
+
+def has_geometry(page: Page, lines: Sequence[PlacedLine]) -> bool:
+    """Whether nearly all lines have outlines. An empty page has its size, unless it is plain text or missing."""
+    return sum([bool(line.points) for line in lines]) >= MIN_OUTLINED * len(lines) if lines else bool(page.width)
+
+
+def boxed(lines: Sequence[PlacedLine], page: Page, target: Page) -> list[BoxedLine]:
+    boxes = (line.source.line.box if line.source.line else None for line in lines)
+    return [BoxedLine(scaled(box, page, target), line) for box, line in zip(boxes, lines, strict=True) if box]
+
+
+def linked_groups(gt: list[BoxedLine], ocr: list[BoxedLine]) -> Iterator[tuple[list[BoxedLine], list[BoxedLine]]]:
+    """Each line is linked with the one of the other side that suits it best. Groups hang together by such links."""
+    lines = gt + ocr
+    groups = [[index] for index in range(len(lines))]
+    for index, partner in _best_partners([each.box for each in gt], [each.box for each in ocr]).items():
+        if (group := groups[index]) is not (other := groups[partner]):
+            group += other
+            for member in other:
+                groups[member] = group
+    for index, group in enumerate(groups):
+        if index == group[0]:
+            true_lines = [lines[member] for member in sorted(group) if member < len(gt)]
+            read_lines = [lines[member] for member in sorted(group) if member >= len(gt)]
+            yield _along_the_line(true_lines, true_lines), _along_the_line(read_lines, true_lines)
+
+
+def _along_the_line(lines: list[BoxedLine], true_lines: list[BoxedLine]) -> list[BoxedLine]:
+    """Lines that stand side by side go in the direction of writing. Others keep their order."""
+    if len(lines) < 2:
+        return lines
+    across = sorted(lines, key=lambda each: each.box.left)
+    if any(2 * right.box.left < left.box.left + left.box.right for left, right in pairwise(across)):
+        return lines
+    return across[::-1] if any(each.line.source.region.right_to_left for each in true_lines) else across
+
+
+def _best_partners(gt: list[Box], ocr: list[Box]) -> dict[int, int]:
+    """Indexes count through both lists."""
+    by_top = sorted(enumerate(ocr, len(gt)), key=lambda each: each[1].top)
+    tops = [box.top for _, box in by_top]
+    tallest = max((box.bottom - box.top for box in ocr), default=0)
+    best: dict[int, tuple[float, int]] = {}
+    for index, (left, top, right, bottom) in enumerate(gt):
+        for partner, box in by_top[bisect_left(tops, top - tallest) : bisect_left(tops, bottom)]:
+            if box.bottom <= top or box.right <= left or box.left >= right:
+                continue
+            common = (min(right, box.right) - max(left, box.left)) * (min(bottom, box.bottom) - max(top, box.top))
+            areas = (right - left) * (bottom - top), (box.right - box.left) * (box.bottom - box.top)
+            if common and common >= MIN_OVERLAP * min(areas):
+                fit = common / (sum(areas) - common)
+                best[index] = max(best.get(index, (0, 0)), (fit, partner))
+                best[partner] = max(best.get(partner, (0, 0)), (fit, index))
+    return {index: partner for index, (_, partner) in best.items()}

@@ -1,0 +1,51 @@
+"""Error rates of strings, with nothing else computed."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ocrd_eval.align import distance
+from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.alignment import Alignment, Text, character_encoder, word_splitter
+from ocrd_eval.evaluation.counts import error_rate
+from ocrd_eval.normalization import Profile, load_profile
+
+Texts = str | Iterable[str]
+
+
+def cer(gt: Texts, ocr: Texts, profile: str | Path | Profile = "default") -> float | None:
+    """The character error rate of two strings, or pooled over two lists. None if there are errors but no truth."""
+    return error_rate(*count_errors(gt, ocr, as_profile(profile)))
+
+
+def wer(gt: Texts, ocr: Texts, profile: str | Path | Profile = "default") -> float | None:
+    """The word error rate of two strings, or pooled over two lists. None if there are errors but no truth."""
+    return error_rate(*count_errors(gt, ocr, as_profile(profile), in_words=True))
+
+
+def as_profile(profile: str | Path | Profile) -> Profile:
+    return profile if isinstance(profile, Profile) else load_profile(str(profile))
+
+
+def count_errors(gt: Texts, ocr: Texts, profile: Profile, in_words: bool = False) -> tuple[int, int]:
+    """The errors, and the length of the reference."""
+    units = word_splitter(profile) if in_words else character_encoder(profile.unit)
+    errors = reference = 0
+    for truth, read in _normalized_pairs(gt, ocr, profile):
+        if profile.wildcards:
+            aligned = Alignment(Text(truth, profile), Text(read, profile), profile)
+            path = aligned.word_path if in_words else aligned.path
+            errors += len(path)
+            reference += path.src_len
+        else:
+            true_units = units(truth)
+            reference += len(true_units)
+            if truth != read:
+                errors += distance(true_units, units(read))
+    return errors, reference
+
+
+def _normalized_pairs(gt: Texts, ocr: Texts, profile: Profile) -> Iterator[tuple[str, str]]:
+    truths, reads = ([side] if isinstance(side, str) else list(side) for side in (gt, ocr))
+    if len(truths) != len(reads):
+        raise InputError(f"The ground truth has {len(truths)} texts and the OCR {len(reads)}; they must pair up.")
+    return zip(map(profile.apply, truths), map(profile.apply, reads), strict=True)

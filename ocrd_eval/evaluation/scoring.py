@@ -1,0 +1,84 @@
+"""Reading and scoring one page: the ground truth against every system."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from ocrd_eval.align.clusters import unicode_version
+from ocrd_eval.document import Level
+from ocrd_eval.evaluation.alignment import Alignment, Text
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.result import Labels, Result, Score, ScoredPage, SystemResult
+from ocrd_eval.evaluation.stop_words import load_stop_words
+from ocrd_eval.files import digest
+from ocrd_eval.inputs.pairing import PagePair
+from ocrd_eval.normalization import Profile
+
+COUNTING_RULES = 1  # raise it with any change that moves a figure
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: Profile
+    gt_level: Level = "auto"
+    ocr_level: Level = "auto"
+    encoding: str | None = None
+    regions: tuple[str, ...] = ()  # the types of region that are scored; all if empty
+    details: bool = False
+    stop_word_file: str | Path | None = None
+    languages: bool = False  # label pages by language even without details
+
+    @cached_property
+    def signature(self) -> str:
+        fields = {
+            "rules": COUNTING_RULES,
+            "unicode": unicode_version(),
+            "level": self.gt_level if self.gt_level == self.ocr_level else f"{self.gt_level}/{self.ocr_level}",
+            "profile": f"{self.profile.name}@{self.profile.hash}",
+            "unit": self.profile.unit,
+            "words": self.profile.words,
+            "regions": ",".join(sorted(set(self.regions))),
+        }
+        return "|".join(f"{name}:{value}" for name, value in fields.items() if value)
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        return load_stop_words(self.stop_word_file, self.profile)
+
+    @cached_property
+    def details_signature(self) -> str:
+        return f"stop-words:{digest(*sorted(self.stop_words))}" if self.details else ""
+
+    def empty_result(self, systems: list[str]) -> Result:
+        return Result(self.signature, [SystemResult(name) for name in systems], self.details_signature)
+
+
+def score_page(pair: PagePair, settings: Settings) -> ScoredPage:
+    """Raises InputError if any of the page's files cannot be used."""
+    if settings.details or settings.regions or settings.languages:
+        from ocrd_eval.evaluation.detailed_scoring import score_with_layout
+
+        return score_with_layout(pair, settings)
+    profile = settings.profile
+    gt = Text(profile.apply(pair.gt.text(settings.gt_level, settings.encoding)), profile)
+    scores = []
+    for source in pair.ocr:
+        read = profile.apply(source.text(settings.ocr_level, settings.encoding)) if source else ""
+        scores.append(
+            plain_score(Alignment(gt, gt if read == gt.normalized else Text(read, profile), profile), not source)
+        )
+    return ScoredPage(pair.id, labels_of(os.path.dirname(pair.id)), scores)
+
+
+def plain_score(aligned: Alignment, missing: bool) -> Score:
+    confusions = {"confusions": aligned.confusions()} if aligned.differences and not missing else {}
+    return Score(Counts.along(aligned.path), Counts.along(aligned.word_path), confusions, missing)
+
+
+@lru_cache
+def labels_of(folder: str, language: str = "") -> Labels:
+    """Pages share their labels, as there may be very many."""
+    return {name: value for name, value in (("folder", folder), ("language", language)) if value}

@@ -1,0 +1,142 @@
+"""Is B better than A, and where are the errors? Answers that take all pages and systems together."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from statistics import median
+from typing import Any
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation import resampling
+from ocrd_eval.evaluation.counts import Counts, error_rate, share
+from ocrd_eval.evaluation.result import Comparison, PageResult, Result
+
+NO_LABEL = "(none)"
+THIRDS = ("best", "middle", "worst")
+
+
+def answer(result: Result, group_by: str | None) -> None:
+    """Fill in the comparisons and answers. Groups named by `group_by`, or else books, are resampled whole."""
+    pages = result.pages
+    groupings = {name: _members(pages, name) for name in sorted({name for page in pages for name in page.labels})}
+    if group_by and group_by not in groupings:
+        raise InputError(
+            f"No page has a {group_by} to group by. They have: {', '.join(groupings) or 'nothing'}. "
+            "Give other groups with --page-table."
+        )
+    unit = group_by or ("book" if len(groupings.get("book", ())) > 1 else "page")
+    units = list(groupings[unit].values()) if unit in groupings else [[index] for index in range(len(pages))]
+    sizes = _sums([page.characters.reference for page in pages], units)
+    errors = [_sums([page.characters.errors for page in system.pages], units) for system in result.systems]
+    result.answers["resampled"] = {"unit": unit, "units": len(units)}
+    _rank(result, errors, sizes)
+    groups = {
+        name: _breakdown(result, name, members, units)
+        for name, members in groupings.items()
+        if sum(map(bool, _sums([page.characters.reference for page in pages], members.values()))) > 1
+    }
+    result.answers["groups"] = groups | _by_region_type(result)
+    result.answers["thirds"] = [_group(result, name, members) for name, members in thirds(result).items()]
+
+
+def thirds(result: Result) -> dict[str, list[int]]:
+    """The indexes of the pages by their median accuracy over the systems, with equally many characters in each."""
+    sizes = [page.characters.reference for page in result.pages]
+    errors = zip(*([page.characters.errors for page in system.pages] for system in result.systems), strict=True)
+    rates = [median(each) / max(size, 1) for each, size in zip(errors, sizes, strict=True)]
+    members: dict[str, list[int]] = {}
+    before, total = 0, sum(sizes)
+    for index in sorted(range(len(sizes)), key=rates.__getitem__):
+        middle = (before + sizes[index] / 2) / (total or 1)
+        members.setdefault(THIRDS[min(2, int(3 * middle))], []).append(index)
+        before += sizes[index]
+    return members
+
+
+def _members(pages: Sequence[PageResult], label: str) -> dict[str, list[int]]:
+    members: dict[str, list[int]] = {}
+    for index, page in enumerate(pages):
+        members.setdefault(page.labels.get(label, NO_LABEL), []).append(index)
+    return members
+
+
+def _sums(values: list[int], units: Iterable[list[int]]) -> list[int]:
+    return [sum(map(values.__getitem__, unit)) for unit in units]
+
+
+def _rank(result: Result, errors: list[list[int]], sizes: list[int]) -> None:
+    counts = resampling.pooled([*errors, sizes])
+    pairs = list(combinations(range(len(errors)), 2))
+    differences = counts[[b for _, b in pairs]] - counts[[a for a, _ in pairs]]
+    totals = [sum(row) for row in errors]
+    if pairs:
+        p_values = resampling.sign_flip_tests(differences)
+        intervals = resampling.ratio_intervals(differences, counts[-1], signed=True)
+        names = [system.name for system in result.systems]
+        result.comparisons = [
+            Comparison(names[a], names[b], share(totals[b] - totals[a], sum(sizes)), interval, corrected, p)
+            for (a, b), interval, corrected, p in zip(
+                pairs, intervals, resampling.holm(p_values), p_values, strict=True
+            )
+        ]
+    intervals = resampling.ratio_intervals(counts[:-1], counts[-1])
+    result.answers["leaderboard"] = [
+        {
+            "name": result.systems[index].name,
+            "rate": error_rate(totals[index], sum(sizes)),
+            "interval": intervals[index],
+            "change_percent": error_rate(100 * (totals[index] - totals[0]), totals[0]),
+        }
+        for index in sorted(range(len(totals)), key=totals.__getitem__)
+    ]
+
+
+def _group(result: Result, name: str, members: list[int]) -> dict[str, Any]:
+    counts = [Counts.sum(system.pages[index].characters for index in members) for system in result.systems]
+    return _group_entry(result, name, len(members), counts[0].reference, [each.errors for each in counts])
+
+
+def _group_entry(result: Result, name: str, pages: int, reference: int, errors: list[int]) -> dict[str, Any]:
+    named = dict(zip((system.name for system in result.systems), errors, strict=True))
+    rates = {system: error_rate(count, reference) for system, count in named.items()}
+    return {"name": name, "pages": pages, "reference": reference, "errors": named, "rate": rates}
+
+
+def _breakdown(result: Result, label: str, groups: dict[str, list[int]], units: list[list[int]]) -> dict[str, Any]:
+    """Books are permuted whole if groups are made of whole books. Otherwise pages are."""
+    names = [page.labels.get(label, NO_LABEL) for page in result.pages]
+    if len(units) <= len(groups) or any(names[index] != names[unit[0]] for unit in units for index in unit):
+        units = [[index] for index in range(len(names))]
+    sizes = _sums([page.characters.reference for page in result.pages], units)
+    return {
+        "groups": [_group(result, name, members) for name, members in groups.items()],
+        "p": {
+            system.name: resampling.group_test(
+                [names[unit[0]] for unit in units],
+                _sums([page.characters.errors for page in system.pages], units),
+                sizes,
+            )
+            for system in result.systems
+        },
+    }
+
+
+def _region_unit(key: str) -> tuple[str, int, int]:
+    errors, size, kind = key.split(" ", 2)
+    return kind or NO_LABEL, int(errors), int(size)
+
+
+def _by_region_type(result: Result) -> dict[str, Any]:
+    units = [sorted(map(_region_unit, system.tallies["regions"].elements())) for system in result.systems]
+    kinds = sorted({kind for kind, _, _ in units[0]})
+    if len(kinds) < 2:
+        return {}
+    groups = []
+    for kind in kinds:
+        sizes = [size for name, _, size in units[0] if name == kind]
+        errors = [sum(count for name, count, _ in each if name == kind) for each in units]
+        groups.append(_group_entry(result, kind, len(sizes), sum(sizes), errors))
+    tests = {
+        system.name: resampling.group_test(*zip(*each, strict=True))
+        for system, each in zip(result.systems, units, strict=True)
+    }
+    return {"region type": {"groups": sorted(groups, key=lambda group: -group["reference"]), "p": tests}}

@@ -1,0 +1,1 @@
+"""Finding and pairing pages and images, and guarding outputs."""

@@ -1,0 +1,132 @@
+"""Saved results joined into one: those of single pages, of other pages, or of other systems."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.breakdown import Breakdown, conclude
+from ocrd_eval.evaluation.joining import Joiner, SharedPageIds
+from ocrd_eval.evaluation.result import PageView, Result
+from ocrd_eval.evaluation.scoring import Settings, score_page
+from ocrd_eval.files import Location
+from ocrd_eval.inputs.pairing import PagePair, distinct_names
+from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.report.json_format import json_chunks
+from ocrd_eval.report.json_reading import read_result
+from ocrd_eval.report.output import write_chunks
+from ocrd_eval.report.reporting import html_report
+
+if TYPE_CHECKING:
+    from ocrd_eval.report.blocks import Section
+
+
+def page_json(pair: PagePair, systems: list[str], settings: Settings, folder: Path) -> str:
+    """The result of one page with all that a report needs, to be saved in `folder`."""
+    page = score_page(pair, settings)
+    result = settings.empty_result(systems)
+    result.add(page._replace(view=None))
+    view = page.view and _with_paths(page.view, lambda path: os.path.relpath(path, folder))
+    return "".join(json_chunks(result, view))
+
+
+def join_pages(
+    files: Sequence[Path],
+    json_path: Path,
+    html_path: Path | None,
+    *,
+    books: Sequence[str] = (),
+    failed: Mapping[str, str] = {},
+    about: Mapping[str, str] = {},
+    answers: Mapping[str, object] = {},
+    title: str = "",
+    images: int | None = None,
+    sections: Sequence[Section] = (),
+    jobs: int = 1,
+    progress: Progress = unwatched,
+) -> Result:
+    """Write the reports over the files of single pages.
+
+    `books` names each file's book, if there are several. `answers` and `sections` are added to the two reports.
+    """
+    with html_report(html_path, images, jobs) as report:
+        result = _joined(files, books, report.add, progress)
+        result.failed |= failed
+        result.about |= about
+        conclude(result, Breakdown())
+        result.answers |= answers
+        write_chunks(json_path, json_chunks(result))
+        report.finish(result, title, sections)
+    return result
+
+
+def merge(
+    *files: Location,
+    books: bool = False,
+    system: str | None = None,
+    classes: Location | None = None,
+    coverage_by: Sequence[str] = (),
+    page_table: Location | None = None,
+    group_by: str | None = None,
+    html: Location | None = None,
+    images: int | None = None,
+    progress: Progress = unwatched,
+) -> Result:
+    """Join saved results. The arguments are the options of `ocrd-eval merge`."""
+    breakdown = Breakdown.read(group_by, page_table, classes, coverage_by)
+    paths = [Path(file) for file in files]
+    with html_report(Path(html) if html else None, images) as report:
+        try:
+            result = _joined(paths, _book_names(paths) if books else (), report.add, progress, system)
+        except SharedPageIds:
+            result = _joined(paths, _book_names(paths), report.add, progress, system)
+        if not result.pages:
+            raise InputError("None of the results has a page that was scored.")
+        if breakdown.need_details and not result.details:
+            raise InputError("Classes and coverage need results that were all made with --details or --html.")
+        conclude(result, breakdown)
+        report.finish(result, f"{len(paths)} results")
+    return result
+
+
+def _book_names(paths: list[Path]) -> list[str]:
+    """Results that all have one name, such as report.json, are told apart by their folders."""
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("A result is named twice, and would count twice.")
+    places = [path.resolve().with_suffix("") for path in paths]
+    while len({place.name for place in places}) == 1 and len(places) > 1 and places[0] != places[0].parent:
+        places = [place.parent for place in places]
+    return distinct_names([str(place) for place in places])
+
+
+def _joined(
+    files: Sequence[Path],
+    books: Sequence[str],
+    show: Callable[[str, PageView | None], None],
+    progress: Progress,
+    name: str | None = None,
+) -> Result:
+    joiner = Joiner()
+    for index, path in enumerate(files):
+        part, view = read_result(path)
+        if name and len(part.systems) != 1:
+            raise InputError(f"{path} has {len(part.systems)} systems, but --system renames results that have one.")
+        if name:
+            part.systems[0].name = name
+        joiner.add(part, str(path), books[index] if books else "")
+        systems = joiner.result.systems
+        if view and [system.name for system in part.systems] == [system.name for system in systems]:
+            for system, pieces in zip(systems, view.pieces, strict=True):
+                system.note_examples(system.pages[-1].id, pieces)
+            show(systems[0].pages[-1].id, _with_paths(view, partial(os.path.join, path.parent)))
+        progress(index + 1, len(files))
+    return joiner.finished()
+
+
+def _with_paths(view: PageView, convert: Callable[[str], str]) -> PageView:
+    source, folder = (path and convert(path) for path in (view.source, view.image_folder))
+    return view._replace(source=source, image_folder=folder)

@@ -1,0 +1,72 @@
+"""Training lines made from a text and fonts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import regex
+
+from ocrd_eval.errors import InputError
+from ocrd_eval.imaging.lines import cut_image
+from ocrd_eval.progress import Progress
+from ocrd_eval.training.degrade import aged
+from ocrd_eval.training.fonts import DEFAULT_FAMILY, find_font
+from ocrd_eval.training.lines import GENERATED, GENERATED_SUFFIX, TrainingLine, write_pair
+from ocrd_eval.training.typeset import Typesetter
+
+LONGEST_LINE = 70  # characters
+_LINE = regex.compile(rf"(?=\S)(?:\X{{1,{LONGEST_LINE}}}(?= |$)|\X{{1,{LONGEST_LINE}}})")
+
+
+class Press:
+    """Prints the lines of a text in each font. Words that a font and its stand-ins cannot draw are left out."""
+
+    def __init__(self, text: str, fonts: Sequence[str]) -> None:
+        self.setters = [Typesetter(find_font(name)) for name in fonts or [DEFAULT_FAMILY]]
+        self.words_left_out = 0
+        self.forms: list[tuple[str, Typesetter]] = []
+        for line in (line for paragraph in text.split("\n") for line in _LINE.findall(paragraph)):
+            for setter in self.setters:
+                words = line.split(" ")
+                drawable = list(filter(setter.can_draw, words))
+                self.words_left_out += len(words) - len(drawable)
+                if drawable:
+                    self.forms.append((" ".join(drawable), setter))
+        if not self.forms:
+            raise InputError("The text has no word that can be drawn. Give a font that has its characters.")
+
+    def missing(self) -> list[str]:
+        return sorted({character for setter in self.setters for character, sort in setter.sorts.items() if not sort})
+
+    def borrowed(self) -> dict[str, list[str]]:
+        """For each font, the characters that it lacks, and that were spelled out or taken from another."""
+        lacking = {
+            setter.font.families[0]: sorted(
+                key for key, sort in setter.sorts.items() if sort and not setter.font.has(key)
+            )
+            for setter in self.setters
+        }
+        return {family: characters for family, characters in lacking.items() if characters}
+
+    def lines(self, count: int | None = None, seed: int = 0) -> Iterator[TrainingLine]:
+        """Each line once in each font, or else `count` lines: a sample, or all of them again with other flaws."""
+        random = np.random.default_rng(seed)
+        order = random.permutation(len(self.forms))
+        for number in range(count or len(order)):
+            text, setter = self.forms[order[number % len(order)]]
+            clean = cut_image(setter.draw(text, space=random.uniform(0.7, 1.8))).image
+            if clean.size:
+                yield TrainingLine("generated", f"{number + 1:06}{GENERATED_SUFFIX}", text, aged(clean, random))
+
+
+def write_lines(lines: Iterator[TrainingLine], folder: Path, total: int, progress: Progress) -> int:
+    """As line pairs, in place of those generated earlier. Gives their number."""
+    for stale in [*folder.glob(f"*{GENERATED_SUFFIX}"), *folder.glob(f"*{GENERATED}.png")]:
+        stale.unlink()
+    done = 0
+    for done, line in enumerate(lines, 1):
+        write_pair(line, folder)
+        progress(done, total)
+    return done

@@ -1,0 +1,102 @@
+"""Fine-tuning a Tesseract model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrd_eval.engines.tesseract.load import load
+from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.files import digest, write_atomically
+from ocrd_eval.training.degrade import degrade
+from ocrd_eval.training.history import History, Schedule
+from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint, hold_out
+from ocrd_eval.training.lstmtraining import WIDEST_SAMPLE, train_round
+from ocrd_eval.training.model import Trainable, Weights
+from ocrd_eval.training.samples import Sampler
+from ocrd_eval.training.scoring import count_errors
+from ocrd_eval.training.start import adapt
+
+LEAST_JUDGES = 50  # lines that rounds are compared on; degraded copies fill up a few held-out ones
+
+
+class Round(NamedTuple):
+    number: int
+    planned: int
+    rate: float  # of errors on the held-out lines and their copies
+
+
+class TesseractOutcome(NamedTuple):
+    before: Counts
+    after: Counts
+    best_round: int
+
+
+class TesseractTraining:
+    """Prepares a run, or takes up an interrupted one. Go through `rounds`, then `finish`."""
+
+    def __init__(self, lines: Sequence[TrainingLine], start: Path, output: Path, rounds: int | None = None) -> None:
+        if output.exists() and output.samefile(start):
+            raise InputError(f"{output} is the model to start from. Give the new one another name.")
+        self.output = output
+        self._saved = output.with_name(f"{output.name}.resume")
+        original = Trainable.read(start)
+        self._start_engine = load(str(start), "onnx", cache=False)
+        fits = {line: _fits(line, original) for line in lines}
+        self.skipped = [Skipped(line.name, "more text than the image has room for") for line in lines if not fits[line]]
+        usable = [line for line in lines if fits[line]]
+        self.lines, self.held_out = hold_out(usable)
+        self.added = original.alphabet.missing(line.text for line in usable)
+        self._model, self._bystanders = adapt(original, self._start_engine, self.lines, self.added)
+        self.schedule = Schedule(rounds) if rounds else Schedule.for_text(sum(len(line.text) for line in self.lines))
+        key = digest(start, fingerprint(usable), str(self.schedule))
+        self.history = History(key, self._model.weights, sum(len(line.text) for line in self.held_out))
+        if self._saved.exists():
+            self.history.resume(self._saved)
+        self.history.save(self._saved)  # a folder that cannot be written shows now
+
+    def rounds(self) -> Iterator[Round]:
+        history, rates = self.history, self.history.rates
+        sampler, judges = Sampler(self.lines, self._model), _with_copies(self.held_out)
+
+        def judge(weights: Weights) -> float:
+            return count_errors(replace(self._model, weights=weights).engine(), judges).rate or 0.0
+
+        while self.schedule.rounds_left(rates) > 0:
+            model = replace(self._model, weights=history.latest)
+            samples = sampler.draw(model.engine(), np.random.default_rng(len(rates)))
+            weights = train_round(model, samples, self.schedule.learning_rate(rates))
+            # The optimizer would unlearn every character that the lines happen to lack.
+            weights[-1][self._bystanders] = self._model.weights[-1][self._bystanders]
+            history.add(weights, judge)
+            history.save(self._saved)
+            yield Round(len(rates), len(rates) + self.schedule.rounds_left(rates), rates[-1])
+
+    def finish(self) -> TesseractOutcome:
+        model = replace(self._model, weights=self.history.best)
+        before, after = (count_errors(engine, self.held_out) for engine in (self._start_engine, model.engine()))
+        write_atomically(self.output, model.traineddata())
+        self._saved.unlink(missing_ok=True)
+        return TesseractOutcome(before, after, self.history.best_round)
+
+
+def _fits(line: TrainingLine, model: Trainable) -> bool:
+    """The network needs a step for each code, and one more between equal ones."""
+    alphabet, plan = model.alphabet, model.plan
+    characters = alphabet.split(line.text)
+    codes = sum(len(alphabet.spelling(character)) if character in alphabet.ids else 1 for character in characters)
+    height, width = line.image.shape
+    steps = min(WIDEST_SAMPLE, width * plan.height // height) // plan.step
+    return codes + sum(one == other for one, other in pairwise(characters)) <= steps
+
+
+def _with_copies(lines: Sequence[TrainingLine]) -> list[TrainingLine]:
+    random = np.random.default_rng(0)
+    copied = (lines[index % len(lines)] for index in range(LEAST_JUDGES - len(lines)))
+    return [*lines, *(replace(line, image=degrade(line.image, random, 0.6)) for line in copied)]

@@ -1,0 +1,129 @@
+"""Several models reading the same lines, and voting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ocrd_eval.align import decode
+from ocrd_eval.document import Line, Page
+from ocrd_eval.engines.base import Engine, Symbol
+from ocrd_eval.engines.page import transcribe
+from ocrd_eval.engines.words import fill_line
+from ocrd_eval.imaging.lines import LineView, cut_page
+from ocrd_eval.imaging.view import MAX_SIDE, View
+from ocrd_eval.voting.arrays import LINE_END
+from ocrd_eval.voting.ballot import Ballot, Entry
+from ocrd_eval.voting.election import Election
+from ocrd_eval.voting.table import VoteTable
+
+
+class Variant(NamedTuple):
+    """A change to a line image that is too small to alter the text, and large enough to alter the errors."""
+
+    stretch: float = 1
+    slant: float = 0  # positive values set italics upright
+    margin: float = 0  # added above and below, as a share of the height
+    weight: float = 1  # above 1, strokes get bolder
+
+    def of(self, image: np.ndarray) -> np.ndarray:
+        height, width = image.shape
+        if self == PLAIN or width * self.stretch + height >= MAX_SIDE:
+            return image
+        levels = np.rint(255 * np.linspace(0, 1, 256) ** self.weight).astype(np.uint8)
+        transform = np.array([[self.stretch, self.slant, max(0, -self.slant * height)], [0, 1, self.margin * height]])
+        size = round(width * self.stretch + abs(self.slant) * height), round(height * (1 + 2 * self.margin))
+        return cv2.warpAffine(cv2.LUT(image, levels), transform, size, borderMode=cv2.BORDER_REPLICATE)
+
+    def unwarped(self, x: float, height: int) -> float:
+        return (x - abs(self.slant) * height / 2) / self.stretch
+
+
+PLAIN = Variant()
+VARIANTS = (
+    PLAIN,
+    Variant(stretch=1.12, slant=0.15),
+    Variant(stretch=1.1, margin=0.1, weight=2),
+    Variant(stretch=0.95, slant=0.05, margin=-0.08),
+    Variant(stretch=1.25, slant=-0.08, margin=-0.04),
+)
+
+
+@dataclass(frozen=True)
+class Voter:
+    """One model's reading of one variant of every line."""
+
+    variant: Variant
+    views: list[LineView]
+    symbols: list[list[Symbol]]
+
+    def ballot(self, name: str) -> Ballot:
+        """Each line has its number for an outline, so all voters' lines pair whatever their real outlines are."""
+        entries = [
+            Entry("".join([symbol.text for symbol in symbols]), symbols, Line(points=f"{number},0"))
+            for number, symbols in enumerate(self.symbols)
+        ]
+        return Ballot(entries, name)
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    engines: Sequence[Engine]
+    variants: Sequence[Variant] = (PLAIN,)
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        values: dict[str, list[str]] = {}
+        for key, value in (item for engine in self.engines for item in engine.provenance.items()):
+            values.setdefault(key, []).append(value)
+        joined = {key: " & ".join(dict.fromkeys(own)) for key, own in values.items()}
+        return joined | {"voters": str(len(self.engines) * len(self.variants))}
+
+    def recognize(self, page: Page, view: View, level: str) -> Page:
+        return transcribe(page, view, lambda segmented: self._fill(segmented, view, level), level)
+
+    def read(self, page: Page, view: View) -> Iterator[Voter]:
+        cuts = {cut: [line for _, line in cut_page(page, view, cut)] for cut in {each.cut for each in self.engines}}
+        for engine in self.engines:
+            views = cuts[engine.cut]
+            suited = engine.suited_to([line.image for line in views])
+            for variant in self.variants:
+                yield Voter(variant, views, [suited.read(variant.of(v.image)) if v.image.size else [] for v in views])
+
+    def _fill(self, page: Page, view: View, level: str) -> None:
+        """Give every line of the page the text that wins."""
+        readers = list(self.read(page, view))
+        election = Election(VoteTable([reader.ballot(str(number)) for number, reader in enumerate(readers)]))
+        readers = [readers[int(name)] for name in election.names]
+        ends = (np.flatnonzero(election.verdict.codes == LINE_END) + 1).tolist()
+        spans = iter(zip([0, *ends], ends, strict=False))
+        for number, (line, row) in enumerate(zip(page.lines, election.table.rows, strict=True)):
+            voter = min(row.spans, key=lambda voter: readers[voter].variant != PLAIN, default=0)
+            start, end = next(spans) if row.spans else (0, 1)
+            line_view = readers[voter].views[number]
+            symbols = _symbols(election, voter, readers[voter].variant, len(line_view.image), slice(start, end - 1))
+            fill_line(line, symbols, line_view, level)
+
+
+def _symbols(election: Election, voter: int, variant: Variant, height: int, span: slice) -> list[Symbol]:
+    """The winners of a line, where this voter saw them, or else between their neighbours."""
+    table, verdict = election.table, election.verdict
+    columns, ballot = verdict.columns[span], table.ballots[voter]
+    if not len(columns):
+        return []
+    row = table.columns_of(table.row_of[columns[0]])
+    positions = table.positions[voter, row]
+    seen = np.flatnonzero((positions >= 0) & (ballot.token_at[positions] >= 0))
+    symbols = [ballot.tokens[index] for index in ballot.token_at[positions[seen]].tolist()]
+    middles = [variant.unwarped((each.left + each.right) / 2, height) for each in symbols if isinstance(each, Symbol)]
+    places = np.interp(columns, seen + row.start, middles) if middles else np.zeros(len(columns))
+    return [
+        Symbol(decode(sign), x, x, confidence)
+        for sign, x, confidence in zip(
+            verdict.encoded[span], places.tolist(), election.confidences[span].tolist(), strict=True
+        )
+    ]

@@ -1,0 +1,138 @@
+"""Voting over files: learning from those with ground truth, writing the winners, and counting what changed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+
+from ocrd_eval.document import Page
+from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.scoring import Settings
+from ocrd_eval.files import write_atomically
+from ocrd_eval.formats import page_text, tsv
+from ocrd_eval.formats.page_file import PageFile
+from ocrd_eval.inputs.gathering import Gathering, PageSet
+from ocrd_eval.inputs.pairing import Source
+from ocrd_eval.parallel import attempt
+from ocrd_eval.progress import Progress
+from ocrd_eval.voting.audit import VotedPage, VoteResult, audit
+from ocrd_eval.voting.ballot import Ballot
+from ocrd_eval.voting.election import Election
+from ocrd_eval.voting.pages import voted_page
+from ocrd_eval.voting.table import VoteTable
+from ocrd_eval.voting.truth import ColumnTruth
+from ocrd_eval.voting.weights import Weights
+
+MOST_LEARNED = 100_000  # characters of ground truth; more add little
+FOLDS = 4
+
+
+def elect(sources: Sequence[Source | None], names: Sequence[str], weights: Weights, encoding: str | None) -> Election:
+    named = zip(sources, names, strict=True)
+    ballots = [Ballot.of(source.page(encoding=encoding, words=True), name) for source, name in named if source]
+    return Election(VoteTable(ballots), weights)
+
+
+def as_page_file(election: Election, sources: Sequence[Source | None], names: Sequence[str]) -> PageFile:
+    """If the voter that gives the lines is PAGE, all else in its file stays: its other regions, images and history."""
+    page, layout = voted_page(election), election.names[election.table.frame]
+    source = sources[names.index(layout)]
+    assert source
+    file = _own_file(source) or PageFile.new(Page())
+    file.update(page)
+    file.record_processor("vote", {"voters": ",".join(sorted(election.names)), "layout": layout})
+    return file
+
+
+def _own_file(source: Source) -> PageFile | None:
+    """None for the other formats. The file has been read once, so it has no other fault."""
+    with suppress(InputError):
+        return PageFile.open(Path(source.path), text=False) if source.row is None else None
+    return None
+
+
+@dataclass
+class Voting:
+    gathering: Gathering
+    weights: Weights
+    scoring: Settings
+    held_out: dict[str, Weights] = field(default_factory=dict)  # by page: weights that were learned without it
+
+    def learn(self) -> None:
+        """No page is voted on by weights that know its ground truth, so its errors say what other pages will gain."""
+        from ocrd_eval.voting.learning import learn
+
+        lessons = self._lessons()
+        ids = list(lessons)
+        for fold in (set(ids[first::FOLDS]) for first in range(min(FOLDS, len(ids)))):
+            rest = [lesson for page, lesson in lessons.items() if page not in fold]
+            self.held_out |= dict.fromkeys(fold, learn(rest, self.weights, self.gathering.systems))
+        self.weights = learn(list(lessons.values()), self.weights, self.gathering.systems)
+
+    def _lessons(self) -> dict[str, ColumnTruth]:
+        """Enough of the pages with ground truth, taken at random."""
+        candidates = [page for page in self.gathering.pages if page.gt]
+        Random(0).shuffle(candidates)
+        lessons, size = {}, 0
+        for page in candidates:
+            lesson = attempt(lambda page: ColumnTruth(self._elect(page), Ballot.of(self._truth(page))), page)
+            if isinstance(lesson, ColumnTruth):  # the vote itself names a page that fails
+                lessons[page.id] = lesson
+                size += len(lesson.codes)
+            if size > MOST_LEARNED:
+                break
+        return lessons
+
+    def run(self, output: Path, as_text: bool, jobs: int, progress: Progress) -> VoteResult:
+        targets = self._targets(output, as_text)
+        done, failed = self.gathering.each_page(
+            lambda page: self._vote(page, targets.get(page.id), as_text), jobs, progress
+        )
+        if not targets and not failed:
+            tsv.write_rows(output, (text for _, text in done))
+        pages = [page for page, _ in done]
+        return VoteResult(self.gathering.systems, self.scoring.signature, len(self.held_out), pages, failed)
+
+    def _targets(self, output: Path, as_text: bool) -> dict[str, Path]:
+        """The file of each page; none if they become the rows of a table."""
+        pages, suffix = self.gathering.pages, ".txt" if as_text else ".xml"
+        targets = {page.id: output / f"{page.id}{suffix}" for page in pages}
+        if tsv.is_table(output):
+            targets = {}
+        elif output.suffix.lower() in (".xml", ".txt") and not output.is_dir():
+            if len(pages) > 1:
+                raise InputError(f"{len(pages):,} pages cannot go into {output}. Name a folder or a .tsv file with -o.")
+            targets = {pages[0].id: output}
+        inputs = set(map(os.path.realpath, self.gathering.paths()))
+        if any(os.path.realpath(target) in inputs for target in (output, *targets.values())):
+            raise InputError(f"{output} would overwrite an input. Choose another -o.")
+        return targets
+
+    def _elect(self, page: PageSet) -> Election:
+        weights = self.held_out.get(page.id, self.weights)
+        return elect(page.ocr, self.gathering.systems, weights, self.scoring.encoding)
+
+    def _truth(self, page: PageSet) -> Page:
+        assert page.gt
+        return page.gt.page(encoding=self.scoring.encoding)
+
+    def _vote(self, page: PageSet, target: Path | None, as_text: bool) -> tuple[VotedPage, str]:
+        """What became of the page, and its text unless that went into a file."""
+        election, names = self._elect(page), self.gathering.systems
+        text = election.verdict.text
+        if target and as_text:
+            write_atomically(target, text and f"{text}\n")
+        elif target:
+            as_page_file(election, page.ocr, names).save(target)
+        counts = None
+        if page.gt:
+            truth = self._truth(page)
+            texts = {ballot.name: page_text(ballot.page) for ballot in election.table.ballots}
+            best = ColumnTruth(election, Ballot.of(truth)).best_text()
+            counts = audit(page_text(truth), [texts.get(name, "") for name in names], text, best, self.scoring.profile)
+        shares = dict(zip(election.names, election.reliability.tolist(), strict=True))
+        return VotedPage(page.id, [shares.get(name) for name in names], counts), "" if target else text
