@@ -126,6 +126,16 @@ class Line(Segment):
         return self.words
 
 
+class TableCell(NamedTuple):
+    """A region's place in a table, counted from 0."""
+
+    table: str  # id of the table's zone
+    row: int
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+
+
 @dataclass(slots=True)
 class Region(Segment):
     """A text region. Nested ones stand in the page's flat list and name their parent."""
@@ -137,10 +147,18 @@ class Region(Segment):
     language: str = ""
     orientation: float | None = None  # degrees clockwise that straighten it, as in PAGE
     parent: str = ""  # id of the nearest text region around it
+    cell: TableCell | None = None
 
     @property
     def parts(self) -> list[Line]:
         return self.lines
+
+
+@dataclass(slots=True)
+class Zone(Segment):
+    """A region without text of its own."""
+
+    kind: str = ""  # PAGE's element less "Region": Table, Image, Graphic, Separator, Noise, Maths ...
 
 
 @dataclass(slots=True)
@@ -153,6 +171,8 @@ class Page:
     orientation: float | None = None
     images: Sequence[DerivedImage] = ()
     language: str = ""
+    script: str = ""  # as PAGE names it, such as "Latn - Latin"
+    zones: list[Zone] = field(default_factory=list)
 
     @property
     def lines(self) -> list[Line]:

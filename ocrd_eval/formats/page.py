@@ -6,7 +6,7 @@ from math import inf
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, Word
+from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, TableCell, Word, Zone
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.order import in_reading_order, stored_backwards
 from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
@@ -24,7 +24,15 @@ _LINE_TEXTS = "p:TextLine[not(p:TextEquiv[2])]/p:TextEquiv/p:Unicode[not(node()[
 _MORE_TEXT = "p:TextEquiv[2] or p:TextEquiv/p:PlainText/text()"
 _UNUSUAL = f"{_MORE_TEXT} or p:AlternativeImage or p:Coords/p:Point"
 
-_PAGE = together("@imageFilename", "@imageWidth", "@imageHeight", "@orientation", "@primaryLanguage")
+_PAGE = together("@imageFilename", "@imageWidth", "@imageHeight", "@orientation", "@primaryLanguage", "@primaryScript")
+_ROLE = "p:Roles/p:TableCellRole"
+_CELL = together(  # Transkribus has the place on the element itself
+    "parent::p:TableRegion/@id",
+    f"{_ROLE}/@rowIndex | @row",
+    f"{_ROLE}/@columnIndex | @col",
+    f"{_ROLE}/@rowSpan | @rowSpan",
+    f"{_ROLE}/@colSpan | @colSpan",
+)
 _MEMBER = together("@index", "@regionRef", "boolean(*)")
 _ANY_REGION = together("name()", "@id", f"boolean({_INNER_REGIONS})")
 _BARE_REGION = together("p:TextEquiv/p:Unicode", "count(p:TextLine)", f"{_MORE_TEXT} or {_UPWARDS}")
@@ -53,10 +61,11 @@ class PageReader(MarkupReader):
             raise InputError("the PAGE file has no Page element")
         element = elements[0]
         listed = self.references(element, "p:ReadingOrder/*")
+        self.zones: list[Zone] = []
         regions = in_reading_order(self.regions(element, (), ""), listed, itemgetter(1))
-        page = Page([region for region, _ in regions])
+        page = Page([region for region, _ in regions], zones=self.zones)
         if self.outlines != "none":
-            page.image_filename, width, height, orientation, page.language = self.fields(element, _PAGE)
+            page.image_filename, width, height, orientation, page.language, page.script = self.fields(element, _PAGE)
             page.width, page.height = int(number(width) or 0), int(number(height) or 0)
             page.orientation = number(orientation)
             page.border = self.outline(element, "p:Border/p:Coords")
@@ -80,9 +89,20 @@ class PageReader(MarkupReader):
             if has_text:
                 region = self.bare_region(child, name) or self.region(child)
                 region.parent = parent
+                region.cell = self.cell(child) if lineage else None
                 yield region, (name, *lineage)
+            elif self.outlines != "none" and tag.endswith("Region"):
+                kind = tag.rpartition(":")[2].removesuffix("Region")
+                self.zones.append(Zone(name, points=self.outline(child, "p:Coords"), kind=kind))
             if holds_regions == "true":
                 yield from self.regions(child, (name, *lineage), name if has_text else parent)
+
+    def cell(self, element: Node) -> TableCell | None:
+        table, *fields = self.fields(element, _CELL)
+        row, column, row_span, column_span = map(number, fields)
+        if not table or row is None or column is None:
+            return None
+        return TableCell(table, int(row), int(column), int(row_span or 1), int(column_span or 1))
 
     def bare_region(self, element: Node, name: str) -> Region | None:
         """Where only the text is wanted and each line has a plain one, all lines come as one."""

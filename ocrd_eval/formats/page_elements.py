@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lxml import etree
 
-from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, Word
+from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, TableCell, Word, Zone
 from ocrd_eval.formats.page_upgrade import PC
 from ocrd_eval.formats.xml import Element
 
@@ -34,19 +34,43 @@ def write_page(element: Element, page: Page, reordered: bool) -> None:
         _write_coords(_insert_after(element, "Border", "AlternativeImage") if border is None else border, page.border)
     elif border is not None:
         element.remove(border)
-    _write_regions(element, page.regions)
+    for name, value in {"primaryLanguage": page.language, "primaryScript": page.script}.items():
+        if value:
+            element.set(name, value)
+    _write_regions(element, page.regions, _write_zones(element, page.zones))
     if page.regions and (reordered or element.find(f"{PC}ReadingOrder") is None):
         _write_order(element, page.regions)
     _drop_dangling_references(element)
 
 
-def _write_regions(page: Element, regions: list[Region]) -> None:
+def _write_zones(page: Element, zones: list[Zone]) -> dict[str, Element]:
+    """Adds those that the file lacks, and gives all by their ids."""
+    tags = {f"{PC}{zone.kind}Region" for zone in zones}
+    elements = {element.get("id", ""): element for element in page.iter(*tags)} if tags else {}
+    for zone in zones:
+        if zone.id not in elements:
+            elements[zone.id] = etree.SubElement(page, f"{PC}{zone.kind}Region", id=zone.id)
+        if zone.points:
+            _write_coords(elements[zone.id], zone.points)
+    return elements
+
+
+def _write_role(element: Element, cell: TableCell) -> None:
+    place = dict(zip(("rowIndex", "columnIndex", "rowSpan", "colSpan"), map(str, cell[1:]), strict=True))
+    etree.SubElement(etree.SubElement(element, f"{PC}Roles"), f"{PC}TableCellRole", place)
+
+
+def _write_regions(page: Element, regions: list[Region], zones: dict[str, Element]) -> None:
     unclaimed = _by_id(list(page.iter(_TAGS[Region])))
     for region in regions:
         if unclaimed.get(region.id):
             element = unclaimed[region.id].pop(0)
         else:
-            element = etree.SubElement(page, _TAGS[Region], id=region.id)
+            element = etree.SubElement(
+                zones.get(region.cell.table, page) if region.cell else page, _TAGS[Region], id=region.id
+            )
+            if region.cell:
+                _write_role(element, region.cell)
             if region.kind in _REGION_KINDS:
                 element.set("type", region.kind)
         _write_orientation(element, region.orientation)

@@ -1,6 +1,7 @@
 """The formats that libraries deliver."""
 
 import logging
+from dataclasses import replace
 
 from ocrd_models.ocrd_page import parseString
 from ocrd_page_to_alto.convert import OcrdPageAltoConverter
@@ -19,10 +20,12 @@ class ExportAlto:
 
     def __call__(self, task: Task) -> None:
         file = open_page(task)
+        for region in file.page.regions:
+            region.cell = None
         for segment in file.page.walk():
             segment.right_to_left = False  # the converter takes words as they are stored, and ALTO wants reading order
         # It also loses nested regions and refuses music or noise, so it gets the text regions alone, side by side.
-        flat = PageFile.new(file.page)
+        flat = PageFile.new(replace(file.page, zones=[]))
         flat.root.insert(0, file.root.find("{*}Metadata"))
         pcgts = parseString(flat.to_bytes(task.file_id), silence=True)
         converter = OcrdPageAltoConverter(pcgts=pcgts, logger=_QUIET, **self.settings).convert()
