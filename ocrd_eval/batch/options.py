@@ -1,0 +1,36 @@
+"""What a user can ask of `run`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ocrd_eval.files import Location
+from ocrd_eval.parallel import PAGE_SECONDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """The options of `ocrd-eval run`, under the same names."""
+
+    model: Location | Sequence[Location] | None = None  # several vote
+    engine: str | Sequence[str] = ()
+    accurate: bool = False
+    runtime: str = "auto"
+    variables: str = ""
+    dictionaries: bool = True
+    glyphs: bool = False
+    gt: Location | None = None
+    lines_from: Location | None = None
+    image_group: str | None = None
+    allow: Location | Sequence[Location] = ()  # folders outside the sources that files may be read from
+    preprocess: bool = True
+    profile: Location = "default"
+    encoding: str | None = None
+    jobs: int = 1
+    timeout: float = PAGE_SECONDS
+
+
+def several(given: Location | Sequence[Location] | None) -> list[str]:
+    """An option that takes one value or more."""
+    if given is None:
+        return []
+    return [str(each) for each in given] if isinstance(given, Sequence) and not isinstance(given, str) else [str(given)]
