@@ -6,12 +6,15 @@ import gc
 import os
 import signal
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ocrd_eval.errors import describe
+from ocrd_eval.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -34,7 +37,22 @@ class Failure:
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use, and that a container's quota pays for."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([cores, *_quotas(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))])
+
+
+def _quotas(membership: Path, root: Path) -> Iterator[int]:
+    """In cores, of our control groups and of those above them, in cgroup's versions 2 and 1."""
+    for entry in membership.read_text().splitlines() if membership.exists() else ():
+        _, controllers, group = entry.split(":", 2)
+        files = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
+        for level in (Path(group), *Path(group).parents):
+            with suppress(OSError, ValueError):  # no such group here, or its quota is "max"
+                folder = root / controllers / level.relative_to("/")
+                quota, period = map(int, " ".join((folder / name).read_text() for name in files).split())
+                if quota > 0:
+                    yield -(-quota // period)
 
 
 def attempt(work: Callable[[Item], Result], item: Item) -> Result | Failure:
@@ -44,6 +62,45 @@ def attempt(work: Callable[[Item], Result], item: Item) -> Result | Failure:
         from traceback import format_exc
 
         return Failure(describe(error), format_exc())
+
+
+def process(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    failed: Callable[[Item, Failure], object],
+    jobs: int = 1,
+    progress: Progress = unwatched,
+    *,
+    timeout: float | None = None,
+    total: int | None = None,
+    batch: int = 1,
+    expect: Callable[[list[Item]], object] | None = None,
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, in order. One that raises, crashes or hangs goes to `failed` in its turn.
+
+    Without a `timeout` the work counts as quick and safe, and stays in this process unless it lasts long enough to pay
+    for workers. With one (0 for no limit) it always goes to workers, `batch` items at a time, which `expect` is shown
+    first. Items are then pickled and taken only when due, so a generator needs a `total` for the progress.
+    """
+
+    def work_on(some: list[Item]) -> list[Result | Failure]:
+        if expect:
+            attempt(expect, some)  # an item that is at fault fails again below, by its name
+        return [attempt(work, item) for item in some]
+
+    outcomes: Iterable[tuple[Item, Result | Failure]]
+    if timeout is None:
+        items = items if isinstance(items, Sequence) else list(items)
+        outcomes = zip(items, spread(work, items, jobs), strict=True)
+    else:
+        outcomes = run_in_batches(work_on, items, batch, jobs, timeout)
+    total = len(items) if isinstance(items, Sized) else total or 0
+    for done, (item, outcome) in enumerate(outcomes, 1):
+        if isinstance(outcome, Failure):
+            failed(item, outcome)
+        else:
+            yield item, outcome
+        progress(done, total)
 
 
 def run_all(

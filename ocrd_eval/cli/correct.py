@@ -8,10 +8,10 @@ import click
 from ocrd_eval.cli.options import ResourceFile, encoding_option, json_option, write_output
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.correction import load_corrector
-from ocrd_eval.correction.files import CorrectionJob, listing, protect_inputs, review_files
+from ocrd_eval.correction.files import CorrectionJob, listing, review_files
 from ocrd_eval.correction.stage import MIN_CONFIDENCE
 from ocrd_eval.errors import InputError
-from ocrd_eval.inputs.outputs import file_targets
+from ocrd_eval.inputs.outputs import file_targets, guard_outputs
 from ocrd_eval.resources import CORRECTORS
 
 
@@ -46,7 +46,7 @@ def command(
     if not output and not json_path:
         raise click.UsageError("Say where the result goes: -o for the text, --json for the list of findings.")
     targets = file_targets(source, output or source / "unwritten")
-    protect_inputs([model, *targets], [output, json_path])
+    guard_outputs([*(targets.values() if output else ()), json_path], [model, *targets])
     job = CorrectionJob(load_corrector(model), model, detect, min_confidence)
     failures: list[str] = []
 

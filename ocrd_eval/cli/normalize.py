@@ -6,7 +6,7 @@ import click
 
 from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.inputs.outputs import file_targets
+from ocrd_eval.inputs.outputs import file_targets, guard_outputs
 from ocrd_eval.normalization import load_profile, shipped_profiles
 from ocrd_eval.normalization.files import normalize_file
 from ocrd_eval.parallel import Failure, available_cores, spread
@@ -27,6 +27,7 @@ def command(source: Path, profile: str, output: Path, encoding: str | None, jobs
     """
     rules = load_profile(profile)
     targets = file_targets(source, output)
+    guard_outputs(targets.values(), targets)
 
     def work(path: Path) -> None:
         normalize_file(path, targets[path], rules, encoding)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from copy import copy
@@ -13,6 +14,8 @@ from ocrd_eval.formats import MARKUP_SUFFIXES
 
 SUFFIXES = (".txt", ".tsv", *MARKUP_SUFFIXES)
 _MARKERS = (".gt", ".ocr", ".pred", ".page", ".alto", ".hocr")  # as in x.gt.txt and x.alto.xml
+# What OCR-D, eScriptorium, Transkribus and Kitodo put beside the pages.
+_DESCRIPTION = re.compile(r"(?:.*[._-])?mets\.xml|(?:metadata|doc|meta|meta_anchor)\.xml", re.I)
 
 
 def without_suffixes(name: str, markers: bool = True) -> str:
@@ -39,12 +42,19 @@ class Folder:
                     continue
                 if entry.is_dir():
                     folders.append(entry.name)
-                elif entry.name != "mets.xml":
+                elif not _DESCRIPTION.fullmatch(entry.name):
                     yield below + entry.name
         for name in folders:
             real = os.path.realpath(self.root + below + name)
             if real not in barred:  # which also ends a loop of links
                 yield from self._walk(f"{below}{name}/", barred | {real})
+
+    def texts(self) -> list[str]:
+        """The text files, in natural order."""
+        names = sorted((file for file in self.files if file.lower().endswith(SUFFIXES)), key=natural_key)
+        if not names:
+            raise InputError(f"{self.root} holds no file that ends in {', '.join(SUFFIXES)}")
+        return names
 
     def pages(self, suffix: str | None = None) -> dict[str, str]:
         """The path of each text file, by its relative path less the given suffix or else the known ones."""
