@@ -1,7 +1,8 @@
 """PAGE, ALTO, hOCR, plain text and TSV, to and from `document`."""
 
+import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,11 +14,24 @@ from ocrd_eval.formats.levels import TextLine, levels_with_text, page_text, text
 if TYPE_CHECKING:
     from ocrd_eval.formats.quick_xml import MarkupReader
 
-__all__ = ["MARKUP_SUFFIXES", "TextLine", "is_markup", "page_text", "read_page", "read_text", "text_lines"]
+__all__ = [
+    "MARKUP_SUFFIXES",
+    "TextLine",
+    "is_markup",
+    "page_count",
+    "page_text",
+    "read_page",
+    "read_pages",
+    "read_text",
+    "text_lines",
+]
 
 MARKUP_SUFFIXES = (".xml", ".page", ".alto", ".hocr", ".html", ".htm", ".xhtml")
 _WITHOUT_LXML = range(8_000, 16_000_000)  # bytes: below, its stricter check costs little; above, tags need counting
 _MARKUP_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>]|(\w+:)?(PcGts|alto)[\s>])", re.I)
+_HEAD = 1000  # bytes that hold the root element
+_PAGE_START = re.compile(rb"<(?:\w+:)?(?:Page|page|pb)[\s/>]")  # ALTO, FineReader, TEI
+_FILES_REMEMBERED = 8  # a truth and its systems; else a book in one file would be parsed again for each page
 
 
 def read_page(
@@ -26,45 +40,108 @@ def read_page(
     encoding: str | None = None,
     words: bool = False,
     outlines: Outlines = "all",
+    number: int | None = None,
 ) -> Page:
-    """Read any format. Without `words`, words and glyphs are built only where `level` takes its text from them."""
-    content = plain.read_bytes(path)
-    if is_markup(path, content):
-        return _markup_page(content, path, level, encoding, words, outlines)
-    return plain.to_document(plain.decode(content, path, encoding), words or level in ("word", "glyph"))
+    """Read any format. Without `words`, words and glyphs are built only where `level` takes its text from them.
+
+    `number` picks one of a file's pages, counted from 1. Without it, several pages give their text as one.
+    """
+    if number is None:
+        return _as_one(read_pages(path, level, encoding, words, outlines))
+    pages = _remembered_pages(path, _version(path), level, encoding, words, outlines)
+    if not 1 <= number <= len(pages):
+        raise InputError(f"{path} has no page {number}, but only {len(pages)}")
+    return pages[number - 1]
 
 
-def read_text(path: Path | str, level: Level = "auto", encoding: str | None = None) -> str:
-    """A file's text in reading order, not yet normalized."""
+def read_pages(
+    path: Path | str,
+    level: Level = "auto",
+    encoding: str | None = None,
+    words: bool = False,
+    outlines: Outlines = "all",
+) -> list[Page]:
+    """All pages of a file, and at least one."""
     content = plain.read_bytes(path)
     if is_markup(path, content):
-        return page_text(_markup_page(content, path, level, encoding, words=False, outlines="none"), level)
+        return _markup_pages(content, path, level, encoding, words, outlines)
+    return [plain.to_document(plain.decode(content, path, encoding), words or level in ("word", "glyph"))]
+
+
+def read_text(path: Path | str, level: Level = "auto", encoding: str | None = None, number: int | None = None) -> str:
+    """The text of a file, or of one of its pages, in reading order and not yet normalized."""
+    if number is not None:
+        return page_text(read_page(path, level, encoding, False, "none", number), level)
+    content = plain.read_bytes(path)
+    if is_markup(path, content):
+        return page_text(_as_one(_markup_pages(content, path, level, encoding, False, "none")), level)
     return plain.decode(content, path, encoding)
+
+
+def page_count(path: Path | str, encoding: str | None = None) -> int:
+    """Only a file that shows signs of a second page is parsed. One that cannot be read fails later, as one page."""
+    if not str(path).lower().endswith(MARKUP_SUFFIXES):
+        return 1
+    try:
+        with open(path, "rb") as file:
+            if b"PcGts" in file.read(_HEAD):
+                return 1
+        content = plain.read_bytes(path).replace(b"\0", b"")  # without null bytes, UTF-16 reads as ASCII
+        if len(_PAGE_START.findall(content)) + content.count(b"ocr_page") - content.count(b"ocr_page ocr_") < 2:
+            return 1
+        return len(read_pages(path, "auto", encoding, outlines="none"))
+    except (OSError, InputError):
+        return 1
 
 
 def is_markup(path: Path | str, content: bytes) -> bool:
     return str(path).lower().endswith(MARKUP_SUFFIXES) or _MARKUP_START.match(content) is not None
 
 
-def _markup_page(
+def _version(path: Path | str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+@lru_cache(maxsize=_FILES_REMEMBERED)
+def _remembered_pages(
+    path: Path | str, version: tuple[int, ...], level: Level, encoding: str | None, words: bool, outlines: Outlines
+) -> list[Page]:
+    return read_pages(path, level, encoding, words, outlines)
+
+
+def _as_one(pages: list[Page]) -> Page:
+    """Positions on different pages cannot be compared, so they go."""
+    if len(pages) == 1:
+        return pages[0]
+    whole = Page([region for page in pages for region in page.regions], language=pages[0].language)
+    for segment in whole.walk():
+        segment.points = ""
+    return whole
+
+
+def _markup_pages(
     content: bytes, path: Path | str, level: Level, encoding: str | None, words: bool, outlines: Outlines
-) -> Page:
-    page = _parsed(content, path, encoding, words or level in ("word", "glyph"), outlines)
-    if level != "auto" and not text_lines(page, level):
-        present = levels_with_text(_parsed(content, path, encoding, words=True, outlines="all"))
+) -> list[Page]:
+    pages = _parsed(content, path, encoding, words or level in ("word", "glyph"), outlines)
+    if level != "auto" and not any(text_lines(page, level) for page in pages):
+        present = levels_with_text(_as_one(_parsed(content, path, encoding, words=True, outlines="all")))
         if present:
             raise InputError(f"{path} has no text at level {level}; choose one that it has: {', '.join(present)}")
-    return page
+    return pages
 
 
-def _parsed(content: bytes, path: Path | str, encoding: str | None, words: bool, outlines: Outlines) -> Page:
+def _parsed(content: bytes, path: Path | str, encoding: str | None, words: bool, outlines: Outlines) -> list[Page]:
     if len(content) in _WITHOUT_LXML:
         for reader in _quick_readers():
             if page := reader.from_bytes(content, words, outlines):
-                return page
+                return [page]
     from ocrd_eval.formats.markup import to_document
 
-    return to_document(content, path, encoding, words, outlines)
+    return [to_document(content, path, encoding, words, outlines)]
 
 
 @cache
