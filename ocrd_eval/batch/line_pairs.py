@@ -1,26 +1,32 @@
 """Line pairs to train on, from scans and the plain text of whole pages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ocrd_eval.batch.pages import OCR, Inputs
 from ocrd_eval.batch.pipeline import PageJob
 from ocrd_eval.batch.plan import plan_book
-from ocrd_eval.batch.sources import Book
+from ocrd_eval.batch.sources import Book, find_books
 from ocrd_eval.batch.truth_folders import not_found
 from ocrd_eval.engines import recognize_page
 from ocrd_eval.engines.base import Engine
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_text
+from ocrd_eval.formats.proofread import is_proofread
 from ocrd_eval.imaging.lines import cut_page
 from ocrd_eval.imaging.preprocess import preprocess
+from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.normalization import load_profile
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, process
 from ocrd_eval.steps.pages import open_page, open_view
-from ocrd_eval.training.lines import write_page_pairs
-from ocrd_eval.training.matching import Found, match_lines
+from ocrd_eval.training.lines import is_worked_on, write_page_pairs
+from ocrd_eval.training.matching import FoundLine, match_lines
+from ocrd_eval.training.transcriptions import TEXT_SUFFIX
 from ocrd_eval.workspace.download import local_path
+from ocrd_eval.workspace.mets import safe_id
 
 
 class Aligned(NamedTuple):
@@ -29,7 +35,7 @@ class Aligned(NamedTuple):
     by_shape: bool
 
 
-def transcribed_pages(books: Sequence[Book], gt: str, scratch: Path) -> Iterator[PageJob]:
+def _transcribed_pages(books: Sequence[Book], gt: str, scratch: Path) -> Iterator[PageJob]:
     """Ground truth pairs with pages as in `run`. Their images will be fetched into `scratch`."""
     plans = {scratch / book.name: plan_book(book, scratch / book.name, Inputs(gt)) for book in books}
     if not any(page.truth and page.image for plan in plans.values() for page in plan.pages):
@@ -43,22 +49,45 @@ class Aligner:
     engine: Engine
     encoding: str | None = None
 
-    def write(self, job: PageJob, folder: Path) -> Aligned:
+    def align(
+        self, source: Path, gt: str, output: Path, jobs: int, failed: Callable[[Path, str], object]
+    ) -> Iterator[tuple[Path, Aligned | None]]:
+        """Each transcribed page's folder of line pairs. None stands for one that is left as it is."""
+        guard_outputs([output / f"*{TEXT_SUFFIX}"], [], filter(Path.is_dir, [Path(gt)]))
+
+        def fail(folder: Path, failure: Failure) -> None:
+            failed(folder, pages[folder].page.blame_source(failure.message))
+
+        with TemporaryDirectory() as scratch:
+            pages = {
+                output / job.folder.relative_to(scratch) / safe_id(job.page.page_id): job
+                for job in _transcribed_pages(find_books([source], output), gt, Path(scratch))
+            }
+            taken = set(filter(is_worked_on, pages))
+            yield from ((folder, None) for folder in pages if folder in taken)
+            free = [folder for folder in pages if folder not in taken]
+            yield from process(
+                lambda folder: self._write(pages[folder], folder), free, fail, jobs, timeout=PAGE_SECONDS
+            )
+
+    def _write(self, job: PageJob, folder: Path) -> Aligned:
         """Every line that is found becomes a pair; its text is empty where none is known to belong to it."""
         assert job.page.truth
+        job.fetch()
         path = local_path(job.page.truth)
         if not job.page.image:
             raise InputError(f"No page image goes with {path}. Rename it, or move it away.")
+        if is_proofread(path):
+            raise InputError(f"{path} has the places of its lines already. Give it to the trainer as it is.")
         transcription = load_profile("default").apply(read_text(path, encoding=self.encoding))
-        job.fetch()
         task = job.task(OCR, job.page.image)
         page = open_page(task).page
         page, view, _ = preprocess(page, open_view(task, page))
         page = recognize_page(page, view, self.engine, "line")
         cuts = cut_page(page, view, self.engine.cut)
-        lines = [Found(line.text, cut.image) for line, cut in cuts if cut.image.size]
+        lines = [FoundLine(line.text, cut.image) for line, cut in cuts if cut.image.size]
         texts, by_shape = match_lines(lines, transcription)
-        write_page_pairs(job.page.page_id, zip(texts, (line.image for line in lines), strict=True), folder)
+        write_page_pairs(zip(texts, (line.image for line in lines), strict=True), folder)
         if not any(texts):
             raise InputError(
                 f"None of the page's {len(lines)} lines could be paired with {path}. Is it the right page? In a "

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ocrd_eval.cli.train_options import GivenTruth, show_outcome, show_skipped, truth_options
+from ocrd_eval.cli.train_options import GivenTruth, conclude, show_skipped, truth_options
 
 
 @click.command()
@@ -49,8 +49,4 @@ def command(
             click.echo(f"Model {event.fold + 1} of {recipe.folds}, epoch {event.number}: {event.rate:.2%} errors")
         else:
             show_skipped([event])
-    before, after = training.finish()
-    show_outcome(before, after, start)
-    if 2 * after.errors > after.reference:
-        click.echo("The model can hardly read. Give it more epochs or more lines, or a model to --start from.")
-    click.echo(f"Wrote {output}")
+    conclude(training.finish(), start, output)

@@ -10,11 +10,11 @@ import click
 
 from ocrd_eval.cli import train_options as shared
 from ocrd_eval.cli.options import jobs_option
-from ocrd_eval.parallel import Failure, available_cores, run_all
+from ocrd_eval.parallel import Failure, available_cores, process
 from ocrd_eval.report.wording import counted
 
 if TYPE_CHECKING:
-    from ocrd_eval.training.curve import CurveRun, Experiment, Point
+    from ocrd_eval.training.curve import CurvePoint, CurveRun, Experiment
 
 _ROW = "{:18} {:>5} {:>10} {:>8}  {}"
 
@@ -51,11 +51,13 @@ def command(
     Trains a Tesseract model for each point and tests all on the same other pages. DIR gets curve.html, curve.json and
     the models. After an interruption, the same command resumes.
     """
+    from ocrd_eval.inputs.outputs import guard_outputs
     from ocrd_eval.report.curve import write_curve
     from ocrd_eval.training.curve import Experiment, Split
-    from ocrd_eval.training.lstmtraining import find_program
+    from ocrd_eval.training.tesseract.lstmtraining import find_program
 
     find_program()
+    guard_outputs([output / "curve.html"], [], filter(Path.is_dir, map(Path, truth.sources)))
     split = Split.of(truth.lines(), test_pages)
     if max(sizes) > len(split.training):
         click.echo(f"The curve ends at {counted(len(split.training), 'page')}: no more are left to train on.")
@@ -72,16 +74,17 @@ def command(
         sys.exit(1)
 
 
-def _measure(experiment: Experiment, trials: list[CurveRun], jobs: int) -> list[Point]:
+def _measure(experiment: Experiment, trials: list[CurveRun], jobs: int) -> list[CurvePoint]:
     from ocrd_eval.report.curve import COLUMNS, row
 
     click.echo(_ROW.format(*COLUMNS))
     points = []
-    for trial, point in run_all(experiment.measure, trials, jobs):
-        if isinstance(point, Failure):
-            click.echo(f"Error: {trial.images} images of {', '.join(trial.pages)}: {point.message}", err=True)
-        else:
-            shared.show_skipped(point.skipped)
-            click.echo(_ROW.format(*row(point)) + (f"  {trial.pages[0]}" if len(trial.pages) == 1 else ""))
-            points.append(point)
+    for trial, point in process(experiment.measure, trials, _show_failure, jobs, timeout=0):
+        shared.show_skipped(point.skipped)
+        click.echo(_ROW.format(*row(point)) + (f"  {trial.pages[0]}" if len(trial.pages) == 1 else ""))
+        points.append(point)
     return points
+
+
+def _show_failure(trial: CurveRun, failure: Failure) -> None:
+    click.echo(f"Error: {trial.images} images of {', '.join(trial.pages)}: {failure.message}", err=True)

@@ -15,11 +15,19 @@ from ocrd_eval.report.wording import counted
 @fonts_option
 @click.option("--lines", "count", type=click.IntRange(1), help="How many. By default each line once in each font.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Another seed gives other flaws.")
+@click.option("--overwrite", is_flag=True, help="Replace generated lines in DIR even if they were edited.")
 @encoding_option
 @training_profile_option
 @folder_option
 def command(
-    texts: list[Path], fonts: list[str], count: int | None, seed: int, encoding: str | None, profile: str, output: Path
+    texts: list[Path],
+    fonts: list[str],
+    count: int | None,
+    seed: int,
+    overwrite: bool,
+    encoding: str | None,
+    profile: str,
+    output: Path,
 ) -> None:
     """Make training lines from a text and fonts.
 
@@ -33,5 +41,6 @@ def command(
     press = Press(load_profile(profile).apply("\n".join(read_text(path, encoding=encoding) for path in texts)), fonts)
     show_shortages(press)
     with progress_bar("Drawing", "line") as progress:
-        written = write_lines(press.lines(count, seed), output, count or len(press.forms), progress)
+        total = count or len(press.forms)
+        written = write_lines(press.lines(count, seed), output, texts, overwrite, lambda done: progress(done, total))
     click.echo(f"Wrote {counted(written, 'line')} to {output}")

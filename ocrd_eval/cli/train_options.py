@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -12,15 +13,22 @@ import click
 from ocrd_eval.cli.options import mets_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.errors import InputError, name_some
+from ocrd_eval.parallel import available_cores
 from ocrd_eval.report.wording import counted, visible
 
 if TYPE_CHECKING:
-    from ocrd_eval.evaluation.counts import Counts
     from ocrd_eval.imaging.lines import Cut
     from ocrd_eval.training.generate import Press
-    from ocrd_eval.training.lines import Skipped, TrainingLine, Transcription
+    from ocrd_eval.training.judging import Verdict
+    from ocrd_eval.training.lines import Skipped, TrainingLine
+    from ocrd_eval.training.transcriptions import Transcription
+
+GOT_WORSE = 3  # the exit status, as of a gate that fails
 
 start_option = click.option("--start", metavar="MODEL", help="Name or path. By default the best installed one.")
+model_option = click.option(
+    "--model", default="print", show_default=True, metavar="M", help="The model that reads the book best."
+)
 rounds_option = click.option(
     "--rounds", type=click.IntRange(1), help="Rounds of about 100 lines. By default 13, and more for much text."
 )
@@ -55,14 +63,14 @@ class GivenTruth(NamedTuple):
 
         return find_transcriptions(self.sources, self.mets, self.pages)
 
-    def lines(self, cut: Cut | None = None) -> list[TrainingLine]:
+    def lines(self, cut: Cut | None = None, required: bool = True) -> list[TrainingLine]:
         from ocrd_eval.training.lines import load_ground_truth
 
         with progress_bar("Cutting lines", "file") as progress:
-            loaded = load_ground_truth(self.files(), cut, self.profile, progress)
+            loaded = load_ground_truth(self.files(), cut, self.profile, progress, available_cores())
         show_skipped(loaded.skipped)
-        if not loaded.lines:
-            raise InputError(f"{', '.join(self.sources)} has no line with both an image and a text.")
+        if required and not loaded.lines:
+            raise InputError(f"{', '.join(self.sources)} has no line to train on.")
         return loaded.lines
 
 
@@ -83,7 +91,7 @@ def truth_options(command: Callable[..., None]) -> Callable[..., None]:
 def start_model(name: str | None, lines: Sequence[TrainingLine], output: Path | None = None) -> Path:
     """The Tesseract model of that name, or else the installed one that reads the lines best."""
     from ocrd_eval.engines.tesseract import find_traineddata
-    from ocrd_eval.training.start import try_installed
+    from ocrd_eval.training.tesseract.start import try_installed
 
     if name:
         return find_traineddata(name)
@@ -105,13 +113,19 @@ def show_skipped(skipped: Sequence[Skipped]) -> None:
             click.echo(f"Left out {name}: {reason}", err=True)
 
 
-def show_outcome(before: Counts | None, after: Counts, start: str | None) -> None:
+def conclude(verdict: Verdict, start: str | None, output: Path, written: bool = True) -> None:
     click.echo("Character errors on the held-out lines:")
-    for label, counts in [("before", before), ("after", after)]:
+    for label, counts in verdict._asdict().items():
         if counts:
             click.echo(f"  {label:6} {counts.rate:7.2%}  ({counts.errors} in {counts.reference})")
-    if before and after.errors >= before.errors:
-        click.echo(f"The new model is no better than {start}. Keep {start}, or check and extend the ground truth.")
+    click.echo(f"Wrote {output}" if written else f"{output} is left as it was.")
+    if verdict.is_worse:
+        click.echo(f"Error: The new model is worse than {start}. Keep {start}, and check the ground truth.", err=True)
+        sys.exit(GOT_WORSE)
+    if not verdict.is_better:
+        click.echo(f"The new model is no better than {start} on these lines. Compare the two on other pages.")
+    if 2 * verdict.after.errors > verdict.after.reference:
+        click.echo("The model can hardly read. Train it longer, or on more lines.")
 
 
 def show_shortages(press: Press) -> None:

@@ -25,8 +25,8 @@ def command(truth: shared.GivenTruth, start: str | None, rounds: int | None, out
     After an interruption, the same command resumes.
     """
     from ocrd_eval.engines.tesseract.lookup import SUFFIX
-    from ocrd_eval.training.lstmtraining import find_program
     from ocrd_eval.training.tesseract import TesseractTraining
+    from ocrd_eval.training.tesseract.lstmtraining import find_program
 
     find_program()
     output = output.with_name(output.name.removesuffix(SUFFIX) + SUFFIX)
@@ -36,10 +36,9 @@ def command(truth: shared.GivenTruth, start: str | None, rounds: int | None, out
     _show_plan(training, path.stem)
     for number, planned, rate in training.rounds():
         click.echo(f"Round {number} of {planned}: {rate:.2%} errors on the held-out lines and degraded copies")
-    before, after, best_round = training.finish()
-    click.echo(f"Keeping round {best_round}: the last that is not clearly worse than another.")
-    shared.show_outcome(before, after, path.stem)
-    click.echo(f"Wrote {output}")
+    had_model, verdict = output.exists(), training.finish()
+    click.echo(f"Keeping round {training.history.best_round}: the last that is not clearly worse than another.")
+    shared.conclude(verdict, path.stem, output, written=not (had_model and verdict.is_worse))
 
 
 def _show_plan(training: TesseractTraining, start: str) -> None:

@@ -9,13 +9,13 @@ from ocrd_eval.files import write_atomically
 from ocrd_eval.report.blocks import Plot, Section, Series, Table
 from ocrd_eval.report.html_file import write_sections
 from ocrd_eval.report.wording import NOT_DEFINED, counted, percent
-from ocrd_eval.training.curve import Point, Split
+from ocrd_eval.training.curve import CurvePoint, Split
 
 FORMAT = 1
 COLUMNS = ["Images", "Pages", "Characters", "Errors", "95% interval"]
 
 
-def write_curve(points: Sequence[Point], split: Split, folder: Path) -> None:
+def write_curve(points: Sequence[CurvePoint], split: Split, folder: Path) -> None:
     about = {"format": FORMAT, "test_pages": list(split.test), "resampled": split.unit}
     write_atomically(folder / "curve.json", json.dumps(about | {"points": list(map(_record, points))}, indent=1))
     growing = [point for point in points if point.trial.pages == tuple(split.training)[: len(point.trial.pages)]]
@@ -33,18 +33,18 @@ def write_curve(points: Sequence[Point], split: Split, folder: Path) -> None:
     write_sections(folder / "curve.html", "How much must I transcribe?", subtitle, sections)
 
 
-def row(point: Point) -> list[str]:
+def row(point: CurvePoint) -> list[str]:
     images, pages = point.trial
     interval = " to ".join(map(percent, point.interval)) if point.interval else NOT_DEFINED
     kind = images if pages else f"none ({point.model.stem})"
     return [kind, str(len(pages)), f"{point.characters:,}", percent(point.counts.rate), interval]
 
 
-def _single_row(point: Point) -> list[str]:
+def _single_row(point: CurvePoint) -> list[str]:
     return [*point.trial.pages, *row(point)[2:]]
 
 
-def _plot(series: list[Series], points: Sequence[Point], note: str) -> Plot:
+def _plot(series: list[Series], points: Sequence[CurvePoint], note: str) -> Plot:
     widest = max(len(point.trial.pages) for point in points)
     untrained = [
         Series(f"{point.model.stem} untrained", [(pages, point.counts.rate or 0) for pages in (1, widest)])
@@ -54,12 +54,12 @@ def _plot(series: list[Series], points: Sequence[Point], note: str) -> Plot:
     return Plot("Learning curves", "Pages", "Character errors", series + untrained, logarithmic=True, note=note)
 
 
-def _series(name: str, points: Sequence[Point]) -> Series:
+def _series(name: str, points: Sequence[CurvePoint]) -> Series:
     places = [(len(point.trial.pages), point.counts.rate or 0) for point in points]
     return Series(name, places, intervals=[point.interval for point in points if point.interval])
 
 
-def _record(point: Point) -> dict[str, Any]:
+def _record(point: CurvePoint) -> dict[str, Any]:
     counts = {"errors": point.counts.errors, "reference": point.counts.reference, "rate": point.counts.rate}
     details = {"characters": point.characters, **counts, "interval": point.interval, "model": str(point.model)}
     return point.trial._asdict() | details

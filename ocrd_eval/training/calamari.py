@@ -24,8 +24,8 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.load import save_png
-from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint, hold_out
-from ocrd_eval.training.scoring import count_errors
+from ocrd_eval.training.judging import Verdict, count_errors, hold_out
+from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint
 
 SHORTEST_EPOCH = 300  # lines; saving a model takes as long as learning from a hundred
 EPOCH_DONE = re.compile(r"Results of epoch +(\d+) .* val_CER: ([\d.]+)")
@@ -52,17 +52,12 @@ class Epoch(NamedTuple):
     rate: float  # of errors on the fold's validation lines, by Calamari's count
 
 
-class CalamariOutcome(NamedTuple):
-    before: Counts | None
-    after: Counts
-
-
 def prepare(start: str | None, output: Path) -> list[Checkpoint]:
     """Check what can be checked before the lines are cut, and give the checkpoints to start from."""
     starts = [read_checkpoint(path) for path in find_checkpoints(start)] if start else []
     if any(output.glob(f"*{SUFFIX}")):
         raise InputError(f"{output} holds a model already. Give the new one another folder, or remove the old one.")
-    require_calamari("CalamariTraining")
+    require_calamari("Training")
     return starts
 
 
@@ -94,14 +89,14 @@ class CalamariTraining:
                     yield Skipped(self._numbered[int(match[2])].name, f"Calamari finds it invalid: {match[1]}")
             done.touch()
 
-    def finish(self) -> CalamariOutcome:
+    def finish(self) -> Verdict:
         best = [self._work / str(fold) / f"best{SUFFIX}" for fold in range(self.recipe.folds)]
         after = self._errors([read_checkpoint(path) for path in best])
         for fold, path in enumerate(best):
             path.with_suffix("").replace(self.output / f"{fold}.ckpt")
             path.replace(self.output / f"{fold}{SUFFIX}")
         shutil.rmtree(self._work)
-        return CalamariOutcome(self._before, after)
+        return Verdict(self._before, after)
 
     def _errors(self, checkpoints: Sequence[Checkpoint]) -> Counts:
         return count_errors(Calamari(checkpoints).suited_to([line.image for line in self._numbered]), self.held_out)

@@ -20,12 +20,12 @@ from ocrd_eval.evaluation.resampling import pooled, ratio_intervals
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.lines import cut_image
 from ocrd_eval.training.generate import Press
+from ocrd_eval.training.judging import line_errors
 from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint
-from ocrd_eval.training.scoring import line_errors
 from ocrd_eval.training.tesseract import TesseractTraining
 
 MOST_TEST_PAGES = 10
-LEAST_RESAMPLED_PAGES = 5
+LEAST_RESAMPLED_PAGES = 6  # fewer give no interval
 
 Images = Literal["source", "generated"]
 
@@ -35,7 +35,7 @@ class CurveRun(NamedTuple):
     pages: tuple[str, ...]  # none for the start model
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     trial: CurveRun
     characters: int  # that had to be transcribed
     counts: Counts
@@ -99,7 +99,7 @@ class Experiment:
     rounds: int | None
     folder: Path
 
-    def measure(self, trial: CurveRun) -> Point:
+    def measure(self, trial: CurveRun) -> CurvePoint:
         model, skipped = self._train(trial) if trial.pages else (self.start, [])
         engine = load(str(model), "onnx", cache=False)
         by_page = [[line_errors(engine, line) for line in lines] for lines in self.split.test.values()]
@@ -107,7 +107,7 @@ class Experiment:
         sizes, errors = pooled(np.array([(counts.reference, counts.errors) for counts in units]).T)
         [interval] = ratio_intervals(errors[None], sizes)
         characters = sum(len(line.text) for line in self.split.lines(trial.pages))
-        return Point(trial, characters, Counts.sum(units), interval, model, skipped)
+        return CurvePoint(trial, characters, Counts.sum(units), interval, model, skipped)
 
     def _train(self, trial: CurveRun) -> tuple[Path, list[Skipped]]:
         """A model is named after all that it depends on, so a second run finds it."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +10,15 @@ import regex
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.lines import cut_image
-from ocrd_eval.progress import Progress
+from ocrd_eval.inputs.outputs import OutputFolder, guard_outputs
 from ocrd_eval.training.degrade import aged
 from ocrd_eval.training.fonts import DEFAULT_FAMILY, find_font
-from ocrd_eval.training.lines import GENERATED, GENERATED_SUFFIX, TrainingLine, write_pair
+from ocrd_eval.training.lines import TrainingLine, image_beside, write_pair
+from ocrd_eval.training.transcriptions import GENERATED_SUFFIX
 from ocrd_eval.training.typeset import Typesetter
 
 LONGEST_LINE = 70  # characters
+SPACES = 0.7, 1.8  # of the font's own: justified lines have all widths
 _LINE = regex.compile(rf"(?=\S)(?:\X{{1,{LONGEST_LINE}}}(?= |$)|\X{{1,{LONGEST_LINE}}})")
 
 
@@ -56,17 +58,32 @@ class Press:
         order = random.permutation(len(self.forms))
         for number in range(count or len(order)):
             text, setter = self.forms[order[number % len(order)]]
-            clean = cut_image(setter.draw(text, space=random.uniform(0.7, 1.8))).image
+            clean = cut_image(setter.draw(text, space=random.uniform(*SPACES))).image
             if clean.size:
                 yield TrainingLine("generated", f"{number + 1:06}{GENERATED_SUFFIX}", text, aged(clean, random))
 
 
-def write_lines(lines: Iterator[TrainingLine], folder: Path, total: int, progress: Progress) -> int:
-    """As line pairs, in place of those generated earlier. Gives their number."""
-    for stale in [*folder.glob(f"*{GENERATED_SUFFIX}"), *folder.glob(f"*{GENERATED}.png")]:
-        stale.unlink()
+def write_lines(
+    lines: Iterator[TrainingLine],
+    folder: Path,
+    sources: Sequence[Path],
+    overwrite: bool,
+    progress: Callable[[int], None],
+) -> int:
+    """As line pairs, in place of those generated earlier, which must be unchanged. Gives their number."""
+    output = OutputFolder(folder, overwrite)
+    stale = [
+        path for text in folder.glob(f"*{GENERATED_SUFFIX}") for path in (text, image_beside(text)) if path.exists()
+    ]
+    guard_outputs(stale, sources)
+    for path in stale:
+        with output.replacing(path):  # refuses an edited one before any is deleted
+            pass
+    for path in stale:
+        path.unlink()
     done = 0
     for done, line in enumerate(lines, 1):
-        write_pair(line, folder)
-        progress(done, total)
+        with output.replacing(folder / line.id), output.replacing(image_beside(folder / line.id)):
+            write_pair(line, folder)
+        progress(done)
     return done

@@ -3,47 +3,27 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from random import Random
 from typing import NamedTuple
 
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, write_atomically
-from ocrd_eval.formats import MARKUP_SUFFIXES, read_page, read_text, text_lines
+from ocrd_eval.formats import read_page, read_text, text_lines, xml
 from ocrd_eval.imaging.lines import Cut, cut_image, cut_page
-from ocrd_eval.imaging.load import Gray, image_folder, load_gray, save_png
-from ocrd_eval.imaging.view import page_view
+from ocrd_eval.imaging.load import Gray, load_gray, save_png
+from ocrd_eval.imaging.view import View, page_view
+from ocrd_eval.inputs.images import locate_images
 from ocrd_eval.normalization import load_profile
+from ocrd_eval.parallel import process
 from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.training.transcriptions import GENERATED_SUFFIX, TEXT_SUFFIX, Transcription
 
-TEXT_SUFFIX = ".gt.txt"
-GENERATED = ".generated"
-GENERATED_SUFFIX = GENERATED + TEXT_SUFFIX
 NO_TEXT = "no text"
-HELD_OUT_SHARE = 0.1
-MOST_HELD_OUT = 200
-FEW_TEACHERS = 3  # lines with a character; so few are held out only if no others are left
-
-
-class Transcription(NamedTuple):
-    """A file with the text of a page or of one line."""
-
-    page: str
-    path: Path
-    image: Path | None = None  # of the same name or METS page, for a file that does not lead to its own
-    workspace: Path | None = None
-
-    @property
-    def is_markup(self) -> bool:
-        return self.path.name.lower().endswith(MARKUP_SUFFIXES)
-
-    @property
-    def is_line(self) -> bool:
-        return self.path.name.lower().endswith(TEXT_SUFFIX)
+UNCORRECTED = "UNCORRECTED"  # a file beside line pairs whose texts are a model's guesses, with a hash of each
+_UNCORRECTED_NOTE = "Training leaves this page out until one of its texts is changed, or this file is deleted."
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,60 +58,52 @@ def load_ground_truth(
     cut: Cut | None = None,
     profile: str = "default",
     progress: Progress = unwatched,
+    jobs: int = 1,
 ) -> GroundTruth:
     """Every line ends up in one of the two lists. The default profile changes only blanks and the Unicode form."""
-    normalize = load_profile(profile).apply
-    cut = cut or Cut.CLEAN
-    truth = GroundTruth()
-    for done, file in enumerate(files, 1):
-        for line in [_pair(file, cut, normalize)] if file.is_line else _page_lines(file, cut, normalize):
+    normalize, cut = load_profile(profile).apply, cut or Cut.CLEAN
+
+    def load(file: Transcription) -> list[TrainingLine | Skipped]:
+        return [_pair(file, cut, normalize)] if file.is_line else list(_page_lines(file, cut, normalize))
+
+    truth, broken = GroundTruth(), list[str]()
+    guessed = list(filter(_is_uncorrected, dict.fromkeys(file.path.parent for file in files if file.is_line)))
+    for folder in guessed:
+        advice = f"Correct them or, if all are right, delete {folder / UNCORRECTED}"
+        truth.skipped.append(Skipped(str(folder), f"its texts are still the guesses of `train suggest`. {advice}"))
+    wanted = [file for file in files if file.path.parent not in guessed]
+    for _, lines in process(load, wanted, lambda _, failure: broken.append(failure.message), jobs, progress):
+        for line in lines:
             if isinstance(line, Skipped):
                 truth.skipped.append(line)
-            elif reason := _fault(line):
+            elif reason := fault_of(line):
                 truth.skipped.append(Skipped(line.name, reason))
             else:
                 truth.lines.append(line)
-        progress(done, len(files))
+    if broken:  # mending a file takes less time than training twice
+        raise InputError("\n".join(broken))
     return truth
 
 
-def hold_out(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[TrainingLine]]:
-    """Lines to train on, and lines to judge by: real ones if there are any, and not the last with some character."""
-    if len(lines) < 2:
-        raise InputError(f"Training needs at least two usable lines, as one is held out; there are {len(lines)}.")
-    candidates = [line for line in lines if not line.is_generated] or lines
-    wanted = min(MOST_HELD_OUT, max(1, round(len(candidates) * HELD_OUT_SHARE)))
-    teachers = Counter(character for line in lines for character in set(line.text))
-    order = Random(0).sample(candidates, len(candidates))
-    order.sort(key=lambda line: min(map(teachers.__getitem__, line.text)) <= FEW_TEACHERS)
-    held_out: list[TrainingLine] = []
-    for line in order:
-        if len(held_out) < wanted and all(teachers[character] > 1 for character in line.text):
-            teachers.subtract(set(line.text))
-            held_out.append(line)
-    chosen = set(held_out or order[:wanted])
-    return [line for line in lines if line not in chosen], [line for line in lines if line in chosen]
+def fault_of(line: TrainingLine) -> str:
+    if not line.text:
+        return NO_TEXT
+    if "\n" in line.text:
+        return "more than one line of text"
+    if odd := [character for character in line.text if unicodedata.category(character) in ("Cc", "Zl", "Zp")]:
+        return f"the control character U+{ord(odd[0]):04X}"
+    if not line.image.size:
+        return "no ink at its place in the image"
+    return ""
 
 
 def fingerprint(lines: Sequence[TrainingLine]) -> str:
     return digest(*(digest(line.text, line.image.tobytes()) for line in lines))
 
 
-def write_pair(line: TrainingLine, folder: Path) -> None:
-    """The line's id is the name of its text file."""
-    save_png(line.image, folder / f"{line.id.removesuffix(TEXT_SUFFIX)}.png")
-    write_atomically(folder / line.id, f"{line.text}\n")
-
-
-def write_page_pairs(page: str, lines: Iterable[tuple[str, Gray]], folder: Path) -> None:
-    """A page's texts and images, numbered from the top."""
-    for number, (text, image) in enumerate(lines, 1):
-        write_pair(TrainingLine(page, f"{number:03}{TEXT_SUFFIX}", text, image), folder)
-
-
-def holds_text(folder: Path) -> bool:
-    """Whether somebody may have worked on the line pairs there."""
-    return any(path.read_bytes().strip() for path in folder.glob(f"*{TEXT_SUFFIX}"))
+def view_of(page: Page, file: Transcription) -> View:
+    locate_images(page, file.path, file.workspace, file.listed)
+    return page_view(page, Path())
 
 
 def _pair(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> TrainingLine | Skipped:
@@ -144,36 +116,67 @@ def _pair(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> Tra
 
 
 def _page_lines(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> Iterator[TrainingLine | Skipped]:
-    page = read_page(file.path)
+    try:
+        page = read_page(file.path)
+    except InputError:  # exports also hold TEI and the like
+        if file.path.suffix != ".xml" or (root := xml.local_name(xml.parse(file.path))) in ("PcGts", "alto", "html"):
+            raise
+        yield Skipped(str(file.path), f"it is not a page, but <{root}>")
+        return
     found = text_lines(page)
+    if found and not any(line.points for line in page.lines):
+        yield Skipped(file.page, "it has no lines with coordinates; `ocrd-eval train align` can find them")
+        return
     for region in dict.fromkeys(entry.region.id for entry in found if not entry.line):
         yield Skipped(f"{file.page}, {region}", "a region with text, but no lines with text")
+    if not found:
+        yield Skipped(file.page, NO_TEXT)
+        return
+    try:
+        locate_images(page, file.path, file.workspace, file.listed)
+    except InputError as error:
+        yield Skipped(file.page, str(error))
+        return
     texts = {id(entry.line): entry.text for entry in found}
-    if page.lines and not any(line.points for line in page.lines):
-        yield Skipped(file.page, "its lines have no coordinates; `ocrd-eval train align` can find them")
-    elif page.lines:
-        for line, view in cut_page(page, page_view(page, locate_image(page, file)), cut):
-            yield TrainingLine(file.page, line.id, normalize(texts.get(id(line), "")), view.image.copy())
+    for line, view in cut_page(page, page_view(page, Path()), cut):
+        yield TrainingLine(file.page, line.id, normalize(texts.get(id(line), "")), view.image.copy())
 
 
-def locate_image(page: Page, file: Transcription) -> Path:
-    """The folder where the page's file names start."""
-    folders = [file.workspace] if file.workspace else list(file.path.absolute().parents)[:3]
-    if found := image_folder(page, folders):
-        return found
-    if not file.image or not file.image.is_file():
-        raise InputError(f"{file.path}: its image {page.image_filename!r} is missing. Put it into {folders[0]}.")
-    page.image_filename = file.image.name
-    return file.image.parent
+def write_pair(line: TrainingLine, folder: Path) -> None:
+    """The line's id is the name of its text file."""
+    save_png(line.image, image_beside(folder / line.id))
+    write_atomically(folder / line.id, f"{line.text}\n")
 
 
-def _fault(line: TrainingLine) -> str:
-    if not line.text:
-        return NO_TEXT
-    if "\n" in line.text:
-        return "more than one line of text"
-    if odd := [character for character in line.text if unicodedata.category(character) in ("Cc", "Zl", "Zp")]:
-        return f"the control character U+{ord(odd[0]):04X}"
-    if not line.image.size:
-        return "no ink at its place in the image"
-    return ""
+def image_beside(text: Path) -> Path:
+    return text.with_name(f"{text.name.removesuffix(TEXT_SUFFIX)}.png")
+
+
+def write_page_pairs(lines: Iterable[tuple[str, Gray]], folder: Path, guessed: bool = False) -> None:
+    """A page's texts and images, numbered from the top, into a folder that nobody has worked on."""
+    pairs = [TrainingLine("", f"{number:03}{TEXT_SUFFIX}", *line) for number, line in enumerate(lines, 1)]
+    for text in folder.glob(f"*{TEXT_SUFFIX}"):
+        image_beside(text).unlink(missing_ok=True)
+        text.unlink()
+    if guessed:
+        write_atomically(folder / UNCORRECTED, "\n".join([_UNCORRECTED_NOTE, *(_mark(p.id, p.text) for p in pairs)]))
+    for pair in pairs:
+        write_pair(pair, folder)
+
+
+def is_worked_on(folder: Path) -> bool:
+    """Whether it holds anything but line pairs without text."""
+    empty = [path for path in folder.glob(f"*{TEXT_SUFFIX}") if not path.read_bytes().strip()]
+    return not set(folder.glob("[!.]*")) <= {*empty, *map(image_beside, empty)}
+
+
+def _is_uncorrected(folder: Path) -> bool:
+    if not (folder / UNCORRECTED).is_file():
+        return False
+    guesses = set((folder / UNCORRECTED).read_bytes().split())
+    return all(_mark(path.name, read_text(path)).encode() in guesses for path in folder.glob(f"*{TEXT_SUFFIX}"))
+
+
+def _mark(name: str, text: str) -> str:
+    """An editor that only changes the line ends or the Unicode form has not corrected anything."""
+    return digest(name, load_profile("default").apply(text))

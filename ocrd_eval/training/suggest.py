@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +17,13 @@ from ocrd_eval.imaging.lines import Cut, cut_page
 from ocrd_eval.imaging.load import image_size
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.imaging.view import View, page_view
-from ocrd_eval.training.lines import Transcription, locate_image, write_page_pairs
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, process
+from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.training.lines import is_worked_on, view_of, write_page_pairs
+from ocrd_eval.training.transcriptions import Transcription
+from ocrd_eval.workspace.mets import safe_id
 
-ENOUGH_EXAMPLES = 5
+ENOUGH_EXAMPLES = 5  # of a character; more teach little
 
 
 class Survey(NamedTuple):
@@ -44,7 +49,19 @@ class Suggestion(NamedTuple):
     unseen: list[str]  # neither in the ground truth nor on the pages suggested before
 
 
-def survey(file: Transcription, engine: Engine) -> Survey:
+def suggest_pages(
+    files: Sequence[Transcription],
+    engine: Engine,
+    transcribed: Iterable[str],
+    failed: Callable[[Transcription, Failure], object],
+    jobs: int = 1,
+    progress: Progress = unwatched,
+) -> Iterator[Suggestion]:
+    surveys = process(partial(_survey, engine=engine), files, failed, jobs, progress, timeout=PAGE_SECONDS)
+    return rank(dict(surveys), transcribed)
+
+
+def _survey(file: Transcription, engine: Engine) -> Survey:
     if file.is_markup:
         page = read_page(file.path)
         view = _view(page, file)
@@ -67,12 +84,15 @@ def rank(surveys: Mapping[Transcription, Survey], transcribed: Iterable[str]) ->
         known += best.characters
 
 
-def export(suggestion: Suggestion, cut: Cut, folder: Path) -> int:
-    """Write a page as line pairs with the model's reading, and give their number."""
+def export(suggestion: Suggestion, cut: Cut, output: Path) -> tuple[Path, int | None]:
+    """Write a page as line pairs with the model's reading. Gives the folder and, if it was free, their number."""
     file, page = suggestion.file, suggestion.survey.page
+    folder = output / safe_id(file.page)
+    if is_worked_on(folder):
+        return folder, None
     lines = [(line.text, view.image) for line, view in cut_page(page, _view(page, file), cut) if view.image.size]
-    write_page_pairs(file.page, lines, folder)
-    return len(lines)
+    write_page_pairs(lines, folder, guessed=True)
+    return folder, len(lines)
 
 
 def _characters(texts: Iterable[str]) -> Counter[str]:
@@ -80,4 +100,4 @@ def _characters(texts: Iterable[str]) -> Counter[str]:
 
 
 def _view(page: Page, file: Transcription) -> View:
-    return page_view(page, locate_image(page, file) if file.is_markup else file.path.parent)
+    return view_of(page, file) if file.is_markup else page_view(page, file.path.parent)

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from ocrd_eval.cli import main
-from ocrd_eval.training import samples
 from ocrd_eval.training.lines import load_ground_truth
+from ocrd_eval.training.tesseract import samples
 from ocrd_eval.training.transcriptions import find_transcriptions
 
 

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from ocrd_eval.formats import read_text
-from ocrd_eval.training.lines import Transcription, load_ground_truth
-from ocrd_eval.training.matching import Found, match_lines
-from ocrd_eval.training.transcriptions import find_transcriptions
+from ocrd_eval.training.lines import load_ground_truth
+from ocrd_eval.training.matching import FoundLine, match_lines
+from ocrd_eval.training.transcriptions import Transcription, find_transcriptions
 
 BLANK = np.full((30, 300), 255, np.uint8)
 
 
 def matched(readings, transcription):
-    return match_lines([Found(reading, BLANK) for reading in readings], transcription).texts
+    return match_lines([FoundLine(reading, BLANK) for reading in readings], transcription).texts
 
 
 @pytest.fixture(scope="module")
@@ -70,19 +70,21 @@ def test_an_unreadable_script_pairs_by_word_lengths_despite_a_lost_and_a_spuriou
     if right_to_left:
         rows = ["".join(chr(0x5D0 + ord(c) % 27) if c != " " else c for c in row) for row in rows]
         images = [image[:, ::-1] for image in images]
-    texts, by_shape = match_lines([Found("#", image) for image in [*images[:9], *images[10:], BLANK]], "\n".join(rows))
+    texts, by_shape = match_lines(
+        [FoundLine("#", image) for image in [*images[:9], *images[10:], BLANK]], "\n".join(rows)
+    )
     assert by_shape
     assert sum(map(bool, texts)) >= 15
     assert all(text in ("", row) for text, row in zip(texts, [*rows[:9], *rows[10:], ""], strict=True))
 
 
 def test_a_long_paragraph_in_an_unreadable_script_pairs_with_nothing(pages):
-    found = [Found("#", line.image) for line in pages[0]]
+    found = [FoundLine("#", line.image) for line in pages[0]]
     assert not any(match_lines(found, "word " * 100_000).texts)
 
 
 def test_the_text_of_another_page_pairs_with_nothing(pages):
-    found = [Found(line.text, line.image) for line in pages[0]]
+    found = [FoundLine(line.text, line.image) for line in pages[0]]
     assert not any(match_lines(found, "\n".join(line.text for line in pages[1])).texts)
 
 
@@ -118,4 +120,4 @@ def test_training_on_plain_pages_leads_here(call, tmp_path):
     page.write_text("one line\nand another")
     assert "train align" in call("ocrd-eval", "train", "tesseract", tmp_path, "-o", tmp_path / "m", ok=False).stderr
     [(_, reason)] = load_ground_truth([Transcription("1", page)]).skipped
-    assert "no coordinates" in reason
+    assert "no lines with coordinates" in reason

@@ -6,7 +6,7 @@ from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.tesseract import find_traineddata
 from ocrd_eval.training.generate import Press
 from ocrd_eval.training.lines import load_ground_truth
-from ocrd_eval.training.model import Trainable
+from ocrd_eval.training.tesseract.model import Trainable
 from ocrd_eval.training.transcriptions import find_transcriptions
 
 
@@ -51,11 +51,22 @@ def test_a_second_run_replaces_only_generated_lines(train, tmp_path):
     (tmp_path / "mine.gt.txt").write_text("A line of my own")
     for count in (3, 1):
         train("generate", tmp_path / "mine.gt.txt", "--lines", count, "-o", tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {
         "mine.gt.txt",
         "000001.generated.gt.txt",
         "000001.generated.png",
     }
+
+
+def test_a_generated_line_that_was_edited_stays(train, tmp_path):
+    (tmp_path / "text.txt").write_text("A line of my own")
+    command = ["generate", tmp_path / "text.txt", "--lines", 2, "-o", tmp_path / "lines"]
+    train(*command)
+    edited = tmp_path / "lines" / "000002.generated.gt.txt"
+    edited.write_text("mine")
+    assert "was edited" in train(*command, ok=False)
+    assert edited.read_text() == "mine" and len(list(edited.parent.glob("*.generated.*"))) == 4
+    assert "also an input" in train("generate", edited, "--overwrite", "-o", edited.parent, ok=False)
 
 
 def test_unknown_fonts_and_empty_texts_are_refused(train, tmp_path):

@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 
 from ocrd_eval.errors import InputError
+from ocrd_eval.formats import read_page
+from ocrd_eval.formats.proofread import Proofs, write_proofs
 from ocrd_eval.imaging.load import save_png
-from ocrd_eval.training.lines import hold_out, load_ground_truth
+from ocrd_eval.training.judging import hold_out
+from ocrd_eval.training.lines import load_ground_truth
 from ocrd_eval.training.transcriptions import find_transcriptions
 
 TITLE = "The Lighthouse Ledger"
@@ -42,10 +45,37 @@ def test_an_image_named_on_another_machine_is_found_beside_the_page(workspace, t
     page = (workspace / "OCR-D-GT-PAGE" / "OCR-D-GT-PAGE_0001.xml").read_text()
     (tmp_path / "export").mkdir()
     (tmp_path / "export" / "1.xml").write_text(page.replace("OCR-D-IMG/OCR-D-IMG_0001", r"C:\scans\first"))
-    with pytest.raises(InputError, match="1.xml: its image .* is missing"):
-        load(tmp_path / "export")
+    [(_, reason)] = load(tmp_path / "export").skipped
+    assert "1.xml names the image" in reason
     shutil.copy(workspace / "OCR-D-IMG" / "OCR-D-IMG_0001.png", tmp_path / "export" / "first.png")
     assert len(load(tmp_path / "export").lines) == 8
+
+
+def test_an_export_of_transkribus_gives_each_line_once(workspace, lines, tmp_path):
+    document = tmp_path / "export" / "123" / "Ledger"
+    shutil.copytree(workspace / "OCR-D-IMG", document)
+    for folder in ("page", "alto"):
+        shutil.copytree(workspace / "OCR-D-GT-PAGE", document / folder)
+    for name in ("mets.xml", "metadata.xml", "Ledger_tei.xml"):
+        (document / name).write_text("<TEI/>")
+    truth = load(tmp_path / "export")
+    assert [line.text for line in truth.lines] == [line.text for line in lines]
+    assert truth.skipped == [(str(document / "Ledger_tei.xml"), "it is not a page, but <TEI>")]
+
+
+def test_all_broken_files_are_named_before_any_training(workspace):
+    for page in sorted((workspace / "OCR-D-GT-PAGE").iterdir())[1:]:
+        page.write_bytes(page.read_bytes()[:900])
+    with pytest.raises(InputError, match="(?s)0002.xml.*0003.xml"):
+        load(workspace / "OCR-D-GT-PAGE")
+
+
+def test_only_the_confirmed_lines_of_proofread_pages_are_truth(workspace, lines):
+    for number, count in [(1, 2), (2, 0)]:
+        page = read_page(workspace / "OCR-D-GT-PAGE" / f"OCR-D-GT-PAGE_000{number}.xml")
+        proofs = Proofs(page.lines[:count], removed=page.lines[5 : 5 + count])
+        write_proofs(workspace / "PROOFREAD" / f"{number}.xml", proofs, page)
+    assert [line.text for line in load(workspace / "PROOFREAD").lines] == [line.text for line in lines[:2]]
 
 
 def test_a_line_without_text_is_named(workspace):

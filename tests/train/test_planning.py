@@ -8,10 +8,10 @@ from ocrd_eval.training.suggest import Survey, rank
 
 
 def test_trials_grow_by_nested_pages_and_never_see_a_test_page(lines):
-    book = [replace(line, page=f"p{page}") for page in range(20) for line in lines[: 8 if page else 2]]
+    book = [replace(line, page=f"p{page}") for page in range(24) for line in lines[: 8 if page else 2]]
     split = Split.of(book)
     trials = split.trials([1, 2, 3, 5, 10], singles=3, generated=True)
-    assert (len(split.test), split.unit) == (5, "page")
+    assert (len(split.test), split.unit) == (6, "page")
     assert [len(trial.pages) for trial in trials] == [0, 1, 2, 3, 5, 10, 1, 2, 3, 5, 10, 1, 1]
     assert trials[5].pages[:5] == trials[4].pages == trials[9].pages
     assert not {page for trial in trials for page in trial.pages} & {*split.test, "p0"}
@@ -57,10 +57,18 @@ def test_exported_lines_become_ground_truth_and_corrections_stay(train, workspac
     assert text.read_text().strip() == lines[17].text
     assert (export / "PHYS_0003" / "002.png").exists()
 
+    text.write_bytes(text.read_bytes().replace(b"\n", b"\r\n"))  # only opened and saved
+    assert "still the guesses" in train("tesseract", export, "-o", tmp_path / "model", ok=False)
+
     text.write_text("corrected")
     assert "left as it is" in train("suggest", "OCR-D-GT-PAGE", "--pages", "PHYS_0001,PHYS_0002", *options)
     assert text.read_text() == "corrected"
     assert "PHYS_0003" not in train("suggest", export, *options)
+
+
+def test_lines_are_not_exported_among_the_scans(train, workspace):
+    images = workspace / "OCR-D-IMG"
+    assert "lies in the input" in train("suggest", "--images", images, "-o", images / "lines", ok=False)
 
 
 def test_images_of_transcribed_pages_are_not_suggested(train, workspace):

@@ -10,13 +10,12 @@ from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.tesseract import find_traineddata
 from ocrd_eval.errors import InputError
-from ocrd_eval.training import history
-from ocrd_eval.training.history import History, Schedule
-from ocrd_eval.training.lstmtraining import TrainingSample, train_round
-from ocrd_eval.training.model import Trainable
-from ocrd_eval.training.samples import stretches
-from ocrd_eval.training.start import try_installed
-from ocrd_eval.training.tesseract import TesseractTraining
+from ocrd_eval.training.tesseract import TesseractTraining, history
+from ocrd_eval.training.tesseract.history import History, Schedule
+from ocrd_eval.training.tesseract.lstmtraining import TrainingSample, train_round
+from ocrd_eval.training.tesseract.model import Trainable
+from ocrd_eval.training.tesseract.samples import stretches
+from ocrd_eval.training.tesseract.start import try_installed
 
 # lstmtraining alone would split the ligature, and eng has none of these.
 ODD_SPELLING = str.maketrans({"e": "\ue42c", "t": "\ufb01", "n": "ſ"})
@@ -78,6 +77,17 @@ def test_it_says_when_nothing_was_gained(short_rounds, train, workspace, tmp_pat
     assert "no better than eng" in printed
 
 
+def test_a_model_that_got_worse_fails_and_replaces_no_earlier_one(
+    short_rounds, train, workspace, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(history, "FIRST_LEARNING_RATE", 1.0)
+    command = ["tesseract", workspace / "OCR-D-GT-PAGE", "--start", "eng", "--rounds", 1, "-o", tmp_path / "worse"]
+    assert "worse than eng" in train(*command, ok=False)
+    written = (tmp_path / "worse.traineddata").stat().st_mtime_ns
+    assert "left as it was" in train(*command, ok=False)
+    assert (tmp_path / "worse.traineddata").stat().st_mtime_ns == written
+
+
 def test_a_line_with_too_much_text_is_named(lines, english, tmp_path):
     crowded = replace(lines[0], text="word " * 100)
     training = TesseractTraining([crowded, *lines], english, tmp_path / "model")
@@ -93,14 +103,15 @@ def test_bad_start_models_are_refused(train, workspace, english, tmp_path):
     truth, copy = workspace / "OCR-D-GT-PAGE", tmp_path / "mine.traineddata"
     copy.write_bytes(english.read_bytes())
     assert "another name" in train("tesseract", truth, "--start", copy, "-o", copy, ok=False)
-    assert "cannot be trained" in train("tesseract", truth, "--start", "osd", "-o", copy, ok=False)
+    assert "did not train" in train("tesseract", truth, "--start", "eng", "-o", copy, ok=False)
+    assert "cannot be trained" in train("tesseract", truth, "--start", "osd", "-o", tmp_path / "new", ok=False)
     assert "no Tesseract model 'nope'" in train("tesseract", truth, "--start", "nope", "-o", copy, ok=False)
 
 
 def test_the_best_installed_model_comes_first(lines, tmp_path, monkeypatch):
     for name in ("eng", "heb", "osd"):
         (tmp_path / f"{name}.traineddata").symlink_to(find_traineddata(name))
-    monkeypatch.setattr("ocrd_eval.training.start.model_folders", lambda: [tmp_path])
+    monkeypatch.setattr("ocrd_eval.training.tesseract.start.model_folders", lambda: [tmp_path])
     assert [trial.path.stem for trial in try_installed(lines[:4])] == ["eng", "heb"]
 
 

@@ -14,13 +14,14 @@ import numpy as np
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import writing
 from ocrd_eval.formats.stored import blaming
-from ocrd_eval.training.model import Weights
+from ocrd_eval.training.judging import ILLEGIBLE
+from ocrd_eval.training.tesseract.model import Weights
 
 FORMAT = 1
 FIRST_LEARNING_RATE = 0.0015
-USUAL_ROUNDS, USUAL_CHARACTERS = 13, 10_000
-ILLEGIBLE = 0.25  # an error rate that shows a model still learning the script itself
-PATIENCE = 4  # rounds
+USUAL_ROUNDS, USUAL_CHARACTERS = 13, 10_000  # more rounds gain nothing on so much text
+GROWTH = 0.65  # the power of the text's length by which rounds grow; more text needs fewer passes
+PATIENCE = 4  # rounds without a gain, after which a script counts as not learnable
 MOST_EXTRA_ROUNDS = 40
 
 
@@ -33,7 +34,7 @@ class Schedule:
 
     @classmethod
     def for_text(cls, characters: int) -> Schedule:
-        return cls(round(USUAL_ROUNDS * max(1, characters / USUAL_CHARACTERS) ** 0.65), may_grow=True)
+        return cls(round(USUAL_ROUNDS * max(1, characters / USUAL_CHARACTERS) ** GROWTH), may_grow=True)
 
     def rounds_left(self, rates: list[float]) -> int:
         """After rounds that ended with these error rates. One does not count while much is wrong, but ever less."""

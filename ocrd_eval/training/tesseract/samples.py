@@ -17,14 +17,18 @@ from ocrd_eval.imaging.load import Gray
 from ocrd_eval.imaging.view import paper_level
 from ocrd_eval.training.degrade import degrade, resized
 from ocrd_eval.training.lines import TrainingLine
-from ocrd_eval.training.lstmtraining import WIDEST_SAMPLE, TrainingSample
-from ocrd_eval.training.model import Trainable
+from ocrd_eval.training.tesseract.lstmtraining import WIDEST_SAMPLE, TrainingSample
+from ocrd_eval.training.tesseract.model import Trainable
 
 ROUND_WIDTH = 1200  # of all samples of a round, in line heights: about a hundred whole lines
-USUAL_LEAST_LENGTH = 8  # characters
+USUAL_LEAST_LENGTH = 8  # characters; shorter stretches would lose the context
+RARE = 1 / 14  # times the root of the text's length: four examples in two pages. Rarer characters count no more
+MOST_DEGRADED = 1.1  # beyond it, letters change their identity
+KNOWN_CHANCE, COMMON_CHANCE = 0.1, 0.35  # keep some stretches without doubts or rare characters, against forgetting
+WIDEST_MARGIN = 0.6  # of the height
 
 
-class Gap(NamedTuple):
+class WordGap(NamedTuple):
     """A space: its index among the line's characters, and the columns without ink."""
 
     place: int
@@ -37,7 +41,7 @@ class Sampler:
         self.height = model.plan.height
         self.lines = [TrainingSample(line.image, model.alphabet.split(line.text)) for line in lines]
         counts = Counter(character for line in self.lines for character in line.characters)
-        few = sqrt(counts.total()) / 14  # four examples, in two pages
+        few = RARE * sqrt(counts.total())
         self.rarity = {character: min(1, few / count) for character, count in counts.items()}
         kinds = Counter(line.is_generated for line in lines)  # many generated lines must not drown a few real ones
         self.chances = np.array([1 / len(kinds) / kinds[line.is_generated] for line in lines])
@@ -48,17 +52,17 @@ class Sampler:
         while width < ROUND_WIDTH * self.height:
             for index in random.choice(len(self.lines), 8, p=self.chances):
                 image, characters = self.lines[index]
-                image = degrade(image, random, random.uniform(0, 1.1))
+                image = degrade(image, random, random.uniform(0, MOST_DEGRADED))
                 for sample, doubt in stretches(image, characters, engine.read(image), random):
                     rarity = max(self.rarity[character] for character in sample.characters)
-                    if random.random() < min(1, 0.1 + 2 * doubt) * (0.35 + rarity):
+                    if random.random() < min(1, KNOWN_CHANCE + 2 * doubt) * (COMMON_CHANCE + rarity):
                         samples.append(TrainingSample(self._framed(sample.image, random), sample.characters))
                         width += samples[-1].image.shape[1]
         return [samples[index] for index in random.permutation(len(samples))]
 
     def _framed(self, image: Gray, random: np.random.Generator) -> Gray:
         """Other programs leave other margins around a line."""
-        left, right = (round(len(image) * 0.6 * random.random() ** 6) for _ in range(2))
+        left, right = (round(len(image) * WIDEST_MARGIN * random.random() ** 6) for _ in range(2))
         image = resized(np.pad(image, [(0, 0), (left, right)], constant_values=paper_level(image)), self.height)
         return resized(image, self.height, min(1, WIDEST_SAMPLE / image.shape[1]))
 
@@ -75,12 +79,12 @@ def stretches(
     doubts[[min(edit.src_pos, len(truth) - 1) for edit in path]] = 1
     is_legible = len(path) < len(truth) / 2
     spaces = _gaps(image, truth, symbols, matches) if is_legible else ()
-    cuts = [Gap(-1, 0, 0)]
+    cuts = [WordGap(-1, 0, 0)]
     for gap in spaces:
         room = min(gap.place - cuts[-1].place, len(truth) - gap.place)
         if room > USUAL_LEAST_LENGTH * random.uniform(0.3, 1.7) and gap.left > cuts[-1].right:
             cuts.append(gap)
-    cuts.append(Gap(len(truth), image.shape[1], image.shape[1]))
+    cuts.append(WordGap(len(truth), image.shape[1], image.shape[1]))
     margin = len(image) // 12
     for before, after in pairwise(cuts):
         columns = slice(max(before.left, before.right - margin), min(after.right, after.left + margin))
@@ -88,13 +92,13 @@ def stretches(
         yield TrainingSample(image[:, columns], truth[part]), doubts[part].max()
 
 
-def _gaps(image: Gray, truth: Sequence[str], symbols: Sequence[Symbol], matches: dict[int, int]) -> Iterator[Gap]:
+def _gaps(image: Gray, truth: Sequence[str], symbols: Sequence[Symbol], matches: dict[int, int]) -> Iterator[WordGap]:
     is_blank = image.min(axis=0) >= INK
     for place, read in matches.items():
         if truth[place] == " " and 0 < read < len(symbols) - 1 and (place - 1 in matches or place + 1 in matches):
             left, right = _longest_run(is_blank, round(symbols[read - 1].left), round(symbols[read + 1].right))
             if right - left >= len(image) / 16:
-                yield Gap(place, left, right)
+                yield WordGap(place, left, right)
 
 
 def _longest_run(flags: np.ndarray, start: int, end: int) -> tuple[int, int]:

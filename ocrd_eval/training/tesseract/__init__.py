@@ -11,19 +11,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrd_eval.engines.tesseract.load import load
+from ocrd_eval.engines.tesseract.model import Model
 from ocrd_eval.errors import InputError
-from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.files import digest, write_atomically
+from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.training.degrade import degrade
-from ocrd_eval.training.history import History, Schedule
-from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint, hold_out
-from ocrd_eval.training.lstmtraining import WIDEST_SAMPLE, train_round
-from ocrd_eval.training.model import Trainable, Weights
-from ocrd_eval.training.samples import Sampler
-from ocrd_eval.training.scoring import count_errors
-from ocrd_eval.training.start import adapt
+from ocrd_eval.training.judging import Verdict, count_errors, hold_out, screen, suited
+from ocrd_eval.training.lines import TrainingLine, fingerprint
+from ocrd_eval.training.tesseract.history import History, Schedule
+from ocrd_eval.training.tesseract.lstmtraining import WIDEST_SAMPLE, train_round
+from ocrd_eval.training.tesseract.model import Trainable, Weights
+from ocrd_eval.training.tesseract.samples import Sampler
+from ocrd_eval.training.tesseract.start import adapt
 
 LEAST_JUDGES = 50  # lines that rounds are compared on; degraded copies fill up a few held-out ones
+COPY_DAMAGE = 0.6  # enough for the copies to differ, and too little to make them illegible
 
 
 class Round(NamedTuple):
@@ -32,25 +34,18 @@ class Round(NamedTuple):
     rate: float  # of errors on the held-out lines and their copies
 
 
-class TesseractOutcome(NamedTuple):
-    before: Counts
-    after: Counts
-    best_round: int
-
-
 class TesseractTraining:
     """Prepares a run, or takes up an interrupted one. Go through `rounds`, then `finish`."""
 
     def __init__(self, lines: Sequence[TrainingLine], start: Path, output: Path, rounds: int | None = None) -> None:
-        if output.exists() and output.samefile(start):
-            raise InputError(f"{output} is the model to start from. Give the new one another name.")
+        guard_outputs([output], [start])
+        if output.exists() and not Model(output).trained_by_us:
+            raise InputError(f"{output} is a model that ocrd-eval did not train. Give the new one another name.")
         self.output = output
         self._saved = output.with_name(f"{output.name}.resume")
         original = Trainable.read(start)
-        self._start_engine = load(str(start), "onnx", cache=False)
-        fits = {line: _fits(line, original) for line in lines}
-        self.skipped = [Skipped(line.name, "more text than the image has room for") for line in lines if not fits[line]]
-        usable = [line for line in lines if fits[line]]
+        self._start_engine = suited(load(str(start), "onnx", cache=False), lines)
+        usable, self.skipped = screen(lines, self._start_engine, lambda line: _fits(line, original))
         self.lines, self.held_out = hold_out(usable)
         self.added = original.alphabet.missing(line.text for line in usable)
         self._model, self._bystanders = adapt(original, self._start_engine, self.lines, self.added)
@@ -78,12 +73,14 @@ class TesseractTraining:
             history.save(self._saved)
             yield Round(len(rates), len(rates) + self.schedule.rounds_left(rates), rates[-1])
 
-    def finish(self) -> TesseractOutcome:
+    def finish(self) -> Verdict:
+        """A model that got worse does not take the place of an earlier one."""
         model = replace(self._model, weights=self.history.best)
-        before, after = (count_errors(engine, self.held_out) for engine in (self._start_engine, model.engine()))
-        write_atomically(self.output, model.traineddata())
+        verdict = Verdict(count_errors(self._start_engine, self.held_out), count_errors(model.engine(), self.held_out))
+        if not (verdict.is_worse and self.output.exists()):
+            write_atomically(self.output, model.traineddata())
         self._saved.unlink(missing_ok=True)
-        return TesseractOutcome(before, after, self.history.best_round)
+        return verdict
 
 
 def _fits(line: TrainingLine, model: Trainable) -> bool:
@@ -99,4 +96,4 @@ def _fits(line: TrainingLine, model: Trainable) -> bool:
 def _with_copies(lines: Sequence[TrainingLine]) -> list[TrainingLine]:
     random = np.random.default_rng(0)
     copied = (lines[index % len(lines)] for index in range(LEAST_JUDGES - len(lines)))
-    return [*lines, *(replace(line, image=degrade(line.image, random, 0.6)) for line in copied)]
+    return [*lines, *(replace(line, image=degrade(line.image, random, COPY_DAMAGE)) for line in copied)]

@@ -18,7 +18,7 @@ import numpy as np
 
 from ocrd_eval.engines.tesseract.layers import read_network
 from ocrd_eval.errors import InputError
-from ocrd_eval.training.model import Trainable, Weights, string, weights_of
+from ocrd_eval.training.tesseract.model import Trainable, Weights, string, weights_of
 
 WIDEST_SAMPLE = 2560  # pixels at the model's height; lstmtraining passes over wider ones
 

@@ -12,8 +12,8 @@ from ocrd_eval.imaging.lines import INK
 from ocrd_eval.imaging.load import Gray
 
 GAP_TOLERANCE = 1.2  # characters between a space and its gap, on average
-FEWEST_SPACES = 3
-SHORTEST_RUN = 3
+FEWEST_SPACES = 3  # fewer fit any line
+SHORTEST_RUN = 3  # lines that must pair in step
 LEAST_PAIRED = 0.4  # of a page's lines, or their shapes prove nothing
 SPECK = 0.02  # of a line's height
 

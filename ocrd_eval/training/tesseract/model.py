@@ -28,7 +28,7 @@ from ocrd_eval.engines.tesseract.model import RECODED, Model
 from ocrd_eval.engines.tesseract.traineddata import Slot, write_components
 from ocrd_eval.engines.validation import Unsupported
 from ocrd_eval.errors import InputError
-from ocrd_eval.training.alphabet import Unicharset
+from ocrd_eval.training.tesseract.alphabet import Unicharset
 
 USES_ADAM = 128  # of a layer's flags
 ADAM_BETA, MOMENTUM = 0.999, 0.5
