@@ -21,11 +21,15 @@ ONE_SIGMA = 0.84  # the share of a normal distribution up to one standard deviat
 GRAIN_SIGMAS = 4.5  # what is no darker than this is the paper's own grain
 BLEACH = 0.08  # the share of the contrast, next to the paper, that becomes white
 REACH = 0.4  # how far, as a share of the bulk of a line, a few letters may stand out of it
+NEIGHBOURS_RIM = 0.02  # the share of a polygon's edge that loose ink must cover to be a neighbour's
 # The lengths below are shares of the line's height.
 GROWTH = 0.04  # polygons tend to clip their letters
+CORE = 1 / 6  # a piece of ink that comes so near to the line's middle belongs to it
+ACCENT_GAP = 0.15  # what is so near to a letter may be its accent, and is no sign of a neighbour
 MARGINS = np.array([0.05, 0.2])  # across and down
 SHORT_LINE = 10  # a shorter one seldom reaches both up and down, so that its letters look too large
 SHORT_MARGINS = np.array([0.1, 0.3])  # what the shortest get in addition
+TIGHT_MARGIN = 0.03  # above and below, for models that learned from lines cut at their ink
 
 
 class Cut(Enum):
@@ -61,6 +65,15 @@ def cut_image(image: Gray, cut: Cut = Cut.CLEAN) -> LineView:
     return _cut(view, np.array(view.box.polygon, float), cut)
 
 
+def tightened(image: Gray) -> Gray:
+    """A clean line without its margins above and below. The columns stay where they are."""
+    rows = np.flatnonzero(image.min(axis=1) < INK)
+    if len(rows) < LEAST_SIDE:
+        return image
+    margin = round(TIGHT_MARGIN * (rows[-1] + 1 - rows[0]))
+    return image[max(0, rows[0] - margin) : rows[-1] + 1 + margin]
+
+
 def _cut(view: View, outline: np.ndarray, cut: Cut) -> LineView:
     polygon = outline.round().astype(np.int32)
     box = box_around(polygon)
@@ -74,11 +87,13 @@ def _cut(view: View, outline: np.ndarray, cut: Cut) -> LineView:
         return LineView(view.image, view.transform, view.orientation)
     mask = np.zeros(view.image.shape, np.uint8)
     cv2.fillPoly(mask, [polygon], (WHITE,), offset=(-box.left, -box.top))
-    image = _cleaned(view.image, cv2.dilate(mask, _square(2 * grow + 1)), thickness)
+    mask = cv2.dilate(mask, _square(2 * grow + 1))
+    image = _cleaned(view.image, mask, thickness)
     if image is None:
         return _nothing(view)
     thickness = min(thickness, _text_height(image))
-    return _framed(view, image, _bend(image, thickness), thickness)
+    lift = _bend(image, thickness)
+    return _framed(view, _without_neighbours(image, mask, lift, thickness), lift, thickness)
 
 
 def _nothing(view: View) -> LineView:
@@ -164,6 +179,40 @@ def _sharpness(blocks: np.ndarray, lifts: np.ndarray) -> float:
     """How well the ink of the blocks falls into the same rows, once each is moved up."""
     rows = np.arange(len(blocks))[:, None] + np.rint(lifts.max() - lifts).astype(int)
     return float(np.square(np.bincount(rows.ravel(), blocks.ravel())).sum())
+
+
+def _without_neighbours(image: Gray, mask: Gray, lift: np.ndarray, thickness: float) -> Gray:
+    """Wipe out what the polygon has cut off the lines above and below. It would make the letters look small."""
+    width, ink = image.shape[1], (image < INK).view(np.uint8)
+    rim = ink & (mask - cv2.erode(mask, np.ones((3, 1), np.uint8), borderValue=(0,)))
+    least = NEIGHBOURS_RIM * max(width, SHORT_LINE * thickness)
+    if cv2.countNonZero(rim) <= least:
+        return image
+    ys, xs = np.divmod(np.flatnonzero(ink), width)
+    rows = ys + np.rint(lift.max() - lift).astype(int)[xs]
+    profile = np.bincount(rows).astype(np.float32)[:, None]
+    rows -= cv2.GaussianBlur(profile, (1, 0), 0, sigmaY=thickness / 5, borderType=cv2.BORDER_CONSTANT).argmax()
+    count, labels = cv2.connectedComponents(ink)
+    pieces, on_rim = labels[ys, xs], rim[ys, xs].view(bool)
+
+    def pieces_with(pixels: np.ndarray) -> np.ndarray:
+        return (np.bincount(pieces[pixels], minlength=count) > 0)[pieces]
+
+    own, foreign = pieces_with(np.abs(rows) <= CORE * thickness), np.zeros(len(ys), bool)
+    letters = np.zeros_like(ink)
+    letters[ys[own], xs[own]] = 1
+    loose = ~pieces_with(cv2.dilate(letters, _square(2 * round(ACCENT_GAP * thickness) + 1))[ys, xs].view(bool))
+    for outwards in (-rows, rows):
+        edge = on_rim & (outwards > 0)
+        if np.count_nonzero(edge & loose) > least:
+            severed = pieces_with(edge)
+            foreign |= severed & ~own
+            whole = outwards[~loose & ~severed]
+            if 2 * len(whole) > np.count_nonzero(own) and width > SHORT_LINE * thickness:
+                foreign |= outwards > whole.max() + GROWTH * thickness  # specks, and what has grown into a letter
+    wiped = np.zeros_like(ink)
+    wiped[ys[foreign], xs[foreign]] = WHITE
+    return cv2.max(image, cv2.dilate(wiped, _square(3)))
 
 
 def _framed(view: View, image: Gray, lift: np.ndarray, thickness: float) -> LineView:

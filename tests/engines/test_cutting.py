@@ -58,3 +58,21 @@ def test_only_the_polygon_is_cut(printed):
 @pytest.mark.parametrize("points", ["", "5,5", "5,5 300,5", "5000,0 6000,0 6000,50 5000,50", "-90,-90 -9,-90 -9,-9"])
 def test_lines_without_area_give_no_image(printed, points):
     assert cut_line(View(printed(TEXT)), Line(points=points)).image.size == 0
+
+
+def crowded(printed):
+    """A line whose box has cut into the lines above and below."""
+    image = np.pad(printed(TEXT), ((5, 0), (0, 0)), mode="edge")
+    neighbour = printed(TEXT[::-1])[:, : image.shape[1]]
+    image[:12, : neighbour.shape[1]], image[-14:, : neighbour.shape[1]] = neighbour[32:44], neighbour[14:28]
+    return image
+
+
+def test_pieces_of_neighbouring_lines_are_wiped_out(printed):
+    assert np.array_equal(cut_image(crowded(printed)).image < 128, cut_image(printed(TEXT)).image < 128)
+
+
+def test_accents_at_the_edge_of_a_tight_image_stay(printed, read):
+    image = printed("Äpfel und Öl für Übersee")
+    rows = np.flatnonzero(image.min(axis=1) < 128)
+    assert read(image[rows[0] : rows[-1] + 1], "deu") == "Äpfel und Öl für Übersee"

@@ -5,6 +5,8 @@ from functools import partial
 import cv2
 import numpy as np
 import pytest
+import tesserocr
+from PIL import Image
 
 from ocrd_eval import cer
 from ocrd_eval.engines import load_engine, model_alphabet
@@ -14,6 +16,10 @@ from ocrd_eval.engines.tesseract.layers import INTEGER, read_network
 from ocrd_eval.engines.tesseract.rivals import best_words
 from ocrd_eval.engines.tesseract.traineddata import Slot, read_components, write_components
 from ocrd_eval.errors import InputError
+from ocrd_eval.formats.page_file import PageFile
+from ocrd_eval.imaging.lines import cut_line
+from ocrd_eval.imaging.view import page_view
+from ocrd_eval.normalization import load_profile
 
 TEXT = "The printer sold 250 books, and bought paper."
 RUNTIMES = pytest.mark.parametrize("runtime", ["onnx", "native"])
@@ -188,3 +194,20 @@ def test_small_grainy_chinese_is_read_better_than_by_libtesseract(printed, read)
     images = (clean + grain).clip(0, 255).astype(np.uint8)
     ours, native = (cer([text] * 12, [read(image, "chi_sim", way) for image in images]) for way in ("onnx", "native"))
     assert ours < native / 2
+
+
+@pytest.mark.parametrize("name", ["german_print", "frak2021", "GT4HistOCR"])
+def test_models_that_learned_from_scans_read_a_newspaper_better_than_in_tesseract(shared, name):
+    columns, models = shared / "data" / "columns", shared / "data" / "tesseract-models"
+    page = PageFile.open(columns / "nzz-1877.xml").page
+    page.image_filename = "nzz-1877.jpg"
+    view, lines = page_view(page, columns), page.lines[20:180:4]
+    engine = load_engine("tesseract", str(models / f"{name}.traineddata"))
+    ours, theirs = [text_of(engine.read(cut_line(view, line).image)) for line in lines], []
+    with tesserocr.PyTessBaseAPI(str(models), name, psm=tesserocr.PSM.RAW_LINE) as api:
+        for line in lines:
+            api.SetImage(Image.fromarray(view.inside(line.polygon).image))
+            theirs.append(api.GetUTF8Text().strip())
+    fold = load_profile("ocrd-level1+dashes+quotes").apply
+    truth, ours, theirs = (fold("\n".join(texts)) for texts in ([line.text for line in lines], ours, theirs))
+    assert cer(truth, ours) < 0.9 * cer(truth, theirs)

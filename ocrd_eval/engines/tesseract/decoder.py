@@ -21,7 +21,7 @@ VARIABLES = {WHITELIST, BLACKLIST, UNBLACKLIST}
 
 LEAD = 1.2  # frames by which the models tend to name a letter before its middle
 SPACE = 0
-SPACE_PRIOR = 30  # the models learned from wider spaces than print has
+SPACE_PRIOR = 30  # rendered text has wider spaces than print
 DOUBT = 4  # the power of its confidences by which a reading is weighed against another model's
 NOTHING_READ = 1e-3  # the weight of a model that sees no text where another does
 
@@ -41,7 +41,8 @@ class Decoder:
         self._language = WordShapes(self._alphabet, model.words if dictionaries else None)
         self._priors = np.zeros(outputs, np.float32)
         self._priors[[self._blank, *(code for codes in self._alphabet.by_codes for code in codes)]] = 1
-        self._priors[SPACE] = 1 if model.trained_by_us or is_mostly(UNSPACED, model.characters) else SPACE_PRIOR
+        misses_spaces = model.learned_from_rendered_text and not is_mostly(UNSPACED, model.characters)
+        self._priors[SPACE] = SPACE_PRIOR if misses_spaces else 1
 
     def decode(self, probabilities: np.ndarray, step: float) -> list[Symbol]:
         """Symbols from left to right. Confidences are the mean of what the network and the search believe."""

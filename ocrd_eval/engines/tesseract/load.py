@@ -81,7 +81,7 @@ def load(
                 raise InputError(f"{model} cannot run on ONNX Runtime: {reason}. Use the runtime native.") from None
     from ocrd_eval.engines.tesseract.native import NativeReader
 
-    return Tesseract(models, NativeReader([model.path for model in models], settings, dictionaries), noted)
+    return Tesseract(models, NativeReader(models, settings, dictionaries), noted)
 
 
 def _parse_variables(text: str) -> dict[str, str]:

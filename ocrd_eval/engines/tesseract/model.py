@@ -13,6 +13,10 @@ from ocrd_eval.engines.validation import Unsupported
 from ocrd_eval.formats.stored import blaming
 
 RECODED = 64  # a flag of the recognizer
+# What a model's version text says of its training.
+RENDERED = "synth"  # Tesseract's own models
+OURS = "ocrd-eval"
+TIGHT = "tight"  # one of ours that learned from lines without margins
 
 
 class Model:
@@ -28,7 +32,11 @@ class Model:
             except Unsupported as reason:
                 self._recognizer = reason
         self.variables = _config(self._text(Slot.CONFIG))
-        self.trained_by_us = "ocrd-eval" in self._text(Slot.VERSION)
+        version = self._text(Slot.VERSION)
+        self.trained_by_us = OURS in version
+        self.learned_from_rendered_text = RENDERED in version
+        # Other people train on the line images that they have, and those end where the letters end.
+        self.reads_tight_lines = TIGHT in version if self.trained_by_us else not self.learned_from_rendered_text
 
     @property
     def recognizer(self) -> Recognizer:

@@ -12,7 +12,9 @@ import numpy as np
 
 from ocrd_eval.engines.base import UNSPACED, Symbol
 from ocrd_eval.engines.bidi import reorder
+from ocrd_eval.engines.tesseract.model import Model
 from ocrd_eval.errors import InputError
+from ocrd_eval.imaging.lines import tightened
 
 DIRECTION_MARKS = "\u200e\u200f"
 
@@ -20,11 +22,12 @@ DIRECTION_MARKS = "\u200e\u200f"
 class NativeReader:
     runtime = "native"
 
-    def __init__(self, paths: Sequence[Path], variables: dict[str, str], dictionaries: bool) -> None:
+    def __init__(self, models: Sequence[Model], variables: dict[str, str], dictionaries: bool) -> None:
         os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # pages run in parallel instead
         import tesserocr
 
-        self._tesserocr = tesserocr
+        self._tesserocr, self._tight = tesserocr, any(model.reads_tight_lines for model in models)
+        paths = [model.path for model in models]
         defaults = {"invert_threshold": "0", "debug_file": os.devnull}  # the line cutter has turned negatives
         settings = defaults | ({} if dictionaries else {"lstm_use_matrix": "0"}) | variables
         with TemporaryDirectory() as folder:  # libtesseract takes all models from one folder
@@ -43,6 +46,7 @@ class NativeReader:
             raise InputError(f"Tesseract has no variable {unknown[0]!r}. `tesseract --print-parameters` lists them.")
 
     def read(self, image: np.ndarray) -> list[Symbol]:
+        image = tightened(image) if self._tight else image
         height, width = image.shape
         self._api.SetImageBytes(image.tobytes(), width, height, 1, width)
         self._api.Recognize()

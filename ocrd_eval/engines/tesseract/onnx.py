@@ -17,8 +17,9 @@ from ocrd_eval.engines.tesseract.model import Model
 from ocrd_eval.engines.tesseract.rivals import best_words
 from ocrd_eval.engines.tesseract.traineddata import Slot
 from ocrd_eval.engines.validation import Unsupported
+from ocrd_eval.imaging.lines import tightened
 
-SOFTNESS = 0.5  # pixels of blur: the models learned from softer strokes than a good scan has
+SOFTNESS = 0.5  # pixels of blur: rendered text has softer strokes than a good scan
 HAN_SOFTNESS = 0.65  # in pixels of the scan: enlarged grain looks like further strokes
 
 
@@ -44,9 +45,11 @@ class OnnxModel:
         self.network = Network(model.hash(Slot.NETWORK) if cache else None, partial(build, self._plan))
         self.decoder = Decoder(model, model.variables | variables, dictionaries)
         self._scan_softness = HAN_SOFTNESS if is_mostly(HAN, model.characters) else 0
+        self._tight = model.reads_tight_lines
 
     def read(self, image: np.ndarray) -> list[Symbol]:
         """Symbols from left to right."""
+        image = tightened(image) if self._tight else image
         height, width = image.shape
         scaled = round(width * self._plan.height / height)
         if scaled < self._plan.step:
@@ -58,6 +61,9 @@ class OnnxModel:
         scale = width / image.shape[1]
         interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
         image = cv2.resize(image, (width, self._plan.height), interpolation=interpolation)
-        sigma = max(SOFTNESS, self._scan_softness * scale)
-        side = 2 * round(2 * sigma) + 1
-        return cv2.GaussianBlur(image * np.float32(1 / 127.5) - 1, (side, side), sigma)[None, None]
+        image = image * np.float32(1 / 127.5) - 1
+        if not self._tight:
+            sigma = max(SOFTNESS, self._scan_softness * scale)
+            side = 2 * round(2 * sigma) + 1
+            image = cv2.GaussianBlur(image, (side, side), sigma)
+        return image[None, None]
