@@ -8,6 +8,7 @@ from ocrd_eval.batch.runner import Tally
 from ocrd_eval.errors import InputError
 from ocrd_eval.estimation.estimates import Estimates, estimate
 from ocrd_eval.estimation.observer import Observer
+from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.evaluation.result import Result
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.inputs.gathering import Gathering, PageSet
@@ -15,7 +16,6 @@ from ocrd_eval.inputs.pairing import Source
 from ocrd_eval.parallel import Failure, run_all
 from ocrd_eval.progress import unwatched
 from ocrd_eval.report.estimates import estimate_section, estimates_json
-from ocrd_eval.report.json_reading import read_result
 from ocrd_eval.report.merging import join_pages
 from ocrd_eval.report.output import write_chunks
 
@@ -83,7 +83,7 @@ def _write(
         books=books,
         failed=failed,
         about=about,
-        answers=answers,
+        attachments=answers,
         title=folder.absolute().name,
         images=images,
         sections=[estimate_section(answers)] if needed else [],

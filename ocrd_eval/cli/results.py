@@ -9,7 +9,7 @@ import click
 
 from ocrd_eval.cli.options import INPUT_FILE, OUTPUT_FILE, Command, exit_if_failed, json_option, write_output
 from ocrd_eval.evaluation.result import Result
-from ocrd_eval.report.json_format import json_chunks
+from ocrd_eval.evaluation.saving import json_chunks
 
 OUTPUTS = {"json_path": "--json", "csv_path": "--csv", "ocrd_json_path": "--ocrd-json", "table_path": "--table"}
 

@@ -48,8 +48,8 @@ def command(sources: tuple[Path, ...], output: Path, **options: Any) -> None:
     with progress_bar("run") as progress:
         done = run_books(sources, output, RunOptions(**options), progress, _show)
     click.echo(summary(done.report))
-    if "estimate" in done.report.answers:
-        click.echo(f"\n{estimate_summary(done.report.answers)}")
+    if "estimate" in done.report.attachments:
+        click.echo(f"\n{estimate_summary(done.report.attachments)}")
     for title, unit, names in done.notices:
         click.echo(f"\n{title} ({counted(len(names), unit)}): {name_some(names)}")
     click.echo(

@@ -1,8 +1,8 @@
 """One OCR text aligned with its ground truth. Every measure and picture derives from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from ocrd_eval.align import decode, differences, edit_path, encode, words
+from ocrd_eval.align import Difference, decode, differences, edit_path, encode, words
 from ocrd_eval.normalization import Profile
 
 SEPARATOR = "\0"  # no reader lets it into a text
@@ -52,11 +52,14 @@ class Alignment:
         return [confusion if max(confusion) <= "\uffff" else decode(confusion) for confusion in found]
 
     def pieces(self) -> list[str]:
-        """Both texts in threes: a matching stretch, then a difference's true and misread text. A match comes last."""
-        gt, ocr = self.gt.characters, self.ocr.characters
-        pieces: list[str] = []
-        matched_from = 0
-        for start, end, first, last in self.differences:
-            pieces += gt[matched_from:start], gt[start:end], ocr[first:last]
-            matched_from = end
-        return decode(SEPARATOR.join([*pieces, gt[matched_from:]])).split(SEPARATOR)
+        return pieces_of(self.gt.characters, self.ocr.characters, self.differences)
+
+
+def pieces_of(gt: str, ocr: str, found: Sequence[Difference]) -> list[str]:
+    """Both texts in threes: a matching stretch, then a difference's true and misread text. A match comes last."""
+    pieces: list[str] = []
+    matched_from = 0
+    for start, end, first, last in found:
+        pieces += gt[matched_from:start], gt[start:end], ocr[first:last]
+        matched_from = end
+    return decode(SEPARATOR.join([*pieces, gt[matched_from:]])).split(SEPARATOR)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.page_table import PageTable
 from ocrd_eval.evaluation.result import Result
-from ocrd_eval.formats import read_text
+from ocrd_eval.formats import plain, read_text
 from ocrd_eval.normalization import Profile, load_profile
 
 
@@ -43,17 +43,17 @@ class Breakdown(NamedTuple):
         return bool(self.classes or self.alphabets)
 
 
-def conclude(result: Result, breakdown: Breakdown) -> None:
+def conclude(result: Result, breakdown: Breakdown, standings: bool = False) -> None:
     """Derive all that follows from the counts. One system without breakdown needs nothing, and so no numpy."""
     if not result.pages:
         return
     if breakdown.page_table:
         breakdown.page_table.label(result)
     in_books = "book" in result.pages[0].labels
-    if result.details or len(result.systems) > 1 or breakdown.group_by or breakdown.page_table or in_books:
-        from ocrd_eval.evaluation.significance import answer
+    if standings or result.details or len(result.systems) > 1 or breakdown.group_by or breakdown.page_table or in_books:
+        from ocrd_eval.evaluation.standings import fill_standings
 
-        answer(result, breakdown.group_by)
+        fill_standings(result, breakdown.group_by)
     if result.details:
         from ocrd_eval.evaluation.measures import measures_of
 
@@ -66,7 +66,7 @@ def _read_classes(path: str | Path) -> dict[str, str]:
 
     form = 'Write one class a line, as in: vowels = "aeiou"'
     try:
-        classes = tomli.loads(read_text(path))
+        classes = tomli.loads(plain.read_file(path))
     except tomli.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}. {form}") from error
     if not classes or not all(isinstance(members, str) for members in classes.values()):

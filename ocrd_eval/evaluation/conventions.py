@@ -1,11 +1,13 @@
 """Misreading or convention? The errors that are left when more is folded than the chosen profile does."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
 
 from ocrd_eval.align import distance
 from ocrd_eval.evaluation.alignment import SEPARATOR, Alignment, character_encoder
-from ocrd_eval.evaluation.result import Tallies
+from ocrd_eval.evaluation.counts import Record, error_rate, share
+from ocrd_eval.evaluation.tallies import Tallies
 from ocrd_eval.normalization import Profile, load_profile
 
 LADDER = ("ocrd-level2", "ocrd-level1", "search")
@@ -16,6 +18,30 @@ RULES_FOR_LETTERS = (
     *("private-use", "ligatures", "long-s", "r-rotunda", "umlauts", "i-j", "u-v", "case", "diacritics"),
     *("quotes", "dashes", "one-line", "no-blanks"),
 )
+
+
+@dataclass(eq=False)
+class Rung(Record):
+    """The errors once a profile is added to the chosen one."""
+
+    profile: str
+    errors: int
+    reference: int
+    rate: float | None
+    accuracy: float | None
+
+
+@dataclass(eq=False)
+class RuleGain(Record):
+    profile: str
+    errors_removed: int
+    share: float | None
+
+
+@dataclass(eq=False)
+class ConventionMeasures(Record):
+    ladder: list[Rung]
+    rules: list[RuleGain]
 
 
 @cache
@@ -36,27 +62,40 @@ def _rules_with_context() -> dict[str, Profile]:
     return {name: load_profile(name) for name in RULES_WITH_CONTEXT}
 
 
-def count_conventions(aligned: Alignment, profile: Profile) -> Tallies:
+def count_conventions(aligned: Alignment, profile: Profile, tallies: Tallies) -> None:
     encode = character_encoder(profile.unit)
     texts = aligned.gt.normalized, aligned.ocr.normalized
     errors = len(aligned.path)
-    removed = {}
     for name, rule in _rules_with_context().items() if errors else ():
         gt, ocr = map(rule.apply, texts)
         if (gt, ocr) != texts:
-            removed[name] = errors - distance(encode(gt), encode(ocr), expected=errors)
-    ladder_errors, ladder_characters = {}, {}
+            tallies.removed_by_rule[name] += errors - distance(encode(gt), encode(ocr), expected=errors)
     characters = len(aligned.gt.characters)
     for name, rung in _rungs(profile.hash).items():
         gt, ocr = map(rung.apply, texts) if rung.rules else texts
         if (gt, ocr) != texts:
             texts, truth = (gt, ocr), encode(gt)
             characters, errors = len(truth), distance(truth, encode(ocr), expected=errors)
-        ladder_characters[name], ladder_errors[name] = characters, errors
-    return {"removed_by_rule": removed, "ladder_errors": ladder_errors, "ladder_characters": ladder_characters}
+        tallies.ladder_characters[name] += characters
+        tallies.ladder_errors[name] += errors
 
 
-def removed_by_letter_rules(confusions: Mapping[str, int], encode: Callable[[str], str]) -> dict[str, int]:
+def convention_measures(tallies: Tallies, errors: int, unit: str) -> ConventionMeasures:
+    removed = _removed_by_letter_rules(tallies.confusions, character_encoder(unit))
+    removed |= {name: tallies.removed_by_rule[name] for name in RULES_WITH_CONTEXT}
+    gains = [RuleGain(name, count, share(count, errors)) for name, count in removed.items() if count > 0]
+    return ConventionMeasures(
+        ladder=[_rung(name, tallies.ladder_errors[name], tallies.ladder_characters[name]) for name in LADDER],
+        rules=sorted(gains, key=lambda gain: -gain.errors_removed),  # of equals, the narrower first
+    )
+
+
+def _rung(name: str, errors: int, reference: int) -> Rung:
+    rate = error_rate(errors, reference)
+    return Rung(name, errors, reference, rate, None if rate is None else 1 - rate)
+
+
+def _removed_by_letter_rules(confusions: Mapping[str, int], encode: Callable[[str], str]) -> dict[str, int]:
     """Scoring again with a rule may remove a few errors more, where the alignment shifts."""
     joined = SEPARATOR.join(["", *confusions, ""])
     before = encode(joined).split(SEPARATOR)

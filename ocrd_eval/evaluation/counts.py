@@ -1,10 +1,11 @@
-"""Errors against a reference, in characters or in words."""
+"""Counts that add up, and the records that hold what is computed from them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import fsum, sqrt
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Editops
 
@@ -20,7 +21,22 @@ def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+class Record(Mapping[str, Any]):
+    """Base of dataclasses whose fields can also be read by key, under the names that they have in the JSON."""
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
+
+
 class Counts(NamedTuple):
+    """Errors against a reference, in characters or in words."""
+
     reference: int = 0
     substitutions: int = 0
     deletions: int = 0
@@ -62,3 +78,30 @@ class Counts(NamedTuple):
     @property
     def normalized_accuracy(self) -> float:
         return 1 - self.normalized_rate
+
+
+class Moments(NamedTuple):
+    """Mean and standard deviation that can be merged without the values."""
+
+    size: int = 0
+    mean: float = 0.0
+    squares: float = 0.0  # the sum of squared distances from the mean
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> Moments:
+        mean = fsum(values) / (len(values) or 1)
+        return cls(len(values), mean, fsum([(value - mean) ** 2 for value in values]))
+
+    def merged(self, other: Moments) -> Moments:
+        """By the formula of Chan, Golub and LeVeque."""
+        if not self.size or not other.size:
+            return self if self.size else other
+        size = self.size + other.size
+        shift = other.mean - self.mean
+        squares = self.squares + other.squares + shift**2 * self.size * other.size / size
+        return Moments(size, self.mean + shift * other.size / size, squares)
+
+    @property
+    def standard_deviation(self) -> float | None:
+        """That of a sample, with n - 1 below the line."""
+        return sqrt(self.squares / (self.size - 1)) if self.size > 1 else None

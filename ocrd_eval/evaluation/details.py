@@ -1,119 +1,115 @@
-"""The costly counts of one page. Each function gives named counters, which add up over pages."""
+"""Scoring one page with its lines, regions and confidences."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from itertools import compress
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from ocrd_eval.align import decode, differences
-from ocrd_eval.document import Page
-from ocrd_eval.evaluation.alignment import SEPARATOR, Alignment
-from ocrd_eval.evaluation.causes import count_causes
+from ocrd_eval.align import decode
+from ocrd_eval.document import Outlines, Page
+from ocrd_eval.evaluation.alignment import SEPARATOR, Alignment, Text
+from ocrd_eval.evaluation.causes import PlacedPage, count_causes, line_matches, link_lines
+from ocrd_eval.evaluation.characters import count_characters
 from ocrd_eval.evaluation.confidence import count_confidences
 from ocrd_eval.evaluation.conventions import count_conventions
-from ocrd_eval.evaluation.moments import Moments
+from ocrd_eval.evaluation.counts import Moments
 from ocrd_eval.evaluation.order import errors_in_any_order
-from ocrd_eval.evaluation.placing import PlacedLine, count_within, line_spans
-from ocrd_eval.evaluation.result import Tallies
-from ocrd_eval.normalization import Profile
+from ocrd_eval.evaluation.placing import PlacedLine, count_within, line_spans, place_lines
+from ocrd_eval.evaluation.result import LineMatch, PageView, Score, ScoredPage
+from ocrd_eval.evaluation.scoring import Settings, labels_of, plain_score
+from ocrd_eval.evaluation.tallies import Tallies
+from ocrd_eval.evaluation.words import count_words
+from ocrd_eval.formats import MARKUP_SUFFIXES, TextLine, text_lines
+from ocrd_eval.inputs.pairing import PagePair
 
 
-class Side(NamedTuple):
-    page: Page
-    lines: list[PlacedLine]
+def score_with_layout(pair: PagePair, settings: Settings) -> ScoredPage:
+    profile = settings.profile
+    outlines: Outlines = "all" if settings.regions else "lines"
+    gt_page = pair.gt.page(settings.gt_level, settings.encoding, outlines=outlines)
+    all_lines = text_lines(gt_page, settings.gt_level)
+    gt_lines = [line for line in all_lines if not settings.regions or line.region.kind in settings.regions]
+    gt = _text(gt_lines, settings)
+    scores: list[Score] = []
+    truth, view = None, None
+    for source in pair.ocr:
+        # Words bring confidences, which plain text lacks.
+        has_words = source is not None and source.path.lower().endswith(MARKUP_SUFFIXES)
+        page = source.page(settings.ocr_level, settings.encoding, has_words, outlines) if source else Page()
+        lines = text_lines(page, settings.ocr_level)
+        if settings.regions:
+            from ocrd_eval.evaluation.regions import ocr_within
+
+            lines = ocr_within(settings.regions, gt_page, all_lines, page, lines)
+        aligned = Alignment(gt, _text(lines, settings), profile)
+        score = plain_score(aligned, missing=not source)
+        if settings.details:
+            truth = truth or PlacedPage(gt_page, place_lines(gt_lines, aligned.gt.characters, profile))
+            read = PlacedPage(page, place_lines(lines, aligned.ocr.characters, profile))
+            tallies, moments, matches = _count_details(aligned, truth, read, settings)
+            score = score._replace(details=tallies, lines=moments)
+            view = _with_system(view or _view(pair, truth.lines, aligned), aligned, tallies, matches)
+        scores.append(score)
+    return ScoredPage(pair.id, labels_of(os.path.dirname(pair.id), _language(gt_page, gt_lines)), scores, view)
 
 
-class PageCase(NamedTuple):
-    """All that is known of one system on one page."""
-
-    gt: Side
-    ocr: Side
-    aligned: Alignment
-    line_errors: list[int]  # for each line of the ground truth
-    profile: Profile
-    stop_words: Collection[str]
+def _text(lines: Sequence[TextLine], settings: Settings) -> Text:
+    return Text(settings.profile.apply("\n".join([line.text for line in lines])), settings.profile)
 
 
-def errors_by_line(aligned: Alignment, lines: Sequence[PlacedLine]) -> list[int]:
+def _count_details(
+    aligned: Alignment, gt: PlacedPage, ocr: PlacedPage, settings: Settings
+) -> tuple[Tallies, Moments, list[LineMatch]]:
+    tallies = Tallies()
+    line_errors = _errors_by_line(aligned, gt.lines)
+    links = link_lines(gt, ocr)
+    matches = line_matches(links, gt, ocr)
+    count_characters(aligned, tallies)
+    count_words(aligned, settings.stop_words, tallies)
+    count_causes(aligned, links, ocr.lines, tallies)
+    count_confidences(aligned, ocr.lines, settings.profile, tallies)
+    count_conventions(aligned, settings.profile, tallies)
+    _count_region_types(aligned, gt.lines, line_errors, tallies)
+    in_any_order = errors_in_any_order(aligned, gt.lines, ocr.lines, line_errors)
+    tallies.any_order.update({"pages_past_limit": 1} if in_any_order is None else {"errors": in_any_order})
+    # A line is exact if the report shows no difference in it.
+    exact = sum([len(match.truth) for match in matches if len(match.pieces) == 1]) if matches else line_errors.count(0)
+    tallies.lines["exact"] = exact
+    rates = [errors / len(line.characters) for errors, line in zip(line_errors, gt.lines, strict=True)]
+    return tallies, Moments.of(rates), matches
+
+
+def _errors_by_line(aligned: Alignment, lines: Sequence[PlacedLine]) -> list[int]:
     """An error between two lines counts for the first, so that the lines' errors add up to the page's."""
     positions = [edit[1] for edit in aligned.path.as_list()]
     return [count_within(positions, *span) for span in line_spans(lines, aligned.path.src_len + 1)] if lines else []
 
 
-def line_moments(case: PageCase) -> Moments:
-    lines = zip(case.line_errors, case.gt.lines, strict=True)
-    return Moments.of([errors / len(line.characters) for errors, line in lines])
-
-
-def _characters(case: PageCase) -> Tallies:
-    gt = case.aligned.gt.characters
-    missed = "".join([gt[start:end] for start, end, _, _ in case.aligned.differences])
-    texts = {"gt_characters": gt, "missed_characters": missed, "ocr_characters": case.aligned.ocr.characters}
-    return {name: _decoded(Counter(text)) for name, text in texts.items() if text}
-
-
-def _decoded(tally: Counter[str]) -> dict[str, int]:
-    return dict(zip(decode(SEPARATOR.join(tally)).split(SEPARATOR), tally.values(), strict=True))
-
-
-def _words(case: PageCase) -> Tallies:
-    gt, ocr = case.aligned.gt.words, case.aligned.ocr.words
-    missed: list[str] = []
-    runs, run_start = [], 0
-    for start, end, _, _ in differences(case.aligned.word_path):
-        missed += gt[start:end]
-        runs.append(start - run_start)
-        run_start = end
-    gt_bag, ocr_bag = Counter(gt), Counter(ocr)
-    found = gt_bag.keys() & ocr_bag.keys()
-    in_both = sum(map(min, map(gt_bag.__getitem__, found), map(ocr_bag.__getitem__, found)))
-    stop = set(compress(gt_bag, map(case.stop_words.__contains__, map(str.casefold, gt_bag))))
-    totals = {
-        "in_both_bags": in_both,
-        "errors_in_any_order": max(len(gt), len(ocr)) - in_both,
-        "stop_words": sum(map(gt_bag.__getitem__, stop)),
-        "missed_stop_words": sum(map(stop.__contains__, missed)),
-        "distinct": len(gt_bag) - len(stop),
-        "distinct_found": len(found - stop),
-    }
-    return {"words": totals, "missed_words": missed, "correct_runs": list(map(str, [*runs, len(gt) - run_start]))}
-
-
-def _lines(case: PageCase) -> Tallies:
-    lines = case.gt.lines
+def _count_region_types(aligned: Alignment, lines: list[PlacedLine], line_errors: list[int], tallies: Tallies) -> None:
     characters: Counter[str] = Counter()
     errors: Counter[str] = Counter()
-    spans = line_spans(lines, case.aligned.path.src_len)
-    for line, (start, end), line_errors in zip(lines, spans, case.line_errors, strict=False):
+    for line, (start, end), count in zip(lines, line_spans(lines, aligned.path.src_len), line_errors, strict=False):
         characters[line.source.region.kind] += end - start
-        errors[line.source.region.kind] += line_errors
-    # One key for each page's regions of a type, so that these can be permuted like pages.
-    regions = [f"{errors[kind]} {size} {kind}" for kind, size in characters.items() if kind or len(characters) > 1]
-    return {"lines": {"exact": _exact_lines(case)}, "regions": regions}
+        errors[line.source.region.kind] += count
+    tallies.regions.update([(errors[kind], size, kind) for kind, size in characters.items() if kind or len(errors) > 1])
 
 
-def _exact_lines(case: PageCase) -> int:
-    """A line that stands whole in the OCR is exact, even if the path charges it with a missing or spurious one."""
-    charged = Counter(line.characters for line, errors in zip(case.gt.lines, case.line_errors, strict=True) if errors)
-    clean = Counter(line.characters for line in case.gt.lines) - charged
-    spare = Counter(line.characters for line in case.ocr.lines) - clean
-    return clean.total() + (charged & spare).total()
+def _language(page: Page, lines: Sequence[TextLine]) -> str:
+    """That of most lines."""
+    languages = Counter(line.region.language or page.language for line in lines)
+    return max(languages, key=languages.__getitem__, default=page.language)
 
 
-def _order(case: PageCase) -> Tallies:
-    return {"any_order": {"errors": errors_in_any_order(case.aligned, case.gt.lines, case.ocr.lines, case.line_errors)}}
+def _view(pair: PagePair, lines: list[PlacedLine], aligned: Alignment) -> PageView:
+    characters = aligned.gt.characters
+    texts = decode(SEPARATOR.join([characters[start:end] for start, end in line_spans(lines, len(characters))]))
+    ids = [line.source.line.id if line.source.line else "" for line in lines] or [""]
+    source = pair.gt.path if pair.gt.row is None else ""
+    return PageView(list(zip(texts.split(SEPARATOR), ids, strict=True)), [], source, pair.gt.workspace)
 
 
-MEASURES: list[Callable[[PageCase], Tallies]] = [
-    _characters,
-    _words,
-    _lines,
-    _order,
-    lambda case: count_causes(case.aligned, case.gt.page, case.gt.lines, case.ocr.page, case.ocr.lines),
-    lambda case: count_confidences(case.aligned, case.ocr.lines, case.profile),
-    lambda case: count_conventions(case.aligned, case.profile),
-]
-
-
-def count_details(case: PageCase) -> Tallies:
-    return {name: tally for measure in MEASURES for name, tally in measure(case).items()}
+def _with_system(view: PageView, aligned: Alignment, tallies: Tallies, matches: list[LineMatch]) -> PageView:
+    return view._replace(
+        pieces=[*view.pieces, aligned.pieces()],
+        causes=[*view.causes, dict(tallies.causes)],
+        matches=[*view.matches, matches],
+    )

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ocrd_eval.document import Box, Page
+from ocrd_eval.document import Box, Page, format_points, parse_points
 from ocrd_eval.evaluation.placing import PlacedLine
 
-MIN_OVERLAP = 0.4  # of the smaller box
-MIN_OUTLINED = 0.9  # of a page's lines
+MIN_OVERLAP = 0.4  # of the smaller box; neighbouring lines share less with their ascenders and descenders
+MIN_OUTLINED = 0.9  # of a page's lines; with fewer, those without an outline would pass for missed
 
 
 class BoxedLine(NamedTuple):
@@ -17,12 +17,23 @@ class BoxedLine(NamedTuple):
     line: PlacedLine
 
 
-def scaled(box: Box, page: Page, target: Page) -> Box:
-    """The box on a page of another size, as when OCR ran on a smaller scan or measures in millimetres."""
+def scale(page: Page, target: Page) -> tuple[float, float]:
+    """The factors across and down to a page of another size, as when OCR ran on a smaller scan."""
     if not (page.width and page.height and target.width and target.height) or page.width == target.width:
+        return 1, 1
+    return target.width / page.width, target.height / page.height
+
+
+def scaled(box: Box, page: Page, target: Page) -> Box:
+    across, down = scale(page, target)
+    if across == 1:
         return box
-    across, down = target.width / page.width, target.height / page.height
     return Box(round(box.left * across), round(box.top * down), round(box.right * across), round(box.bottom * down))
+
+
+def scaled_points(points: str, page: Page, target: Page) -> str:
+    across, down = scale(page, target)
+    return points if across == 1 else format_points((x * across, y * down) for x, y in parse_points(points))
 
 
 def has_geometry(page: Page, lines: Sequence[PlacedLine]) -> bool:

@@ -42,7 +42,7 @@ class Joiner:
         result = self.result
         if not self._first:
             self._first, result.signature, result.details = source, part.signature, part.details
-            result.about = part.about
+            result.about, result.unit = part.about, part.unit
         for theirs, ours in ((part.signature, result.signature), (part.details, result.details)):
             if theirs and ours and theirs != ours:
                 raise InputError(

@@ -10,9 +10,12 @@ from ocrd_eval.align import distance
 from ocrd_eval.evaluation.alignment import Alignment
 from ocrd_eval.evaluation.placing import PlacedLine
 
-SURE_MATCH, WHOLE_MATCH, PARTIAL_MATCH = 85, 70, 75  # similarity in percent
+# Similarities in percent. Unrelated lines of one language reach about 50.
+SURE_MATCH = 85  # such a line is taken at once, before a better partner is looked for
+WHOLE_MATCH = 70
+PARTIAL_MATCH = 75  # the best of many windows is more alike by chance than a whole line
 SHORTEST_PART = 6  # shorter pieces would match anywhere by chance
-MAX_LINE_PAIRS = 25_000_000
+MAX_LINE_PAIRS = 25_000_000  # bounds the time for one page
 LONGEST_LINE = 1000  # longer ones are only matched whole
 CANDIDATES = 8  # the lines that share most characters with a piece are searched for it
 
@@ -24,11 +27,16 @@ class Piece(NamedTuple):
 
 def errors_in_any_order(
     aligned: Alignment, gt: Sequence[PlacedLine], ocr: Sequence[PlacedLine], line_errors: Sequence[int]
-) -> int:
-    """Matching is greedy, so this is an upper bound. It is a true edit distance, and never above the plain one."""
+) -> int | None:
+    """Matching is greedy, so this is an upper bound: a true edit distance, and never above the plain one.
+
+    None if there are too many lines to search.
+    """
     astray = any(errors * 2 > len(line.characters) for errors, line in zip(line_errors, gt, strict=True))
-    if not astray or len(gt) * len(ocr) > MAX_LINE_PAIRS:
+    if not astray:
         return len(aligned.path)
+    if len(gt) * len(ocr) > MAX_LINE_PAIRS:
+        return None
     free = {line.start: line.characters for line in gt}
     texts = [line.characters for line in ocr]
     positions = _match_whole_lines(texts, free)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.result import Labels, Result
-from ocrd_eval.formats import plain, read_text
+from ocrd_eval.formats import plain
 from ocrd_eval.inputs.folders import without_suffixes
 
 
@@ -22,7 +22,7 @@ class PageTable(NamedTuple):
 
     @classmethod
     def read(cls, path: str | Path) -> PageTable:
-        text = read_text(path)
+        text = plain.read_file(path)
         delimiter = max("\t;,", key=lambda sign: sum(sign in line for line in plain.split_lines(text)))
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
         try:

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
+import shapely
+
 from ocrd_eval.align import edit_path
-from ocrd_eval.document import Box, Page, Point, Segment
+from ocrd_eval.document import Box, Page, Segment
 from ocrd_eval.evaluation.geometry import scaled
 from ocrd_eval.evaluation.placing import count_within
 from ocrd_eval.formats import TextLine
+from ocrd_eval.shapes import valid_shape
 
 
 def ocr_within(
@@ -18,13 +21,15 @@ def ocr_within(
         return _aligned_within(kinds, gt, ocr)
     # The smallest region around a point decides, as a note may stand inside the outline of the body.
     outlines = sorted(((Box.around(region.polygon), region) for region in regions), key=lambda each: _area(each[0]))
-    polygons = [(box, region.polygon, region.kind in kinds) for box, region in outlines]
+    polygons = [(box, valid_shape(region.polygon), region.kind in kinds) for box, region in outlines]
 
     def is_chosen(segment: Segment) -> bool:
         left, top, right, bottom = scaled(Box.around(segment.polygon), ocr_page, gt_page)
         x, y = (left + right) / 2, (top + bottom) / 2
         near = [each for each in polygons if each[0].left <= x <= each[0].right and each[0].top <= y <= each[0].bottom]
-        return next((chosen for _, polygon, chosen in near if _contains(polygon, x, y)), bool(near) and near[0][2])
+        return next(
+            (chosen for _, polygon, chosen in near if shapely.contains_xy(polygon, x, y)), bool(near) and near[0][2]
+        )
 
     kept = []
     for line in ocr:
@@ -43,12 +48,6 @@ def _segment(line: TextLine) -> Segment:
 
 def _area(box: Box) -> int:
     return (box.right - box.left) * (box.bottom - box.top)
-
-
-def _contains(polygon: list[Point], x: float, y: float) -> bool:
-    edges = zip(polygon, polygon[1:] + polygon[:1], strict=True)
-    crossings = sum((y1 > y) != (y2 > y) and x < x1 + (x2 - x1) * (y - y1) / (y2 - y1) for (x1, y1), (x2, y2) in edges)
-    return crossings % 2 == 1
 
 
 def _aligned_within(kinds: Collection[str], gt: Sequence[TextLine], ocr: Sequence[TextLine]) -> list[TextLine]:

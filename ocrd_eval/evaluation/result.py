@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
 from itertools import compress, cycle
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ocrd_eval.evaluation.alignment import SEPARATOR
-from ocrd_eval.evaluation.counts import Counts
-from ocrd_eval.evaluation.moments import Moments
+from ocrd_eval.evaluation.counts import Counts, Moments, Record
+from ocrd_eval.evaluation.tallies import Tallies
+
+if TYPE_CHECKING:
+    from ocrd_eval.evaluation.measures import Measures
 
 Labels = Mapping[str, str]  # the groups of a page: its folder, book, language ...
-Tallies = Mapping[str, Iterable[str] | Mapping[str, int]]  # named counters, or the keys to count
+Interval = tuple[float, float]
 
 CONTEXT = 12  # code points on either side of an example
 EXAMPLES = 3
@@ -52,9 +55,40 @@ class Comparison(NamedTuple):
     a: str
     b: str
     difference: float | None
-    interval: tuple[float, float] | None
+    interval: Interval | None
     p: float  # corrected for the number of pairs
     uncorrected_p: float
+
+
+@dataclass(eq=False)
+class Rank(Record):
+    name: str
+    rate: float | None
+    interval: Interval | None
+    change_percent: float | None  # of the errors, against the first system
+
+
+@dataclass(eq=False)
+class Resampled(Record):
+    """What intervals and tests take as independent."""
+
+    unit: str  # page, or a label such as book
+    units: int
+
+
+@dataclass(eq=False)
+class Group(Record):
+    name: str
+    pages: int
+    reference: int
+    errors: dict[str, int]  # by system
+    rate: dict[str, float | None]
+
+
+@dataclass(eq=False)
+class Grouping(Record):
+    groups: list[Group]
+    p: dict[str, float | None]  # by system, that its groups differ this much by chance
 
 
 class Score(NamedTuple):
@@ -62,9 +96,19 @@ class Score(NamedTuple):
 
     characters: Counts
     words: Counts
-    tallies: Tallies
+    confusions: list[str]
     missing: bool = False
+    details: Tallies | None = None
     lines: Moments = Moments()
+
+
+class LineMatch(NamedTuple):
+    """True lines with the OCR's lines that lie on them."""
+
+    kind: str  # matched, moved, merged, split, missed or spurious
+    truth: list[int]  # indexes of the view's lines
+    outlines: list[str]  # of the OCR's lines, on the truth's page
+    pieces: list[str]  # of the alignment of these lines alone
 
 
 class PageView(NamedTuple):
@@ -74,6 +118,8 @@ class PageView(NamedTuple):
     pieces: list[list[str]]  # of each system's alignment
     source: str = ""  # the file that has those ids, or names the image
     image_folder: str = ""
+    causes: Sequence[dict[str, int]] = ()  # of each system's errors
+    matches: Sequence[list[LineMatch]] = ()  # of each system, in the truth's order; none without coordinates
 
 
 class ScoredPage(NamedTuple):
@@ -89,10 +135,10 @@ class SystemResult:
     pages: list[PageResult] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)  # pages without OCR, counted as wholly deleted
     unpaired: list[str] = field(default_factory=list)  # pages without ground truth, not scored
-    tallies: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter), repr=False)
+    tallies: Tallies = field(default_factory=Tallies, repr=False)
     lines: Moments = Moments()  # of the lines' character error rates
     examples: dict[str, list[Example]] = field(default_factory=dict, repr=False)
-    measures: dict[str, Any] = field(default_factory=dict, repr=False)
+    measures: Measures | None = field(default=None, repr=False)  # only with details
 
     @property
     def total(self) -> Total:
@@ -102,22 +148,21 @@ class SystemResult:
         """The most frequent ones first."""
         return [
             Confusion(gt, ocr, times, self.examples.get(key, []))
-            for key, times in most_frequent(self.tallies["confusions"], limit)
+            for key, times in most_frequent(self.tallies.confusions, limit)
             for gt, _, ocr in [key.partition(SEPARATOR)]
         ]
 
     def count(self, tallies: Tallies, lines: Moments) -> None:
-        for name, tally in tallies.items():
-            self.tallies[name].update(tally)
+        self.tallies.add(tallies)
         self.lines = self.lines.merged(lines)
 
     def forget_details(self) -> None:
         """For when only some of the pages have them."""
-        self.tallies = defaultdict(Counter, confusions=self.tallies["confusions"])
+        self.tallies = Tallies(confusions=self.tallies.confusions)
         self.lines = Moments()
 
     def note_examples(self, page_id: str, pieces: list[str]) -> None:
-        confusions = self.tallies["confusions"]
+        confusions = self.tallies.confusions
         truth = "".join(compress(pieces, cycle((True, True, False))))
         end = 0
         for match, gt, ocr in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
@@ -142,27 +187,61 @@ class Result:
     details: str = ""  # the settings of the costly measures; empty if these were not taken
     failed: dict[str, str] = field(default_factory=dict)  # why a page is in no total
     about: dict[str, str] = field(default_factory=dict)  # how the OCR was made
+    unit: str = "grapheme"  # what counts as a character
     comparisons: list[Comparison] = field(default_factory=list)
-    answers: dict[str, Any] = field(default_factory=dict, repr=False)  # leaderboard, groups, thirds
+    # These four need several systems, details or groups.
+    leaderboard: list[Rank] = field(default_factory=list)
+    resampled: Resampled | None = None
+    groups: dict[str, Grouping] = field(default_factory=dict, repr=False)  # by label
+    thirds: list[Group] = field(default_factory=list, repr=False)
+    attachments: dict[str, Any] = field(default_factory=dict, repr=False)  # saved with it, such as run's estimate
+
+    @property
+    def answers(self) -> dict[str, Any]:
+        return {"groups": self.groups, **({"thirds": self.thirds} if self.thirds else {}), **self.attachments}
 
     @property
     def pages(self) -> list[PageResult]:
         """As the first system has them."""
         return self.systems[0].pages if self.systems else []
 
-    @property
-    def unit(self) -> str:
-        return "codepoint" if "|unit:codepoint" in self.signature else "grapheme"
-
     def add(self, page: ScoredPage) -> None:
         for system, score in zip(self.systems, page.scores, strict=True):
             system.pages.append(PageResult(page.id, score.characters, score.words, page.labels))
-            system.count(score.tallies, score.lines)
+            if score.confusions:
+                system.tallies.confusions.update(score.confusions)
+            if score.details:
+                system.count(score.details, score.lines)
             if score.missing:
                 system.missing.append(page.id)
         if page.view:
             for system, pieces in zip(self.systems, page.view.pieces, strict=True):
                 system.note_examples(page.id, pieces)
+
+    def save(self, path: str | Path) -> None:
+        """Write the JSON of `compare --json`. A file that is there already is replaced only if it is a result."""
+        from ocrd_eval.evaluation.saving import save_result
+
+        save_result(self, Path(path))
+
+    @staticmethod
+    def load(path: str | Path) -> Result:
+        """A result that `save`, a command or a processor wrote."""
+        from ocrd_eval.evaluation.loading import load_result
+
+        return load_result(Path(path))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each system and page, with the columns of `compare --csv`, as pandas takes them."""
+        from ocrd_eval.evaluation.rows import rows_of
+
+        return list(rows_of(self))
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from ocrd_eval.evaluation.rows import notebook_view
+
+        return notebook_view(self)
 
 
 def most_frequent(tally: Mapping[str, int], limit: int) -> list[tuple[str, int]]:

@@ -12,7 +12,6 @@ from ocrd_eval.document import Level
 from ocrd_eval.evaluation.alignment import Alignment, Text
 from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.evaluation.result import Labels, Result, Score, ScoredPage, SystemResult
-from ocrd_eval.evaluation.stop_words import load_stop_words
 from ocrd_eval.files import digest
 from ocrd_eval.inputs.pairing import PagePair
 from ocrd_eval.normalization import Profile
@@ -46,6 +45,8 @@ class Settings:
 
     @cached_property
     def stop_words(self) -> frozenset[str]:
+        from ocrd_eval.evaluation.words import load_stop_words
+
         return load_stop_words(self.stop_word_file, self.profile)
 
     @cached_property
@@ -53,13 +54,14 @@ class Settings:
         return f"stop-words:{digest(*sorted(self.stop_words))}" if self.details else ""
 
     def empty_result(self, systems: list[str]) -> Result:
-        return Result(self.signature, [SystemResult(name) for name in systems], self.details_signature)
+        empty = [SystemResult(name) for name in systems]
+        return Result(self.signature, empty, self.details_signature, unit=self.profile.unit)
 
 
 def score_page(pair: PagePair, settings: Settings) -> ScoredPage:
     """Raises InputError if any of the page's files cannot be used."""
     if settings.details or settings.regions or settings.languages:
-        from ocrd_eval.evaluation.detailed_scoring import score_with_layout
+        from ocrd_eval.evaluation.details import score_with_layout
 
         return score_with_layout(pair, settings)
     profile = settings.profile
@@ -74,7 +76,7 @@ def score_page(pair: PagePair, settings: Settings) -> ScoredPage:
 
 
 def plain_score(aligned: Alignment, missing: bool) -> Score:
-    confusions = {"confusions": aligned.confusions()} if aligned.differences and not missing else {}
+    confusions = aligned.confusions() if aligned.differences and not missing else []
     return Score(Counts.along(aligned.path), Counts.along(aligned.word_path), confusions, missing)
 
 

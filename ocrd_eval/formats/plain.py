@@ -51,6 +51,11 @@ def decode(content: bytes, path: Path | str, encoding: str | None = None, advice
     return text
 
 
+def read_file(path: Path | str) -> str:
+    """A list, table or settings file as it stands, whatever it looks like."""
+    return decode(read_bytes(path), path, advice="save it as UTF-8")
+
+
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, this leaves form feeds inside their lines."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -1,9 +1,9 @@
 from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.parallel import Failure, attempt
 from ocrd_eval.processors.base import WorkspaceProcessor
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import write_reports
-from ocrd_eval.report.json_reading import read_result
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
 
 

@@ -1,7 +1,7 @@
 """One system's measures of characters, words, lines and confidence, as blocks."""
 
-from typing import Any
-
+from ocrd_eval.evaluation.characters import AlphabetCoverage, CharacterAccuracy, ClassAccuracy
+from ocrd_eval.evaluation.measures import Measures
 from ocrd_eval.evaluation.result import SystemResult
 from ocrd_eval.report.blocks import Bar, Block, Cell, Note, Plot, Sample, Series, Table
 from ocrd_eval.report.wording import NOT_DEFINED, character_name, p_value, percent, visible
@@ -10,17 +10,22 @@ CLASS_TITLES = {"category": "By category", "script": "By script", "own": "By you
 LISTED_CHARACTERS = 1000
 
 
-def _accuracy_cells(entry: dict[str, Any]) -> list[Cell]:
-    return [entry["count"], entry["missed"], Bar(percent(entry["accuracy"], 1), entry["accuracy"])]
+def _measures(system: SystemResult) -> Measures:
+    assert system.measures, "these blocks need details"
+    return system.measures
+
+
+def _accuracy_cells(entry: CharacterAccuracy | ClassAccuracy) -> list[Cell]:
+    return [entry.count, entry.missed, Bar(percent(entry.accuracy, 1), entry.accuracy)]
 
 
 def characters(system: SystemResult) -> list[Block]:
-    found = system.measures["characters"]
-    entries = sorted(found["by_character"], key=lambda entry: -entry["missed"])[:LISTED_CHARACTERS]
+    found = _measures(system).characters
+    entries = sorted(found.by_character, key=lambda entry: -entry.missed)[:LISTED_CHARACTERS]
     rows = [
         [
-            Sample(entry["character"]),
-            ", ".join(map(character_name, entry["character"])),
+            Sample(entry.character),
+            ", ".join(map(character_name, entry.character)),
             *_accuracy_cells(entry),
         ]
         for entry in entries
@@ -28,25 +33,25 @@ def characters(system: SystemResult) -> list[Block]:
     columns = ["Count", "Missed", "Accuracy"]
     dots = Series(
         "",
-        [(entry["count"], entry["accuracy"]) for entry in entries],
-        [f"{visible(entry['character'])}: {percent(entry['accuracy'], 1)} of {entry['count']:,}" for entry in entries],
+        [(entry.count, entry.accuracy) for entry in entries],
+        [f"{visible(entry.character)}: {percent(entry.accuracy, 1)} of {entry.count:,}" for entry in entries],
     )
-    trend = found["frequency_and_accuracy"]
-    note = f"Spearman's rank correlation is {trend['spearman']:.2f}, p {p_value(trend['p'])}." if trend else ""
+    trend = found.frequency_and_accuracy
+    note = f"Spearman's rank correlation is {trend.spearman:.2f}, p {p_value(trend.p)}." if trend else ""
     return [
         Table("Each character, most often missed first", ["", "Name", *columns], rows, text_columns=2),
         Plot("Frequency and accuracy", "Occurrences in the truth", "Accuracy", [dots], logarithmic=True, note=note),
         *(
-            Table(CLASS_TITLES[kind], ["Class", *columns], [[each["name"], *_accuracy_cells(each)] for each in classes])
-            for kind, classes in found["by_class"].items()
+            Table(CLASS_TITLES[kind], ["Class", *columns], [[each.name, *_accuracy_cells(each)] for each in classes])
+            for kind, classes in found.by_class.items()
         ),
-        _coverage({"This output": found["coverage"], **found["coverage_by_model"]}),
+        _coverage({"This output": found.coverage, **found.coverage_by_model}),
     ]
 
 
-def _coverage(coverages: dict[str, Any]) -> Table:
+def _coverage(coverages: dict[str, AlphabetCoverage]) -> Table:
     rows: list[list[Cell]] = [
-        [name, Sample("".join(list(each["lacking"])[:12])), percent(each["types"], 1), percent(each["tokens"])]
+        [name, Sample("".join(list(each.lacking)[:12])), percent(each.types, 1), percent(each.tokens)]
         for name, each in coverages.items()
     ]
     note = "A character that a model cannot write is always an error. Fold it with a profile, or train."
@@ -54,23 +59,23 @@ def _coverage(coverages: dict[str, Any]) -> Table:
 
 
 def words_and_lines(system: SystemResult) -> list[Block]:
-    measures, total = system.measures, system.total
-    words, lines, pages = measures["words"], measures["lines"], measures["pages"]
+    measures, total = _measures(system), system.total
+    words, lines, pages = measures.words, measures.lines, measures.pages
     rates = ("rate", "accuracy", "normalized_rate", "normalized_accuracy")
     names = ("Error rate", "Accuracy", "Error rate over the alignment", "Accuracy over the alignment")
     counts = [[name.capitalize(), *(getattr(unit, name) for unit in total)] for name in total.words._fields]
     of_words = {
-        "Precision error: OCR words not in the truth": words["precision_error"],
-        "Recall error: true words not in the OCR": words["recall_error"],
-        "Bag-of-words error": words["bag_of_words_error"],
-        "WER in any order": words["rate_in_any_order"],
-        "Correct words": words["share_correct"],
-        "Correct words without stop words": words["accuracy_without_stop_words"],
-        "Distinct words found on their page": words["distinct_words_found"],
-        **{f"Correct phrases of {length} words": words["phrase_accuracy"][length] for length in "248"},
+        "Precision error: OCR words not in the truth": words.precision_error,
+        "Recall error: true words not in the OCR": words.recall_error,
+        "Bag-of-words error": words.bag_of_words_error,
+        "WER in any order": words.rate_in_any_order,
+        "Correct words": words.share_correct,
+        "Correct words without stop words": words.accuracy_without_stop_words,
+        "Distinct words found on their page": words.distinct_words_found,
+        **{f"Correct phrases of {length} words": words.phrase_accuracy[length] for length in "248"},
     }
     spreads = [
-        [name, each["count"], percent(each["mean"]), percent(each["standard_deviation"])]
+        [name, each.count, percent(each.mean), percent(each.standard_deviation)]
         for name, each in (("Pages", pages), ("Lines", lines))
     ]
     return [
@@ -88,27 +93,27 @@ def words_and_lines(system: SystemResult) -> list[Block]:
         Table(
             "Words missed most often",
             ["Word", "Times"],
-            [[Sample(word), times] for word, times in words["most_missed"].items()],
+            [[Sample(word), times] for word, times in words.most_missed.items()],
         ),
     ]
 
 
 def confidence(system: SystemResult) -> list[Block]:
-    levels = system.measures["confidence"]
+    levels = _measures(system).confidence
     if not levels:
         return [Note(f"{system.name} has no confidences.")]
 
     def curves(x: str, y: str, start: list[tuple[float, float]]) -> list[Series]:
         return [
-            Series(f"{level}s", start + [(at[x], at[y]) for at in each["curve"] if None not in (at[x], at[y])])
+            Series(f"{level}s", start + [(at[x], at[y]) for at in each.curve if None not in (at[x], at[y])])
             for level, each in levels.items()
         ]
 
-    steps = zip(*(each["proofreading"] for each in levels.values()), strict=True)
+    steps = zip(*(each.proofreading for each in levels.values()), strict=True)
     proofreading: list[list[Cell]] = [
         [
-            percent(step[0]["proofread"], 0),
-            *(Bar(percent(at["errors_caught"], 0), at["errors_caught"] or 0) for at in step),
+            percent(step[0].proofread, 0),
+            *(Bar(percent(at.errors_caught, 0), at.errors_caught or 0) for at in step),
         ]
         for step in steps
     ]
@@ -116,15 +121,14 @@ def confidence(system: SystemResult) -> list[Block]:
     quality = [
         [
             f"{level}s",
-            each["segments"],
-            each["wrong"],
+            each.segments,
+            each.wrong,
             *(NOT_DEFINED if each[name] is None else f"{each[name]:.3f}" for name in summaries),
         ]
         for level, each in levels.items()
     ]
     calibration = [
-        Series(f"{level}s", [(at["confidence"], at["correct"]) for at in each["calibration"]])
-        for level, each in levels.items()
+        Series(f"{level}s", [(at.confidence, at.correct) for at in each.calibration]) for level, each in levels.items()
     ]
     origin = [(0.0, 0.0)]
     return [

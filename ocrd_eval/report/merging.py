@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.breakdown import Breakdown, conclude
 from ocrd_eval.evaluation.joining import Joiner, SharedPageIds
+from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.evaluation.result import PageView, Result
+from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.evaluation.scoring import Settings, score_page
 from ocrd_eval.files import Location
 from ocrd_eval.inputs.pairing import PagePair, distinct_names
 from ocrd_eval.progress import Progress, unwatched
-from ocrd_eval.report.json_format import json_chunks
-from ocrd_eval.report.json_reading import read_result
 from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.reporting import html_report
 
@@ -42,7 +42,7 @@ def join_pages(
     books: Sequence[str] = (),
     failed: Mapping[str, str] = {},
     about: Mapping[str, str] = {},
-    answers: Mapping[str, object] = {},
+    attachments: Mapping[str, object] = {},
     title: str = "",
     images: int | None = None,
     sections: Sequence[Section] = (),
@@ -51,14 +51,14 @@ def join_pages(
 ) -> Result:
     """Write the reports over the files of single pages.
 
-    `books` names each file's book, if there are several. `answers` and `sections` are added to the two reports.
+    `books` names each file's book, if there are several. `attachments` and `sections` are added to the two reports.
     """
     with html_report(html_path, images, jobs) as report:
         result = _joined(files, books, report.add, progress)
         result.failed |= failed
         result.about |= about
         conclude(result, Breakdown())
-        result.answers |= answers
+        result.attachments |= attachments
         write_chunks(json_path, json_chunks(result))
         report.finish(result, title, sections)
     return result

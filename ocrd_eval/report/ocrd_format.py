@@ -6,8 +6,7 @@ from statistics import median
 from typing import Any
 from urllib.parse import quote
 
-from ocrd_eval.evaluation.counts import Counts
-from ocrd_eval.evaluation.moments import Moments
+from ocrd_eval.evaluation.counts import Counts, Moments
 from ocrd_eval.evaluation.result import Result, SystemResult
 from ocrd_eval.tool import version
 

@@ -1,10 +1,9 @@
 """The tables and notes that both the terminal and the HTML report show."""
 
 from math import floor, log2
-from typing import Any
 
 from ocrd_eval.errors import name_some
-from ocrd_eval.evaluation.result import Comparison, Result, SystemResult
+from ocrd_eval.evaluation.result import Comparison, Group, Result, SystemResult
 from ocrd_eval.report.blocks import Bar, Cell, Note, Table
 from ocrd_eval.report.wording import NOT_DEFINED, counted, p_value, percent, points
 
@@ -12,17 +11,17 @@ SIGNIFICANCE = 0.05
 
 
 def leaderboard(result: Result) -> Table:
-    entries = result.answers.get("leaderboard") or [{"name": system.name} for system in result.systems]
+    ranks = {rank.name: rank for rank in result.leaderboard}
     totals = {system.name: system.total for system in result.systems}
     rows = []
-    for entry in entries:
-        characters, words = totals[entry["name"]]
-        row: dict[str, Cell] = {"System": entry["name"], "CER": percent(characters.rate)}
-        if "interval" in entry:
-            row["95% interval"] = " to ".join(map(percent, entry["interval"] or ())) or NOT_DEFINED
-        if len(entries) > 1:
-            change = entry["change_percent"]
-            is_first = entry["name"] == result.systems[0].name
+    for name in ranks or totals:
+        characters, words = totals[name]
+        row: dict[str, Cell] = {"System": name, "CER": percent(characters.rate)}
+        if any(rank.interval for rank in result.leaderboard):
+            row["95% interval"] = " to ".join(map(percent, ranks[name].interval or ())) or NOT_DEFINED
+        if len(ranks) > 1:
+            change = ranks[name].change_percent
+            is_first = name == result.systems[0].name
             row["Change"] = "baseline" if is_first else NOT_DEFINED if change is None else f"{change:+.1f}%"
         row |= {"Errors": characters.errors, "Characters": characters.reference, "WER": percent(words.rate)}
         rows.append(row | {"Word errors": words.errors, "Words": words.reference})
@@ -30,7 +29,8 @@ def leaderboard(result: Result) -> Table:
 
 
 def comparisons(result: Result) -> Table:
-    unit, units = result.answers["resampled"]["unit"], result.answers["resampled"]["units"]
+    assert result.resampled
+    unit, units = result.resampled.unit, result.resampled.units
     pairs = len(result.comparisons)
     # Of n units, the paired test's lowest p is 2 in 2 to the n, before it is corrected.
     needed = floor(log2(2 * pairs / SIGNIFICANCE)) + 1
@@ -63,15 +63,15 @@ def _verdict(comparison: Comparison, enough_units: bool) -> str:
     return "B is better" if comparison.difference < 0 else "A is better"
 
 
-def group_table(title: str, groups: list[dict[str, Any]], tests: dict[str, float | None] | None = None) -> Table:
-    systems = list(groups[0]["rate"])
-    highest = max(rate or 0 for group in groups for rate in group["rate"].values()) or 1
+def group_table(title: str, groups: list[Group], tests: dict[str, float | None] | None = None) -> Table:
+    systems = list(groups[0].rate)
+    highest = max(rate or 0 for group in groups for rate in group.rate.values()) or 1
     rows = [
         [
-            group["name"],
-            group["pages"],
-            group["reference"],
-            *(Bar(percent(rate), (rate or 0) / highest) for rate in group["rate"].values()),
+            group.name,
+            group.pages,
+            group.reference,
+            *(Bar(percent(rate), (rate or 0) / highest) for rate in group.rate.values()),
         ]
         for group in groups
     ]

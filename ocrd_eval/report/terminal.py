@@ -18,8 +18,8 @@ def summary(result: Result) -> str:
     if pages := result.pages:
         parts += [f"{counted(len(pages), 'page')}  {result.signature}", table_text(overview.leaderboard(result))]
         tables = [overview.comparisons(result)] if result.comparisons else []
-        for label, found in result.answers.get("groups", {}).items():
-            tables.append(overview.group_table(f"By {label}", found["groups"], found["p"]))
+        for label, found in result.groups.items():
+            tables.append(overview.group_table(f"By {label}", found.groups, found.p))
         tables += [_worst_pages(result)] if len(pages) > 1 else []
         tables += [table for system in _explained(result) for table in (_confusions(system), *_findings(system))]
         parts += [table_text(table) for table in tables if table.rows]

@@ -8,7 +8,7 @@ from typing import Any
 from ocrd_eval.errors import name_some
 from ocrd_eval.evaluation.counts import Counts, error_rate, share
 from ocrd_eval.evaluation.result import PageResult, Result, SystemResult
-from ocrd_eval.evaluation.significance import thirds
+from ocrd_eval.evaluation.standings import thirds
 from ocrd_eval.report.blocks import Block, Card, Cards, Cell, Note, Plot, Section, Table
 from ocrd_eval.report.standalone import Standalone, with_diagonal
 from ocrd_eval.report.terminal import table_text

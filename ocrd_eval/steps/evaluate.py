@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 
 from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.inputs.pairing import PagePair, Source
-from ocrd_eval.report.json_format import json_chunks
 from ocrd_eval.report.merging import page_json
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
 from ocrd_eval.workspace.task import Task

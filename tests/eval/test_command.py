@@ -41,7 +41,7 @@ def test_summary_names_rates_confusions_and_hidden_characters(write, call):
 
 def test_workers_give_the_same_result(write, monkeypatch):
     from ocrd_eval import compare, parallel
-    from ocrd_eval.report.json_format import json_chunks
+    from ocrd_eval.evaluation.saving import json_chunks
 
     monkeypatch.setattr(parallel, "TRIAL_SECONDS", 0)
     monkeypatch.setattr(parallel, "SECONDS_FOR_A_WORKER", 1e-9)

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from ocrd_eval import InputError, compare, merge
+from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.inputs.pairing import pair_pages
 from ocrd_eval.normalization import load_profile
-from ocrd_eval.report.json_format import json_chunks
 from ocrd_eval.report.merging import join_pages, page_json
 
 PAGES = {"1": "Daß es fuͤr\nalle ſei", "2": "modern times\nand more\nlines", "3": "the end"}
@@ -55,7 +55,7 @@ def test_page_files_join_to_what_compare_gives(tmp_path):
     assert json.loads(Path("report.json").read_text()) == json.loads("".join(json_chunks(whole)))
     assert Path("report.html").read_text() == Path("compared.html").read_text()
     twice = join_pages(files * 2, Path("report.json"), None, books=["x"] * 3 + ["y"] * 3, about={"model": "frk"})
-    assert twice.answers["resampled"] == {"unit": "book", "units": 2}
+    assert twice.resampled == {"unit": "book", "units": 2}
     assert (twice.pages[-1].id, merge("report.json").about) == ("y/3", {"model": "frk"})
 
 

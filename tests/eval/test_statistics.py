@@ -8,7 +8,7 @@ from scipy import stats
 
 from ocrd_eval import InputError, compare
 from ocrd_eval.evaluation import resampling
-from ocrd_eval.evaluation.moments import Moments
+from ocrd_eval.evaluation.counts import Moments
 
 rates = st.lists(st.floats(0, 10), max_size=20)
 
@@ -92,7 +92,7 @@ def test_is_b_better(library):
     assert better.interval == pytest.approx((-0.05, -0.05))
     assert better.p == pytest.approx(3 * better.uncorrected_p) and better.p < 0.01
     assert (same.difference, same.p) == (0, 1)
-    assert [(each["name"], each["change_percent"]) for each in result.answers["leaderboard"]] == [
+    assert [(each["name"], each["change_percent"]) for each in result.leaderboard] == [
         ("b", -20),
         ("a", 0),
         ("same", 0),
@@ -101,17 +101,17 @@ def test_is_b_better(library):
 
 def test_three_books_are_too_few_to_tell(library):
     result = compare("gt", "a", "b", group_by="folder")
-    assert result.answers["resampled"] == {"unit": "folder", "units": 3}
+    assert result.resampled == {"unit": "folder", "units": 3}
     assert result.comparisons[0].p == 2 / 8
     with pytest.raises(InputError, match="They have: folder"):
         compare("gt", "a", "b", group_by="century")
 
 
 def test_groups_and_thirds(library):
-    answers = compare("gt", "a", "b").answers
-    assert [group["rate"]["a"] for group in answers["groups"]["folder"]["groups"]] == [0.1, 0.25, 0.4]
-    assert answers["groups"]["folder"]["p"]["a"] < 0.01
-    assert [(each["name"], each["reference"], each["rate"]["b"]) for each in answers["thirds"]] == [
+    result = compare("gt", "a", "b")
+    assert [group["rate"]["a"] for group in result.groups["folder"]["groups"]] == [0.1, 0.25, 0.4]
+    assert result.groups["folder"]["p"]["a"] < 0.01
+    assert [(each["name"], each["reference"], each["rate"]["b"]) for each in result.thirds] == [
         ("best", 120, 0.05),
         ("middle", 120, 0.2),
         ("worst", 120, 0.35),
@@ -128,7 +128,7 @@ def test_groups_and_thirds(library):
 )
 def test_the_users_table_of_pages(library, write, table):
     write({"pages.csv": table})
-    groups = compare("gt", "a", page_table="pages.csv").answers["groups"]["type"]["groups"]
+    groups = compare("gt", "a", page_table="pages.csv").groups["type"]["groups"]
     assert {group["name"]: group["errors"]["a"] for group in groups} == {"Fraktur": 2, "Antiqua": 8, "(none)": 80}
 
 
@@ -152,7 +152,7 @@ def test_by_language_and_region_type(write, page_xml):
             {f"gt/{page}.xml": page_xml(("abc", (0, 0, 9, 9), "heading"), ("defg", (0, 10, 9, 19)), language=language)}
         )
     write({"ocr/0.txt": "abc\ndefg", "ocr/1.txt": "xbc\ndefg"})
-    groups = compare("gt", "ocr", details=True).answers["groups"]
+    groups = compare("gt", "ocr", details=True).groups
     found = {label: {each["name"]: each["rate"]["ocr"] for each in groups[label]["groups"]} for label in groups}
     assert found == {"language": {"German": 0, "Latin": 1 / 8}, "region type": {"heading": 1 / 8, "paragraph": 0}}
 

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 import ocrd_eval
 from ocrd_eval.errors import InputError
-from ocrd_eval.report.json_format import json_chunks
-from ocrd_eval.report.json_reading import read_result
+from ocrd_eval.evaluation.loading import read_result
+from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.report.merging import merge
 from ocrd_eval.report.terminal import summary
 

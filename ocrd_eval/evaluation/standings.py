@@ -1,21 +1,20 @@
-"""Is B better than A, and where are the errors? Answers that take all pages and systems together."""
+"""Is B better than A, and where are the errors? What takes all pages and systems together."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from statistics import median
-from typing import Any
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation import resampling
 from ocrd_eval.evaluation.counts import Counts, error_rate, share
-from ocrd_eval.evaluation.result import Comparison, PageResult, Result
+from ocrd_eval.evaluation.result import Comparison, Group, Grouping, PageResult, Rank, Resampled, Result
 
 NO_LABEL = "(none)"
 THIRDS = ("best", "middle", "worst")
 
 
-def answer(result: Result, group_by: str | None) -> None:
-    """Fill in the comparisons and answers. Groups named by `group_by`, or else books, are resampled whole."""
+def fill_standings(result: Result, group_by: str | None) -> None:
+    """Fill in leaderboard, comparisons and groups. Groups named by `group_by`, or else books, are resampled whole."""
     pages = result.pages
     groupings = {name: _members(pages, name) for name in sorted({name for page in pages for name in page.labels})}
     if group_by and group_by not in groupings:
@@ -27,15 +26,15 @@ def answer(result: Result, group_by: str | None) -> None:
     units = list(groupings[unit].values()) if unit in groupings else [[index] for index in range(len(pages))]
     sizes = _sums([page.characters.reference for page in pages], units)
     errors = [_sums([page.characters.errors for page in system.pages], units) for system in result.systems]
-    result.answers["resampled"] = {"unit": unit, "units": len(units)}
+    result.resampled = Resampled(unit, len(units))
     _rank(result, errors, sizes)
     groups = {
         name: _breakdown(result, name, members, units)
         for name, members in groupings.items()
         if sum(map(bool, _sums([page.characters.reference for page in pages], members.values()))) > 1
     }
-    result.answers["groups"] = groups | _by_region_type(result)
-    result.answers["thirds"] = [_group(result, name, members) for name, members in thirds(result).items()]
+    result.groups = groups | _by_region_type(result)
+    result.thirds = [_group(result, name, members) for name, members in thirds(result).items()]
 
 
 def thirds(result: Result) -> dict[str, list[int]]:
@@ -79,37 +78,37 @@ def _rank(result: Result, errors: list[list[int]], sizes: list[int]) -> None:
             )
         ]
     intervals = resampling.ratio_intervals(counts[:-1], counts[-1])
-    result.answers["leaderboard"] = [
-        {
-            "name": result.systems[index].name,
-            "rate": error_rate(totals[index], sum(sizes)),
-            "interval": intervals[index],
-            "change_percent": error_rate(100 * (totals[index] - totals[0]), totals[0]),
-        }
+    result.leaderboard = [
+        Rank(
+            name=result.systems[index].name,
+            rate=error_rate(totals[index], sum(sizes)),
+            interval=intervals[index],
+            change_percent=error_rate(100 * (totals[index] - totals[0]), totals[0]),
+        )
         for index in sorted(range(len(totals)), key=totals.__getitem__)
     ]
 
 
-def _group(result: Result, name: str, members: list[int]) -> dict[str, Any]:
+def _group(result: Result, name: str, members: list[int]) -> Group:
     counts = [Counts.sum(system.pages[index].characters for index in members) for system in result.systems]
     return _group_entry(result, name, len(members), counts[0].reference, [each.errors for each in counts])
 
 
-def _group_entry(result: Result, name: str, pages: int, reference: int, errors: list[int]) -> dict[str, Any]:
+def _group_entry(result: Result, name: str, pages: int, reference: int, errors: list[int]) -> Group:
     named = dict(zip((system.name for system in result.systems), errors, strict=True))
     rates = {system: error_rate(count, reference) for system, count in named.items()}
-    return {"name": name, "pages": pages, "reference": reference, "errors": named, "rate": rates}
+    return Group(name, pages, reference, named, rates)
 
 
-def _breakdown(result: Result, label: str, groups: dict[str, list[int]], units: list[list[int]]) -> dict[str, Any]:
+def _breakdown(result: Result, label: str, groups: dict[str, list[int]], units: list[list[int]]) -> Grouping:
     """Books are permuted whole if groups are made of whole books. Otherwise pages are."""
     names = [page.labels.get(label, NO_LABEL) for page in result.pages]
     if len(units) <= len(groups) or any(names[index] != names[unit[0]] for unit in units for index in unit):
         units = [[index] for index in range(len(names))]
     sizes = _sums([page.characters.reference for page in result.pages], units)
-    return {
-        "groups": [_group(result, name, members) for name, members in groups.items()],
-        "p": {
+    return Grouping(
+        groups=[_group(result, name, members) for name, members in groups.items()],
+        p={
             system.name: resampling.group_test(
                 [names[unit[0]] for unit in units],
                 _sums([page.characters.errors for page in system.pages], units),
@@ -117,16 +116,14 @@ def _breakdown(result: Result, label: str, groups: dict[str, list[int]], units: 
             )
             for system in result.systems
         },
-    }
+    )
 
 
-def _region_unit(key: str) -> tuple[str, int, int]:
-    errors, size, kind = key.split(" ", 2)
-    return kind or NO_LABEL, int(errors), int(size)
-
-
-def _by_region_type(result: Result) -> dict[str, Any]:
-    units = [sorted(map(_region_unit, system.tallies["regions"].elements())) for system in result.systems]
+def _by_region_type(result: Result) -> dict[str, Grouping]:
+    units = [
+        sorted((kind or NO_LABEL, errors, size) for errors, size, kind in system.tallies.regions.elements())
+        for system in result.systems
+    ]
     kinds = sorted({kind for kind, _, _ in units[0]})
     if len(kinds) < 2:
         return {}
@@ -139,4 +136,4 @@ def _by_region_type(result: Result) -> dict[str, Any]:
         system.name: resampling.group_test(*zip(*each, strict=True))
         for system, each in zip(result.systems, units, strict=True)
     }
-    return {"region type": {"groups": sorted(groups, key=lambda group: -group["reference"]), "p": tests}}
+    return {"region type": Grouping(sorted(groups, key=lambda group: -group.reference), tests)}

@@ -1,0 +1,57 @@
+"""A result as tables: a row for each system and page, and what a notebook shows."""
+
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.result import Result
+
+_FIELDS = ("errors", "reference", "substitutions", "deletions", "insertions", "rate", "normalized_rate")
+_FIGURES = [f"{unit}_{field}" for unit in ("character", "word") for field in _FIELDS]
+_OWN_COLUMNS = ["system", "page", *_FIGURES, "status"]
+
+
+def columns_of(result: Result) -> list[str]:
+    """A label that is named like one of our columns gives way."""
+    return _OWN_COLUMNS + [f"{name} (label)" if name in _OWN_COLUMNS else name for name in _labels(result)]
+
+
+def rows_of(result: Result) -> Iterator[dict[str, Any]]:
+    """Sums over the columns give the totals. Pages that were not scored have None for each figure."""
+    columns, labels = columns_of(result), _labels(result)
+    for system in result.systems:
+        missing = set(system.missing)
+        for page in system.pages:
+            figures = [getattr(unit, field) for unit in (page.characters, page.words) for field in _FIELDS]
+            status = "missing" if page.id in missing else "scored"
+            values = [system.name, page.id, *figures, status, *map(page.labels.get, labels)]
+            yield dict(zip(columns, values, strict=True))
+        for status, pages in (("unpaired", system.unpaired), ("failed", result.failed)):
+            for page_id in pages:
+                yield dict.fromkeys(columns) | {"system": system.name, "page": page_id, "status": status}
+
+
+def _labels(result: Result) -> list[str]:
+    return sorted({name for page in result.pages for name in page.labels})
+
+
+def notebook_view(result: Result) -> str:
+    def percent(rate: float | None) -> str:
+        return "–" if rate is None else f"{rate:.2%}"
+
+    def cells(counts: Counts) -> list[str]:
+        return [percent(counts.rate), f"{counts.errors:,}", f"{counts.reference:,}"]
+
+    def row(tag: str, texts: list[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
+
+    intervals = {rank.name: " to ".join(map(percent, rank.interval)) for rank in result.leaderboard if rank.interval}
+    head = ["System", "CER", "Errors", "Characters", "WER", "Word errors", "Words", "Pages", "Without OCR"]
+    rows = [row("th", head + ["95% interval of the CER"] * bool(intervals))]
+    for system in sorted(result.systems, key=lambda system: system.total.characters.errors):
+        characters, words = system.total
+        texts = [system.name, *cells(characters), *cells(words), f"{len(system.pages):,}", f"{len(system.missing):,}"]
+        rows.append(row("td", texts + [intervals.get(system.name, "–")] * bool(intervals)))
+    failed = f"<p>Failed, and in no total: {len(result.failed):,}. See <code>failed</code>.</p>" * bool(result.failed)
+    return f"<table>{''.join(rows)}</table>{failed}<small>{escape(result.signature)}</small>"
