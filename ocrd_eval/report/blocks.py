@@ -1,6 +1,6 @@
 """What reports are made of. Blocks hold plain text; the terminal and the HTML report each know how to show them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -25,10 +25,10 @@ class Bar(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A cell that leads to a page or to the instances of a confusion."""
+    """A cell that leads to a book's pages, to the instances of a confusion or, by its address, to another file."""
 
     text: str
-    target: dict[str, str]
+    target: dict[str, str] | str
 
 
 Cell = str | int | Sample | Bar | Link
@@ -51,6 +51,12 @@ class Card(NamedTuple):
 
 class Cards(NamedTuple):
     cards: Sequence[Card]
+
+
+class Terms(NamedTuple):
+    """Words that a new reader may not know, each with a sentence that goes on from it."""
+
+    terms: Mapping[str, str]
 
 
 class Series(NamedTuple):
@@ -85,10 +91,11 @@ class Widget(NamedTuple):
     id: str
 
 
-Block = Note | Table | Cards | Plot | PerSystem | Widget
+Block = Note | Table | Cards | Terms | Plot | PerSystem | Widget
 
 
 class Section(NamedTuple):
     id: str
     title: str
     blocks: Sequence[Block]
+    parts: Iterable[tuple[str, str]] = ()  # named JSON texts for its widgets, made only when they are written

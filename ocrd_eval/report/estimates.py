@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ocrd_eval.errors import name_some
 from ocrd_eval.estimation.clues import KINDS
 from ocrd_eval.estimation.estimates import Estimate, Estimates, Observation
 from ocrd_eval.evaluation.counts import error_rate, share
-from ocrd_eval.report.blocks import Bar, Block, Card, Cards, Cell, Note, Plot, Section, Table
+from ocrd_eval.inputs.pairing import Source
+from ocrd_eval.parallel import process
+from ocrd_eval.report.blocks import Bar, Block, Card, Cards, Cell, Note, Plot, Section, Table, Terms, Widget
+from ocrd_eval.report.html_file import compact_json
+from ocrd_eval.report.scans import embedded_scan
+from ocrd_eval.report.sections import CER, books_section
 from ocrd_eval.report.standalone import Standalone, with_diagonal
 from ocrd_eval.report.terminal import LISTED, table_text
 from ocrd_eval.report.wording import NOT_DEFINED, counted, percent
 
-MOST_SHOWN = 1000  # pages, and books
+MOST_PLOTTED = 1000  # pages
+MOST_SCANS = 12  # each adds about 200 kB to a report
 UNCALIBRATED = (
     "These are estimates, not measurements. Their order is more reliable than their level, "
     "which a few pages of ground truth would calibrate."
@@ -22,10 +28,14 @@ UNCALIBRATED = (
 CALIBRATED = "These are estimates, not measurements, calibrated on {} of ground truth. Intervals are of 90%."
 
 
-def estimate_report(result: Estimates, systems: list[str], signature: str, failed: Mapping[str, str]) -> Standalone:
+def estimate_report(
+    result: Estimates, systems: list[str], signature: str, failed: Mapping[str, str], sources: Mapping[str, Source] = {}
+) -> Standalone:
+    """`sources` says where the text of each page is, so that the worst can be shown."""
     saved = {"system": systems[0], "compared_with": systems[1:], **estimates_json(result)}
     title = f"Estimated quality of {systems[0]}"
-    return Standalone(title, signature if result.calibrated_on else "", saved, [estimate_section(saved)], failed)
+    sections = [books_section([], saved["books"], None), estimate_section(saved, sources)]
+    return Standalone(title, signature if result.calibrated_on else "", saved, sections, failed)
 
 
 def estimates_json(result: Estimates) -> dict[str, Any]:
@@ -115,20 +125,43 @@ def _ranking(kind: str, entries: list[dict[str, Any]], most: int) -> Table:
     return Table(f"{kind}s, worst estimate first", [kind, *columns], rows, note=note, wide=True)
 
 
-def estimate_section(saved: Mapping[str, Any]) -> Section:
+def estimate_section(saved: Mapping[str, Any], sources: Mapping[str, Source] = {}, scans: int = MOST_SCANS) -> Section:
+    """The worst pages that are among the `sources` come with their scans and doubtful words."""
     about = saved["estimate"]
     basis = f"{counted(len(saved['pages']), 'page')}, from {', '.join(about['evidence']) or 'no evidence'}"
-    known = [page for page in saved["pages"] if page.get("true_cer") is not None and "rank" in page][:MOST_SHOWN]
+    known = [page for page in saved["pages"] if page.get("true_cer") is not None and "rank" in page][:MOST_PLOTTED]
     points = [(page["estimated_cer"], min(1, page["true_cer"])) for page in known]
     series = with_diagonal(points, [page["id"] for page in known], "Exact")
     check = Plot("Pages with ground truth, each estimated by the others", "Estimated CER", "True CER", series)
     blocks: list[Block] = [
+        Cards([Card("Estimated character error rate (CER)", percent(about["estimated_cer"], 1), basis)]),
         *estimate_notes(saved),
-        Cards([Card("Estimated character error rate", percent(about["estimated_cer"], 1), basis)]),
-        *estimate_tables(saved, MOST_SHOWN),
-        *([check] if known else []),
+        *([Terms(CER)] if len(saved["books"]) < 2 else []),
+        Widget("estimate-list"),
+        Widget("estimate-view"),
+        *([check._replace(note="On the straight line, estimate and truth agree.")] if known else []),
     ]
-    return Section("estimate", "Estimated quality", blocks)
+    return Section("estimate", "Estimated quality", blocks, _worst_pages(saved["pages"], sources, scans))
+
+
+def _worst_pages(pages: list[dict[str, Any]], sources: Mapping[str, Source], most: int) -> Iterator[tuple[str, str]]:
+    """The data of the two widgets. A page's last member is true, or why it has no scan, or false."""
+    ranked = sorted((index for index, page in enumerate(pages) if "rank" in page), key=lambda at: pages[at]["rank"])
+    found = {at: source for at in ranked[:most] if (source := sources.get(pages[at]["id"])) and source.row is None}
+    statuses: dict[int, bool | str] = {}
+    for index, scan in process(
+        lambda at: embedded_scan(found[at].path, found[at].workspace, readings=True),
+        list(found),
+        lambda at, failure: statuses.update({at: f"No scan: {failure.message}"}),
+    ):
+        statuses[index] = "lines" in scan or "No scan: the text has no coordinates."
+        if "lines" in scan:
+            yield f"doubts-{index}", compact_json(scan)
+    figures = ("id", "estimated_cer", "interval", "true_cer", "characters")
+    yield (
+        "estimates",
+        compact_json([[*map(page.get, figures), statuses.get(at, False)] for at, page in enumerate(pages)]),
+    )
 
 
 def estimate_summary(saved: Mapping[str, Any]) -> str:

@@ -40,7 +40,10 @@ def ladder(system: SystemResult) -> Table:
     rows = [
         [rung["profile"], rung["errors"], Bar(percent(rung["rate"]), (rung["rate"] or 0) / highest)] for rung in rungs
     ]
-    note = "Each profile folds more conventions than the one above. What is left at the bottom is misreading."
+    note = (
+        "Each profile ignores more differences of spelling than the one above. "
+        "What is left at the bottom was misread, or comes from wrong lines and their order."
+    )
     return Table(f"CER of {system.name} along the ladder of profiles", ["Profile", "Errors", "CER"], rows, note=note)
 
 

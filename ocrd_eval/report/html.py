@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -10,9 +10,11 @@ from urllib.parse import quote
 
 from ocrd_eval.evaluation.result import PageView, Result
 from ocrd_eval.normalization import load_profile
+from ocrd_eval.parallel import process
 from ocrd_eval.report.blocks import Section
-from ocrd_eval.report.html_file import write_sections
+from ocrd_eval.report.html_file import compact_json, write_sections
 from ocrd_eval.report.output import write_chunks
+from ocrd_eval.report.scans import embedded_scan
 from ocrd_eval.report.sections import sections_of
 from ocrd_eval.report.wording import character_name, counted
 
@@ -22,9 +24,7 @@ PART_SIZE = 500_000  # characters of JSON
 MAX_PAGES_WITH_ALL_IMAGES = 100
 LINES_WITH_IMAGES_OTHERWISE = 300
 
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-
-Draw = Callable[[list[PageView]], Iterator[dict[str, str] | str]]  # each page's line images, or why it has none
+_PATHS = ("source", "image_folder")  # of a view; they stay out of the report
 
 
 class _Stored(NamedTuple):
@@ -36,8 +36,8 @@ class _Stored(NamedTuple):
 class HtmlReport:
     """Pages wait in the spool, a line of JSON for each, until the totals are known."""
 
-    def __init__(self, path: Path, spool: IO[str], images: int | None, draw: Draw) -> None:
-        self.path, self.spool, self.images, self.draw = path, spool, images, draw
+    def __init__(self, path: Path, spool: IO[str], images: int | None, jobs: int) -> None:
+        self.path, self.spool, self.images, self.jobs = path, spool, images, jobs
         self.folder = path.with_name(f"{path.stem}_files")
         self.stored: dict[str, _Stored] = {}
         self.part_lengths = [0]
@@ -51,7 +51,9 @@ class HtmlReport:
             self.part_size = 0
         self.stored[page_id] = _Stored(len(self.part_lengths) - 1, self.part_lengths[-1], len(view.lines))
         self.part_lengths[-1] += 1
-        self.part_size += self.spool.write(_encode(view[:2]) + "\t" + json.dumps(view[2:]) + "\n")
+        shown = {name: value for name, value in view._asdict().items() if value and name not in _PATHS}
+        paths = json.dumps([view.source, view.image_folder])
+        self.part_size += self.spool.write(f"{compact_json(shown)}\t{paths}\n")
 
     def finish(self, result: Result, title: str, sections: Sequence[Section] = ()) -> None:
         parts = self._parts(self._illustrated(result))
@@ -61,17 +63,17 @@ class HtmlReport:
             write_chunks(self.folder / f"{name}.js", [f'receivePart("{name}",', content, ")\n"])
             written.add(f"{name}.js")
         folder = quote(self.folder.name, errors="surrogateescape") if in_folder else ""
-        index = [("index", _encode(self._contents(result, folder)))]
+        index = [("index", compact_json(self._contents(result, folder)))]
         subtitle = (
             " · ".join([counted(len(result.pages), "page"), *result.signature.split("|")]) if result.pages else ""
         )
-        write_sections(self.path, title, subtitle, [*sections_of(result), *sections], chain(index, parts))
+        write_sections(self.path, title, subtitle, sections_of(result, sections, self.path.parent), chain(index, parts))
         for stale in self.folder.glob("*.js"):
             if stale.name not in written and re.fullmatch(r"(pages|images-\d+)-\d+\.js", stale.name):
                 stale.unlink()
 
     def _illustrated(self, result: Result) -> set[tuple[int, int]]:
-        """The parts and slots of the pages that get line images."""
+        """The parts and slots of the pages that get their scan."""
         rates: dict[str, float] = dict.fromkeys(self.stored, 0.0)
         for system in result.systems:
             for page in system.pages:
@@ -87,22 +89,29 @@ class HtmlReport:
         return chosen
 
     def _parts(self, illustrated: set[tuple[int, int]]) -> Iterator[tuple[str, str]]:
-        """Each part's name and JSON. A page is its lines, its alignments, and true or why it has no images."""
+        """Each part's name and JSON. A page is its view, and what `_scans` says of it, or false."""
         self.spool.seek(0)
         for part, length in enumerate(self.part_lengths):
             rows = [self.spool.readline().split("\t") for _ in range(length)]
-            views = {
-                slot: PageView(*json.loads(texts), *json.loads(paths))
-                for slot, (texts, paths) in enumerate(rows)
-                if (part, slot) in illustrated
-            }
-            statuses: dict[int, bool | str] = {}
-            for slot, images in zip(views, self.draw(list(views.values())), strict=True):
-                statuses[slot] = f"No line images: {images}" if isinstance(images, str) else bool(images) or ""
-                if statuses[slot] is True:
-                    yield f"images-{part}-{slot}", _encode(images)
-            pages = (f"{texts[:-1]},{_encode(statuses.get(slot, False))}]" for slot, (texts, _) in enumerate(rows))
+            paths = {slot: json.loads(row[1]) for slot, row in enumerate(rows) if (part, slot) in illustrated}
+            statuses: dict[int, bool | str] = dict.fromkeys(paths, "")
+            yield from self._scans(part, paths, statuses)
+            pages = (f"[{view},{compact_json(statuses.get(slot, False))}]" for slot, (view, _) in enumerate(rows))
             yield f"pages-{part}", f"[{','.join(pages)}]"
+
+    def _scans(
+        self, part: int, paths: dict[int, list[str]], statuses: dict[int, bool | str]
+    ) -> Iterator[tuple[str, str]]:
+        """Sets a slot's status to true, or to why it has no scan."""
+        for slot, scan in process(
+            lambda slot: embedded_scan(*paths[slot]),
+            [slot for slot, (source, _) in paths.items() if source],
+            lambda slot, failure: statuses.update({slot: f"No scan: {failure.message}"}),
+            self.jobs,
+        ):
+            if scan:
+                statuses[slot] = True
+                yield f"images-{part}-{slot}", compact_json(scan)
 
     def _contents(self, result: Result, folder: str) -> dict[str, Any]:
         systems = result.systems

@@ -26,7 +26,7 @@ def svg(plot: Plot) -> str:
     def down(y: float) -> float:
         return round(BOTTOM - (BOTTOM - TOP) * y / y_ticks[-1], 1)
 
-    parts = [f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(plot.title)}">']
+    parts = [f'<svg class="plot" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(plot.title)}">']
     for y in y_ticks:
         parts.append(f'<path class="grid" d="M{LEFT} {down(y)}H{RIGHT}"/>')
         parts.append(f'<text x="{LEFT - 6}" y="{down(y) + 4}" text-anchor="end">{100 * y:g}%</text>')

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ocrd_eval.evaluation.result import PageView, Result
-from ocrd_eval.parallel import Failure, spread
 
 if TYPE_CHECKING:
     from ocrd_eval.report.blocks import Section
@@ -31,10 +30,6 @@ def html_report(path: Path | None, images: int | None, jobs: int = 1) -> Iterato
     from tempfile import TemporaryFile
 
     from ocrd_eval.report.html import HtmlReport
-    from ocrd_eval.report.line_images import line_images
-
-    def draw(views: list[PageView]) -> Iterator[dict[str, str] | str]:
-        return (each.message if isinstance(each, Failure) else each for each in spread(line_images, views, jobs))
 
     with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="\n") as spool:
-        yield HtmlReport(path, spool, images, draw)
+        yield HtmlReport(path, spool, images, jobs)

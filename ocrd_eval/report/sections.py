@@ -1,10 +1,29 @@
 """The sections of the HTML report, in their order. To add one, write a function and list it in `sections_of`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
+from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.evaluation.result import Result, SystemResult
 from ocrd_eval.report import findings, measure_blocks, overview
-from ocrd_eval.report.blocks import Block, Card, Cards, Note, PerSystem, Plot, Section, Series, Table, Widget
+from ocrd_eval.report.blocks import (
+    Bar,
+    Block,
+    Card,
+    Cards,
+    Cell,
+    Link,
+    Note,
+    PerSystem,
+    Plot,
+    Section,
+    Series,
+    Table,
+    Terms,
+    Widget,
+)
 from ocrd_eval.report.wording import counted, percent
 
 PLOTTED_PAGES = 200
@@ -13,13 +32,23 @@ NOTABLE_CAUSE, NOTABLE_RULE = 0.1, 0.05  # shares of the errors that are worth a
 ADVISED_EFFORT = 0.2  # the share of the words to proofread
 
 
-def sections_of(result: Result) -> list[Section]:
-    """Some may have no blocks."""
+CER = {"CER": "is the character error rate: wrong, missing and added characters, as a share of the true ones."}
+_WER = {"WER": "is the word error rate: the same for words. One wrong character makes its word wrong."}
+_PROFILE = {
+    "A profile": "says which differences of spelling do not count, such as ſ against s. "
+    "The one used here is named under the title."
+}
+
+
+def sections_of(result: Result, added: Sequence[Section], folder: Path) -> list[Section]:
+    """Some may have no blocks. `folder` is where the report goes."""
     failed = failure_sections(result.failed)
     about = [Note(overview.about(result))] if result.about else []
-    notes = [*about, *overview.warnings(result, LISTED_PAGES)]
+    warnings = overview.warnings(result, LISTED_PAGES)
+    books = books_section(result.systems if result.pages else [], result.answers.get("books", []), folder)
     if not result.pages:
-        return [Section("overview", "Overview", notes), *failed]
+        return [books, *added, *failed, Section("overview", "About", [*about, *warnings])]
+    terms = Terms({**({} if books.blocks else CER), **_WER, **_PROFILE})
 
     def each_system(blocks: Callable[[SystemResult], Sequence[Block]]) -> list[Block]:
         return [PerSystem(system.name, blocks(system)) for system in result.systems]
@@ -28,7 +57,8 @@ def sections_of(result: Result) -> list[Section]:
         return each_system(blocks) if result.details else []
 
     return [
-        Section("overview", "Overview", [*notes, *each_system(_cards), *_standings(result)]),
+        books,
+        Section("overview", "Overview", [*warnings, *each_system(_cards), terms, *_standings(result), *about]),
         *failed,
         Section(
             "why", "Why", detailed(lambda each: [findings.causes(each), findings.ladder(each), findings.rules(each)])
@@ -41,7 +71,50 @@ def sections_of(result: Result) -> list[Section]:
         Section("characters", "Characters", detailed(measure_blocks.characters)),
         Section("words", "Words and lines", detailed(measure_blocks.words_and_lines)),
         Section("confidence", "Confidence", detailed(measure_blocks.confidence)),
+        *added,
     ]
+
+
+def books_section(
+    systems: Sequence[SystemResult], estimates: Sequence[Mapping[str, Any]], folder: Path | None
+) -> Section:
+    """Empty unless there are several books. `folder` may hold a report of each."""
+    tables = {system.name: _books(system, estimates, folder) for system in systems}
+    blocks: list[Block] = [PerSystem(name, [table]) for name, table in tables.items() if len(table.rows) > 1]
+    if not systems and len(estimates) > 1:
+        blocks = [_books(SystemResult(""), estimates, folder)]
+    return Section("books", "Books", [*blocks, Terms(CER)] if blocks else [])
+
+
+def _books(system: SystemResult, estimates: Sequence[Mapping[str, Any]], folder: Path | None) -> Table:
+    scored: dict[str, list[Counts]] = {}
+    for page in system.pages:
+        scored.setdefault(page.labels.get("book") or page.labels.get("folder", ""), []).append(page.characters)
+    measured = {book: Counts.sum(pages).rate for book, pages in scored.items()}
+    estimated = {book["id"]: book["estimated_cer"] for book in estimates}
+    sizes = {book: len(pages) for book, pages in scored.items()} | {book["id"]: book["pages"] for book in estimates}
+    # An estimate covers all pages of a book, and ground truth perhaps only a few.
+    rates = {book: estimated.get(book) or measured.get(book) or 0 for book in sizes}
+    highest = min(1, max(rates.values(), default=0)) or 1
+    columns = {name: own for name, own in {"Estimated CER": estimated, "CER": measured}.items() if own}
+    own_reports = {book for book in sizes if book and folder and (folder / book / "report.html").is_file()}
+    rows: list[list[Cell]] = [
+        [
+            Link(book or "(no book)", {"book": book}),
+            *(
+                [Link("Open", quote(f"{book}/report.html", errors="surrogateescape")) if book in own_reports else ""]
+                if own_reports
+                else []
+            ),
+            sizes[book],
+            *(Bar(percent(own.get(book), 1), (own.get(book) or 0) / highest) for own in columns.values()),
+        ]
+        for book in sorted(rates, key=rates.__getitem__, reverse=True)
+    ]
+    texts = ["Book", *(["Its own report"] if own_reports else [])]
+    return Table(
+        "Worst first. Choose a book to see its pages.", [*texts, "Pages", *columns], rows, len(texts), wide=True
+    )
 
 
 def failure_sections(failed: Mapping[str, str]) -> list[Section]:
@@ -70,7 +143,9 @@ def _cards(system: SystemResult) -> list[Block]:
         Card("Exact lines", percent(lines["exact_share"], 1), f"{lines['exact']:,} of {lines['count']:,}"),
         Card("CER in any reading order", percent(system.measures["any_order"]["rate"]), "lines rearranged to fit"),
         Card(
-            "CER for searching", percent(system.measures["conventions"]["ladder"][-1]["rate"]), "all conventions folded"
+            "CER for searching",
+            percent(system.measures["conventions"]["ladder"][-1]["rate"]),
+            "ignoring case, accents, punctuation",
         ),
     ]
     return [Cards(cards), *([Note(advice)] if (advice := _advice(system)) else [])]
@@ -85,9 +160,7 @@ def _advice(system: SystemResult) -> str:
         sentences.append(f"Segmentation and reading order cause {percent(layout / errors, 0)} of the errors.")
     for rule in measures["conventions"]["rules"][:1]:
         if rule["share"] > NOTABLE_RULE:
-            sentences.append(
-                f"Folding with the profile {rule['profile']} would remove {percent(rule['share'], 0)} of the errors."
-            )
+            sentences.append(f"The profile {rule['profile']} would remove {percent(rule['share'], 0)} of the errors.")
     coverage = measures["characters"]["coverage"]
     if (lacking := sum(coverage["lacking"].values())) > NOTABLE_CAUSE * errors:
         sentences.append(f"{counted(lacking, 'character')} of the truth are of kinds that {system.name} never writes.")

@@ -1,18 +1,9 @@
-"use strict";
-// Texts and their differences as elements. Text is only ever added as text nodes.
+// Texts and their differences as elements.
 
-const contents = { pages: [], names: {}, spellings: {}, ...JSON.parse(document.getElementById("part-index")?.textContent ?? "{}") };
+const contents = { systems: [], pages: [], names: {}, spellings: {}, ...JSON.parse(byId("part-index")?.textContent ?? "{}") };
 const SIGNS = { " ": "␣", "\n": "⏎", "\t": "⇥" };
 const UNSEEN = /([\p{C}\p{Zl}\p{Zp}\u034f\ufe00-\ufe0d]|[^\S ])/u;
-const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/gu;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  for (const child of children.flat()) made.append(child);
-  return made;
-}
-
-const codeOf = (sign) => sign.codePointAt(0).toString(16).toUpperCase().padStart(4, "0");
 const nameOf = (sign) => contents.names[sign] ?? `U+${codeOf(sign)}`;
 const namesOf = (text) => [...text].slice(0, 12).map(nameOf).join("\n");
 
@@ -39,16 +30,25 @@ function identifySample(mark) {
   mark.replaceChildren(...base, ...(text ? identified(text, { blanks: true, codes: alone && text.length < 3 }) : ["∅"]));
 }
 
+const LINE_KINDS = {
+  merged: "The OCR has run these lines together.",
+  split: "The OCR has cut this line into several.",
+  missed: "The OCR has no line here.",
+  spurious: "The OCR has a line where the truth has none.",
+  moved: "The OCR has this line elsewhere in the reading order.",
+};
+const LINE_THICKNESS = 32; // pixels, in a line's picture
+
 // An alignment is a list of threes: matching text, true text, text read instead. This cuts it at the truth's lines.
-function alignedLines(lines, pieces) {
-  const cut = lines.map(([text, id]) => ({ text, id, parts: [] }));
+function partsByLine(texts, pieces) {
+  const cut = texts.map(() => []);
   let at = 0;
-  let room = cut[0].text.length;
+  let room = texts[0].length;
   function take(text, part) {
     do {
-      if (room === 0 && at < cut.length - 1) room = cut[++at].text.length;
+      if (room === 0 && at < cut.length - 1) room = texts[++at].length;
       const length = at < cut.length - 1 ? Math.min(room, text.length) : text.length;
-      cut[at].parts.push({ ...part, gt: text.slice(0, length) });
+      cut[at].push({ ...part, gt: text.slice(0, length) });
       part = part.differs ? { differs: true, ocr: "" } : part;
       text = text.slice(length);
       room -= length;
@@ -62,28 +62,53 @@ function alignedLines(lines, pieces) {
   return cut;
 }
 
-function lineElement(line, image, isSought = () => false) {
-  const exact = !line.parts.some((part) => part.differs);
-  const row = (side, tag) => element("div", { className: `text ${side}` }, line.parts.flatMap((part) => {
-    if (!part.differs) return identified(part.gt.replace(/\n$/, ""));
+const alignedLines = (view, system) => partsByLine(view.lines.map(([text]) => text), view.pieces[system]);
+
+// A row has the lines of the truth and of the OCR that lie in one place. Where places are unknown, it has a line of
+// the truth and what the alignment gives it. Its key is the number of its first true line; 7.1 is spurious, after 7.
+function rowsOf(view, system) {
+  const matches = view.matches?.[system];
+  if (!matches?.length) return alignedLines(view, system).map((parts, index) => ({ key: `${index + 1}`, truth: [index], outlines: [], parts }));
+  let [number, spurious] = [0, 0];
+  return matches.map(([kind, truth, outlines, pieces]) => {
+    [number, spurious] = truth.length ? [truth[0] + 1, 0] : [number, spurious + 1];
+    return { key: spurious ? `${number}.${spurious}` : `${number}`, kind, truth, outlines, parts: partsByLine([""], pieces)[0] };
+  });
+}
+
+// The outlines of a row's true lines, as far as the scan has them.
+function truthOf(row, view, scan) {
+  if (scan?.line) return row.truth.length ? [scan.line] : [];
+  return row.truth.flatMap((index) => scan?.linesById.get(view.lines[index][1]) ?? []);
+}
+
+function rowElement(row, view, scan, isSought = () => false) {
+  const exact = !row.parts.some((part) => part.differs);
+  const text = (side, tag) => element("div", { className: `text ${side}` }, row.parts.flatMap((part, index) => {
+    if (!part.differs) return identified(index < row.parts.length - 1 ? part.gt : part.gt.replace(/\n$/, ""));
     const properties = { title: namesOf(part[side]), className: isSought(part) ? "sought" : "" };
     return element(tag, properties, part[side] ? identified(part[side], { blanks: part[side].length < 8 }) : []);
   }));
-  const letters = line.text.match(/\p{L}/gu)?.length ?? 0;
-  const dir = 2 * (line.text.match(RIGHT_TO_LEFT)?.length ?? 0) > letters ? "rtl" : "ltr";
-  return element(
-    "div", { className: exact ? "line exact" : "line", dir },
-    image ? element("img", { src: image, alt: `Image of line ${line.id}` }) : [],
-    row("gt", "del"),
-    exact ? [] : row("ocr", "ins"),
+  const dir = isRightToLeft(row.parts.map((part) => part.gt || part.ocr).join("")) ? "rtl" : "ltr";
+  const pictured = row.truth.length ? truthOf(row, view, scan) : scan?.lines ? row.outlines.map((points) => ({ points, turn: scan.orientation })) : [];
+  const labelled = row.kind in LINE_KINDS;
+  const made = element(
+    "div", { className: `line${exact ? " exact" : ""}${labelled ? " faulty" : ""}`, dir },
+    element("span", { className: "number" }, row.truth.length ? row.key : ""),
+    labelled ? element("span", { className: `kind ${row.kind}`, title: LINE_KINDS[row.kind] }, row.kind) : [],
+    pictured.map((line) => cropOf(scan, line, LINE_THICKNESS)),
+    row.kind === "spurious" ? [] : text("gt", "del"),
+    exact || row.kind === "missed" ? [] : text("ocr", "ins"),
   );
+  made.dataset.key = row.key;
+  return made;
 }
 
 // Padding the narrower side of each difference keeps both rows in step. It would tear joined scripts apart.
 function keepInStep(container) {
   const pairs = [...container.querySelectorAll(".line")].flatMap((line) => {
-    if (line.textContent.match(RIGHT_TO_LEFT)) return [];
     const read = line.querySelectorAll("ins");
+    if (!read.length || line.textContent.match(RIGHT_TO_LEFT)) return [];
     return [...line.querySelectorAll("del")].map((truth, index) => [truth, read[index]]);
   });
   for (const mark of pairs.flat()) mark.style.paddingInline = 0;
