@@ -13,7 +13,9 @@ NOISE_SIDE = 256, 2048
 WOBBLE = 0.4  # of the height: the distance between the knots of the elastic warp
 
 
-def augmented(image: np.ndarray, other: np.ndarray, size: tuple[int, int], strength: float, chance: Random) -> np.ndarray:
+def augmented(
+    image: np.ndarray, other: np.ndarray, size: tuple[int, int], strength: float, chance: Random
+) -> np.ndarray:
     """`image` as floats of 0 to 1 with `size` rows and columns. `other` lends the ink of neighbouring lines.
 
     `strength` is 0 for no change, and 1 for what a model of all print should bear.

@@ -116,7 +116,9 @@ class Fitting:
         while True:
             drawn = chance.choices(self.lines, cum_weights=weights, k=POOL * self.schedule.batch)
             widths = [line.image.shape[1] * height / len(line.image) * stretch(strength, chance) for line in drawn]
-            sized = sorted(zip((max(1, round(width)) for width in widths), drawn, strict=True), key=lambda pair: pair[0])
+            sized = sorted(
+                zip((max(1, round(width)) for width in widths), drawn, strict=True), key=lambda pair: pair[0]
+            )
             batches = list(_of_equal_area(sized, sum(width + 2 * PAD for width in widths) / POOL))
             chance.shuffle(batches)
             for batch in batches:

@@ -9,8 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from ocrd_eval.engines.calamari.framing import trimmed
+
 HEIGHT = 40  # a little more than the network's, so that warping loses nothing
-TRIM = 0.12  # of a cut line's height, above and below: its empty margins
 
 
 def write(path: Path, lines: Iterable[tuple[np.ndarray, str, str]]) -> None:
@@ -18,11 +19,10 @@ def write(path: Path, lines: Iterable[tuple[np.ndarray, str, str]]) -> None:
     index = []
     with path.with_suffix(".pixels").open("wb") as pixels:
         for image, text, origin in lines:
-            margin = round(TRIM * len(image))
-            image = image[margin : len(image) - margin]
+            image = trimmed(image)
             width = max(1, round(image.shape[1] * HEIGHT / len(image)))
             how = cv2.INTER_AREA if len(image) > HEIGHT else cv2.INTER_LINEAR
-            pixels.write((255 - cv2.resize(image, (width, HEIGHT), interpolation=how)).tobytes())
+            pixels.write(cv2.resize(image, (width, HEIGHT), interpolation=how).tobytes())
             index.append((width, text, origin))
     path.write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
 

@@ -31,8 +31,7 @@ def level_2(text: str, corpus: str = "") -> str:
     if hyphen := _HYPHENS.get(corpus):
         text = re.sub(rf"(?<=\S){hyphen}$", "-", text)
     text = re.sub(r"(?<=\w)'|'(?=\w)", "’", text)
-    text = re.sub(r"(?: ?\.){4,}", " ....", text)  # dot leaders; nobody counts them
-    return re.sub(r" (?=[,;:!?]|\.(?!\.))", "", " ".join(text.split()))
+    return re.sub(r" (?=[,;:!?])|(?<=\w) (?=/|\.(?! ?\.))", "", " ".join(text.split()))
 
 
 def is_writable(text: str) -> bool:

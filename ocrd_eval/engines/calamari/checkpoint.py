@@ -34,7 +34,7 @@ class Checkpoint:
     path: Path
     description: Description
     weights: list[np.ndarray]
-    hash: str
+    hash: str  # empty for one that lives only in memory, and is not to be cached
 
 
 def read_checkpoint(path: Path) -> Checkpoint:

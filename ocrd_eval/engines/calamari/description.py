@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ocrd_eval.engines.calamari.prepare import Preparation
@@ -12,6 +12,7 @@ from ocrd_eval.engines.calamari.text import TextSteps
 from ocrd_eval.engines.validation import Unsupported, check_memory, check_size, check_text
 
 OLDEST, NEWEST = 2, 6
+OWN_KEY = "ocrd_eval"  # what only we read of the JSON; Calamari passes over it
 MOST_CHANNELS, MOST_UNITS, LONGEST_SIDE = 4, 10_000, 64  # of the image, of a layer, and of its kernel or stride
 COLDEST, HOTTEST = 0.001, 1000  # the weights are divided by the temperature
 VERSION_2_STEPS = {
@@ -62,6 +63,14 @@ class Description:
     text: TextSteps
     channels: int = 1
     temperature: float = 1.0
+    language_model: bool = False  # whether that of `print` settles its doubts
+    known_lines: tuple[str, ...] = ()  # text that it was fine-tuned on, which the language model learns from too
+
+    @property
+    def own_settings(self) -> Json:
+        """To be added to the top level of its JSON."""
+        own = {"framed": self.preparation.framed, "language_model": self.language_model}
+        return {OWN_KEY: own | {"known_lines": list(self.known_lines)}}
 
 
 def describe(document: Json, path: Path) -> Description:
@@ -71,6 +80,13 @@ def describe(document: Json, path: Path) -> Description:
     if version < OLDEST:
         raise Unsupported("it has no format version of Calamari 1.0 or later. Take a newer release of the model")
     description = {2: _version_2, 3: _version_3}.get(version, _version_4_to_6)(document, path)
+    own = document.get(OWN_KEY, {})
+    description = replace(
+        description,
+        preparation=replace(description.preparation, framed=bool(own.get("framed"))),
+        language_model=bool(own.get("language_model")),
+        known_lines=tuple(map(check_text, own.get("known_lines", ()))),
+    )
     _check_charset(description.charset)
     if not COLDEST <= description.temperature <= HOTTEST:
         raise ValueError(f"its temperature is not between {COLDEST} and {HOTTEST}")

@@ -49,11 +49,10 @@ class Fold:
 
 
 class Calamari:
-    cut = Cut.BOX
-
     def __init__(self, checkpoints: Sequence[Checkpoint], runtime: str = "auto") -> None:
         self._folds = [Fold(checkpoint, runtime) for checkpoint in checkpoints]
         self._look: Look = unchanged
+        self.cut = Cut.CLEAN if any(fold.description.preparation.framed for fold in self._folds) else Cut.BOX
         self.provenance = {
             "engine": "calamari",
             "runtime": "+".join(sorted({fold.network.runtime for fold in self._folds})),
@@ -62,6 +61,8 @@ class Calamari:
         }
 
     def suited_to(self, images: Sequence[np.ndarray]) -> Calamari:
+        if self.cut is Cut.CLEAN:
+            return self
         first, suited = self._folds[0], copy(self)
         inked = [image for image in images if not _is_blank(image)]
         suited._look = best_look(lambda image: first.read(first.description.preparation(image)), inked)
@@ -69,6 +70,11 @@ class Calamari:
 
     def read(self, image: np.ndarray) -> list[Symbol]:
         return read_in_pieces(self._read, image)
+
+    def network_input(self, image: np.ndarray) -> np.ndarray:
+        """What the first network sees of a cut line, in bytes and without the padding."""
+        line = self._folds[0].description.preparation(self._look(image))
+        return np.rint(255 * line.image[:, line.pad : line.image.shape[1] - line.pad]).astype(np.uint8)
 
     def _read(self, image: np.ndarray) -> list[Symbol]:
         if _is_blank(image):
@@ -109,7 +115,7 @@ def _network(checkpoint: Checkpoint, runtime: str) -> Network | NativeNetwork:
     reason = obstacle(checkpoint.description)
     if not reason and runtime != "native":
         return Network(
-            checkpoint.hash,
+            checkpoint.hash or None,
             partial(build, checkpoint.description, checkpoint.weights),
             quantize=_suits_integers(checkpoint),
         )

@@ -10,6 +10,8 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
 
 SUFFIX = ".ckpt.json"
+BUILT_IN = "print"
+BUILT_IN_FOLDER = Path(__file__).parents[2] / "models" / BUILT_IN
 PEER = "ocrd-calamari-recognize"
 
 
@@ -31,6 +33,8 @@ def find_checkpoints(model: str) -> list[Path]:
 def _found(name: str) -> list[Path]:
     if not name:
         return []
+    if name == BUILT_IN:  # whatever else has that name; ./print is a path
+        return _checkpoints(BUILT_IN_FOLDER)
     for folder in resource_folders(PEER):
         if paths := _checkpoints(folder / name):
             return paths

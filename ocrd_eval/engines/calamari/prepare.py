@@ -9,6 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ocrd_eval.engines.calamari.framing import framed, trimmed
+
 SAMPLES_PER_SIGMA = 8  # a blur this wide loses nothing when it is computed on so few columns
 
 
@@ -27,9 +29,14 @@ class Preparation:
     pad: int = 16
     pad_value: float = 0
     legacy: bool = False  # Calamari 1.x resamples differently
+    framed: bool = False  # as for `print`: the line is cut clean, and its letters are brought to one size
 
     def __call__(self, image: np.ndarray) -> Prepared:
         width = image.shape[1]
+        if self.framed:
+            image = framed(trimmed(image), self.height)
+            padded = cv2.copyMakeBorder(image, 0, 0, self.pad, self.pad, cv2.BORDER_CONSTANT, value=(0,))
+            return Prepared(padded * np.float32(1 / 255), self.pad, image.shape[1] / width)
         if self.legacy:
             image = image.astype(np.float32) / 255
         if self.centring:

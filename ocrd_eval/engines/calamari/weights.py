@@ -14,7 +14,7 @@ from ocrd_eval.engines.calamari.isolation import rehearse
 
 TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 TABLE_FOOTER = 48  # bytes
-VARIABLE = re.compile(rb"variables/(\d+)/\.ATTRIBUTES/VARIABLE_VALUE")
+VARIABLE = re.compile(rb"(?:trainable_)?variables/(\d+)/\.ATTRIBUTES/VARIABLE_VALUE")
 MOST_PACKED = 10  # bytes of weights for each byte of an HDF5 file
 HDF5_MEMORY = 200_000_000  # bytes that its library may need besides
 FLOAT32 = 1  # TensorFlow's number for the type
