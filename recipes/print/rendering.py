@@ -132,9 +132,9 @@ def _printed(ink: np.ndarray, style: str, chance: Random) -> np.ndarray:
     ascent, descent = chance.uniform(0.7, 1.2), chance.uniform(0.7, 1.2)
     edges = np.cumsum([0, MEAN_LINE * ascent, X_HEIGHT, (BODY - BASELINE) * descent])
     rows = np.interp(np.arange(edges[-1]), edges, [0, MEAN_LINE, BASELINE, BODY - 1]).round().astype(int)
-    width = chance.triangular(0.75, 1.15, 0.85 if darkness < 0.5 else 1.05)
     middle = ink[MEAN_LINE : BASELINE - 8]
     darkness = middle.sum() / 255 / len(middle) / max(1, np.count_nonzero(middle.max(axis=0)))
+    width = chance.triangular(0.75, 1.15, 0.85 if darkness < 0.5 else 1.05)
     if darkness < 0.5 and chance.random() < (0.7 if style == "gothic" else 0.15):  # a broader pen
         ink = cv2.dilate(ink, np.ones((1, chance.choice([2, 3])), np.uint8))
     ink = cv2.GaussianBlur(cv2.resize(ink[rows], None, None, width, 1), (0, 0), chance.uniform(0.6, 1.3))
