@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, NamedTuple
 
 Level = Literal["auto", "region", "line", "word", "glyph"]
@@ -173,6 +173,20 @@ class Page:
     language: str = ""
     script: str = ""  # as PAGE names it, such as "Latn - Latin"
     zones: list[Zone] = field(default_factory=list)
+    unit: str = "pixel"  # of the size and all positions; ALTO may count in "mm10" or "inch1200"
+
+    def rescale(self, width: int, height: int) -> None:
+        """Make the size and all positions those on an image of so many pixels."""
+        across, down = width / (self.width or width), height / (self.height or height)
+
+        def scaled(points: str) -> str:
+            return format_points((x * across, y * down) for x, y in parse_points(points))
+
+        for segment in (*self.walk(), *self.zones):
+            segment.points = scaled(segment.points)
+        for line in self.lines:
+            line.baseline = scaled(line.baseline)
+        self.border, self.width, self.height, self.unit = scaled(self.border), width, height, "pixel"
 
     @property
     def lines(self) -> list[Line]:
@@ -187,3 +201,8 @@ class Page:
                 for word in line.words:
                     yield word
                     yield from word.glyphs
+
+
+def joined(pages: Sequence[Page]) -> Page:
+    """The pages of one file as one, for work on its whole text."""
+    return pages[0] if len(pages) == 1 else replace(pages[0], regions=[each for page in pages for each in page.regions])

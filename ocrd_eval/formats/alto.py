@@ -1,17 +1,21 @@
 """Reading ALTO, versions 1 to 4."""
 
-import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
-from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
+from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, TableCell, Word, Zone
 from ocrd_eval.formats.order import in_reading_order
 from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
-from ocrd_eval.formats.values import number
+from ocrd_eval.formats.values import number, valid_outline, valid_points
+from ocrd_eval.formats.vocabulary import region_kind, zone_kind
 
 EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
-_NUMBER = re.compile(r"-?\d{1,9}(?:\.\d+)?")
+_CELL_OVERLAP = 0.25  # of a cell's side: neighbours that overlap by less are still in different rows or columns
 
-_BLOCK = together("@ID", "@LANG", "@TAGREFS", "@BASEDIRECTION")
+_PAGE = together("@WIDTH", "@HEIGHT", "@LANG", "@ROTATION")
+_BLOCK = together("@ID", "@LANG | @language", "@TAGREFS", "@BASEDIRECTION", "@ROTATION")
+_ZONE = together("name()", "@ID", "@TYPE", "@TAGREFS")
 _LINE = together("@ID", "@BASEDIRECTION", "@BASELINE", "p:HYP/@CONTENT")
 _WORD = together("@ID", "@CONTENT", "@WC", "boolean(*)")
 _GLYPH = together("@ID", "@CONTENT", "@GC")
@@ -22,25 +26,54 @@ class AltoReader(MarkupReader):
     ROOT = "alto"
     PREFIXED = ("*", "p:Layout//*")
 
-    def read(self, root: Node) -> Page:
-        listed = " ".join(self.texts(root, "p:ReadingOrder//p:ElementRef/@REF")).split()
-        blocks = self.all(root, "p:Layout//p:TextBlock")
-        if listed:
-            blocks = in_reading_order(blocks, listed, lambda block: self.texts(block, "ancestor-or-self::*/@ID")[::-1])
-        labels = {self.text(tag, "@ID"): self.text(tag, "@LABEL") for tag in self.all(root, "p:Tags/*")}
-        page = Page([self.region(block, labels) for block in blocks])
-        page.image_filename = self.text(root, "p:Description/p:sourceImageInformation/p:fileName").strip()
-        if self.text(root, "p:Description/p:MeasurementUnit").strip() in ("", "pixel"):
-            sizes = (number(self.text(root, f"p:Layout/p:Page/@{name}")) for name in ("WIDTH", "HEIGHT"))
-            page.width, page.height = (int(size or 0) for size in sizes)
-        else:
+    def read(self, root: Node) -> list[Page]:
+        self.listed = " ".join(self.texts(root, "p:ReadingOrder//p:ElementRef/@REF")).split()
+        self.labels = {self.text(tag, "@ID"): self.text(tag, "@LABEL") for tag in self.all(root, "p:Tags/*")}
+        unit = self.text(root, "p:Description/p:MeasurementUnit").strip().lower() or "pixel"
+        elements = self.all(root, "p:Layout/p:Page") or self.all(root, "p:Layout")
+        pages = [self.page(element, unit) for element in elements] or [Page()]
+        if len(pages) == 1:  # the one name cannot be that of several images
+            pages[0].image_filename = self.text(root, "p:Description/p:sourceImageInformation/p:fileName").strip()
+        return pages
+
+    def page(self, element: Node, unit: str) -> Page:
+        blocks = self.all(element, ".//p:TextBlock")
+        if self.listed:
+            blocks = in_reading_order(blocks, self.listed, lambda at: self.texts(at, "ancestor-or-self::*/@ID")[::-1])
+        width, height, language, rotation = self.fields(element, _PAGE)
+        page = Page(list(map(self.region, blocks)), language=language, orientation=number(rotation), unit=unit)
+        page.width, page.height = round(number(width) or 0), round(number(height) or 0)
+        if self.outlines != "none":
+            self.add_zones(element, page)
+        if unit != "pixel" and not (page.width and page.height):
             _forget_positions(page)
         return page
 
-    def region(self, block: Node, labels: dict[str, str]) -> Region:
-        name, language, tags, direction = self.fields(block, _BLOCK)
-        region = Region(name, language=language, right_to_left=direction == "rtl")
-        region.kind = next((labels[tag] for tag in tags.split() if tag in labels), "")
+    def add_zones(self, element: Node, page: Page) -> None:
+        regions = {region.id: region for region in page.regions}
+        for block in self.all(element, ".//p:Illustration | .//p:GraphicalElement | .//p:ComposedBlock"):
+            tag, name, label, tags = self.fields(block, _ZONE)
+            usual = {"Illustration": "Image", "GraphicalElement": "Separator"}.get(tag.rpartition(":")[2], "")
+            if kind := zone_kind(label) or zone_kind(self.label(tags)) or usual:
+                page.zones.append(Zone(name, points=self.outline(block), kind=kind))
+            if kind == "Table":
+                _place_cells([regions[cell] for cell in self.texts(block, ".//p:TextBlock/@ID")], name)
+        for region in page.regions:  # eScriptorium has a TextBlock for everything
+            kind = zone_kind(region.kind)
+            if kind and not region.lines and not region.cell:
+                page.zones.append(Zone(region.id, points=region.points, kind=kind))
+            elif kind == "Table" and not region.cell:
+                page.zones.append(Zone(f"{region.id}_table", points=region.points, kind=kind))
+                region.cell = TableCell(page.zones[-1].id, 0, 0)
+        page.regions = [each for each in page.regions if each.lines or each.cell or not zone_kind(each.kind)]
+
+    def label(self, tags: str) -> str:
+        return next((self.labels[tag] for tag in tags.split() if tag in self.labels), "")
+
+    def region(self, block: Node) -> Region:
+        name, language, tags, direction, rotation = self.fields(block, _BLOCK)
+        region = Region(name, language=language, right_to_left=direction == "rtl", orientation=number(rotation))
+        region.kind = region_kind(self.label(tags))
         region.points = self.outline(block) if self.outlines != "none" else ""
         region.lines = [self.line(line, region) for line in self.all(block, "p:TextLine")]
         region.text = region.joined_parts()
@@ -50,7 +83,7 @@ class AltoReader(MarkupReader):
         name, direction, baseline, hyphen = self.fields(element, _LINE)
         line = Line(name)
         if self.outlines != "none":
-            line.points, line.baseline = self.outline(element), baseline and _pairs(baseline)
+            line.points, line.baseline = self.outline(element), valid_points(baseline)
             line.right_to_left = direction == "rtl" if direction else region.right_to_left
         if self.words:
             line.words = [self.word(word) for word in self.all(element, "p:String")]
@@ -87,23 +120,40 @@ class AltoReader(MarkupReader):
 
     def outline(self, element: Node) -> str:
         polygon, *values = self.fields(element, _OUTLINE)
-        if polygon:
-            return _pairs(polygon)
+        if points := valid_outline(polygon):
+            return points
         extent = [round(value) for value in map(number, values) if value is not None]
-        if len(extent) < len(EXTENT):
+        if len(extent) < len(EXTENT) or not any(extent[2:]):
             return ""
         left, top, width, height = extent
         return Box(left, top, left + width, top + height).points
 
 
-def _pairs(points: str) -> str:
-    """ALTO leaves open whether commas or blanks part the numbers. A lone number, an old BASELINE, gives nothing."""
-    numbers = [float(value) for value in _NUMBER.findall(points)]
-    return format_points(zip(numbers[::2], numbers[1::2], strict=False))
+def _place_cells(cells: list[Region], table: str) -> None:
+    """ALTO has no rows and columns, so they follow from the positions."""
+    boxes = [cell.box or Box(0, 0, 0, 0) for cell in cells]
+    rows, columns = (_bands([(box[axis], box[axis + 2]) for box in boxes]) for axis in (1, 0))
+    for cell, (row, row_span), (column, column_span) in zip(cells, rows, columns, strict=True):
+        cell.cell = TableCell(table, row, column, row_span, column_span)
+
+
+def _bands(extents: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """For each stretch of an axis, the first row or column that it lies in, and how many it covers."""
+    inner = [(start, end - _CELL_OVERLAP * (end - start)) for start, end in extents]
+    starts: list[int] = []
+    band_end = -1.0
+    for start, end in sorted(inner):
+        if start > band_end:
+            starts.append(start)
+            band_end = end
+        band_end = min(band_end, end)
+    firsts = [bisect_right(starts, start) - 1 for start, _ in inner]
+    return [(first, max(1, bisect_left(starts, end) - first)) for first, (_, end) in zip(firsts, inner, strict=True)]
 
 
 def _forget_positions(page: Page) -> None:
-    """Millimetres and inches cannot be matched with pixels, since ALTO does not record the resolution."""
+    """Only the page's size tells how millimetres or inches map to pixels: ALTO does not record the resolution."""
+    page.zones = []
     for segment in page.walk():
         segment.points = ""
     for line in page.lines:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from ocrd_eval.document import Box, Glyph, Line, Outlines, Page, Region, Word
+from ocrd_eval.document import Box, Glyph, Line, Outlines, Page, Region, Word, Zone, format_points, joined
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain, xml
 from ocrd_eval.formats.values import number
@@ -17,12 +17,31 @@ LINES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_cap
 WORDS = frozenset({"ocrx_word", "ocr_word"})
 GLYPHS = frozenset({"ocrx_cinfo", "ocr_cinfo", "ocr_glyph"})
 _BLOCKS = frozenset({"ocr_par", "ocr_carea", "ocrx_block", "ocr_page"})
+_PAGES = frozenset({"ocr_page"})
+_LINE_KINDS = {"ocr_header": "heading", "ocr_footer": "footer", "ocr_caption": "caption", "ocr_textfloat": "floating"}
+ZONE_CLASSES = {
+    "Image": "ocr_photo",
+    "Graphic": "ocr_image",
+    "LineDrawing": "ocr_linedrawing",
+    "Separator": "ocr_separator",
+    "Noise": "ocr_noise",
+    "Maths": "ocr_math",
+    "Chem": "ocr_chem",
+}
+_ZONE_KINDS = {name: kind for kind, name in ZONE_CLASSES.items()}
 
 _Properties = dict[str, str]  # of a title, such as bbox 0 0 10 20; x_wconf 95
 
 _PROPERTY = re.compile(r'(\w+)\s+([^;"]*(?:"[^"]*"[^;"]*)*)')
 _CHARSET = re.compile(rb"<meta[^>]+charset=[\"']?([\w-]+)", re.I)
 _ENTITY = re.compile(rb"&(\w+);")
+_TAG_NAMES = (
+    "html|head|title|meta|link|style|script|body|div|p|span|br|hr|a|b|i|u|s|em|strong|small|big|sub|sup|font|ins|del|"
+    "bdi|bdo|pre|code|img|h[1-6]|table|thead|tbody|tr|td|th|ul|ol|li|blockquote|center|section|article"
+)
+_RAW_BRACKET = re.compile(  # a < that begins neither a known tag nor one with an attribute
+    rf"""<(?!!--|!doctype|\?xml|/?(?:{_TAG_NAMES})(?:[\s/][^<>]*)?>|[\w:-]+\s+[\w:-]+=["'])""", re.I
+)
 
 
 def parse(content: bytes, path: Path | str, encoding: str | None = None) -> Element:
@@ -36,7 +55,7 @@ def parse(content: bytes, path: Path | str, encoding: str | None = None) -> Elem
     if re.search("<html", text, re.I) and not re.search("</html", text, re.I):
         raise InputError(f"{path} breaks off before </html>; write it again")
     parser = etree.HTMLParser(encoding="utf-8", no_network=True)
-    root = etree.fromstring(text.encode(), parser)
+    root = etree.fromstring(_RAW_BRACKET.sub("&lt;", text).encode(), parser)  # Google Books leaves it unescaped
     if root is None or parser.error_log.filter_from_fatals():
         raise InputError(f"{path} cannot be read as HTML")
     return root
@@ -51,25 +70,44 @@ def _numbered_entity(match: re.Match[bytes]) -> bytes:
 
 
 def to_document(root: Element, words: bool, outlines: Outlines) -> Page:
-    regions: list[Region] = []
-    current = None
+    return joined(to_pages(root, words, outlines))
+
+
+def to_pages(root: Element, words: bool, outlines: Outlines) -> list[Page]:
+    """A line outside every ocr_page belongs to the page of the line before it."""
+    pages = {sheet: _page(sheet, outlines) for sheet in below(root, _PAGES)}
+    page, current = next(iter(pages.values()), Page()), None
     for element in line_elements(root):
-        block = next((above for above in element.iterancestors() if _is(above, _BLOCKS)), root)
+        around = [element, *element.iterancestors()]
+        block = next((above for above in around if _is(above, _BLOCKS)), root)
         if block is not current:
-            current = block
-            regions.append(
-                Region(block.get("id", ""), points=_points(_properties(block)), language=block.get("lang", ""))
-            )
-            regions[-1].right_to_left = block.get("dir") == "rtl"
-        regions[-1].lines.append(_line(element, regions[-1], words, outlines))
-    for region in regions:
-        region.text = region.joined_parts()
-    sheet = next(below(root, frozenset({"ocr_page"})), None)
-    if sheet is None and not regions:
+            current, page = block, next((pages[above] for above in around if above in pages), page)
+            region = Region(block.get("id", ""), points=_points(_properties(block)), language=block.get("lang", ""))
+            region.right_to_left = block.get("dir") == "rtl"
+            region.kind, region.orientation = _LINE_KINDS.get(element.get("class", ""), ""), _angle(element)
+            page.regions.append(region)
+        region.lines.append(_line(element, region, words, outlines))
+    if not pages and not page.regions:
         raise InputError("this HTML is not hOCR: it has no element of class ocr_page or ocr_line")
-    properties = {} if sheet is None else _properties(sheet)
+    found = list(pages.values()) or [page]
+    for region in joined(found).regions:
+        region.text = region.joined_parts()
+    return found
+
+
+def _page(sheet: Element, outlines: Outlines) -> Page:
+    properties = _properties(sheet)
     box = _box(properties) or Box(0, 0, 0, 0)
-    return Page(regions, properties.get("image", "").strip().strip('"'), box.right, box.bottom)
+    page = Page([], properties.get("image", "").strip().strip('"'), box.right, box.bottom)
+    for element in sheet.iterchildren("*") if outlines != "none" else ():
+        if kind := _ZONE_KINDS.get(element.get("class", "")):
+            page.zones.append(Zone(element.get("id", ""), points=_points(_properties(element)), kind=kind))
+    return page
+
+
+def _angle(line: Element) -> float | None:
+    angle = number(_properties(line).get("textangle"))
+    return angle and (angle + 180) % 360 - 180
 
 
 def line_elements(element: Element) -> Iterator[Element]:
@@ -94,7 +132,10 @@ def below(element: Element, classes: frozenset[str]) -> Iterator[Element]:
 
 
 def _line(element: Element, region: Region, words: bool, outlines: Outlines) -> Line:
-    line = Line(element.get("id", ""), points="" if outlines == "none" else _points(_properties(element)))
+    line = Line(element.get("id", ""))
+    if outlines != "none":
+        properties = _properties(element)
+        line.points, line.baseline = _points(properties), _baseline(properties) if outlines == "all" else ""
     line.right_to_left = element.get("dir", "rtl" if region.right_to_left else "") == "rtl"
     parts = list(below(element, WORDS))
     line.text = " ".join(map(_word_text, parts)) if parts else _own_text(element).replace("\n", " ").strip()
@@ -158,6 +199,15 @@ def _box(properties: _Properties) -> Box | None:
 def _points(properties: _Properties) -> str:
     box = _box(properties)
     return box.points if box else ""
+
+
+def _baseline(properties: _Properties) -> str:
+    """hOCR gives its slope, and its offset from the lower left corner of the box."""
+    box, terms = _box(properties), list(map(number, properties.get("baseline", "").split()))
+    if not box or len(terms) != 2 or terms[0] is None or terms[1] is None or "textangle" in properties:
+        return ""
+    start = box.bottom + terms[1]
+    return format_points([(box.left, start), (box.right, start + terms[0] * (box.right - box.left))])
 
 
 def _confidence(value: str | None) -> float | None:

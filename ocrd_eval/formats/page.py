@@ -10,12 +10,13 @@ from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region,
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.order import in_reading_order, stored_backwards
 from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
-from ocrd_eval.formats.values import number, valid_points
+from ocrd_eval.formats.values import number, valid_outline, valid_points
+from ocrd_eval.formats.vocabulary import region_kind
 
 _Part = TypeVar("_Part", bound=Segment)
 _Lineage = tuple[str, ...]
 
-_STRUCTURE_TYPE = re.compile(r"structure\s*\{[^}]*?\btype:\s*([^;}]+)")
+STRUCTURE_TYPE = re.compile(r"structure\s*\{[^}]*?\btype:\s*([^;}]*[^;}\s])")  # Transkribus, eScriptorium
 
 _INNER_REGIONS = "*[contains(name(), 'Region') or contains(name(), 'TableCell')]"
 _DIRECTION = "ancestor-or-self::*[@readingDirection][1]/@readingDirection"
@@ -34,9 +35,10 @@ _CELL = together(  # Transkribus has the place on the element itself
     f"{_ROLE}/@colSpan | @colSpan",
 )
 _MEMBER = together("@index", "@regionRef", "boolean(*)")
-_ANY_REGION = together("name()", "@id", f"boolean({_INNER_REGIONS})")
+_ANY_REGION = together("name()", "@id", f"boolean({_INNER_REGIONS})", "boolean(p:TextLine)")
 _BARE_REGION = together("p:TextEquiv/p:Unicode", "count(p:TextLine)", f"{_MORE_TEXT} or {_UPWARDS}")
-_REGION = together("@type", "@custom", "@primaryLanguage", "@orientation", _DIRECTION, _UPWARDS)
+_LANGUAGE = "@primaryLanguage | p:TextLine[1]/@primaryLanguage"
+_REGION = together("@type", "@custom", _LANGUAGE, "@orientation", _DIRECTION, _UPWARDS)
 _READING = together("@index", "@conf", "p:Unicode", "p:PlainText")
 _TEXT = ("p:TextEquiv/p:Unicode", "p:TextEquiv/@conf")
 _SEGMENT = together("@id", "@readingDirection", "p:Coords/@points", *_TEXT, _UNUSUAL)
@@ -46,7 +48,7 @@ _BARE_GLYPH = together(*_TEXT)
 
 def to_document(root: Any) -> Page:
     """The page below an element of lxml, with every level and nothing filled in."""
-    return PageReader.from_tree(root, words=True, outlines="all")
+    return PageReader.read_tree(root, words=True, outlines="all")[0]
 
 
 class PageReader(MarkupReader):
@@ -55,7 +57,7 @@ class PageReader(MarkupReader):
     ROOT = "PcGts"
     PREFIXED = ("p:Page/*", "p:Page/*/*", "p:Page/*/p:TextLine[not(p:TextEquiv)]/*")
 
-    def read(self, root: Node) -> Page:
+    def read(self, root: Node) -> list[Page]:
         elements = self.all(root, "p:Page")
         if not elements:
             raise InputError("the PAGE file has no Page element")
@@ -70,7 +72,7 @@ class PageReader(MarkupReader):
             page.orientation = number(orientation)
             page.border = self.outline(element, "p:Border/p:Coords")
             page.images = self.images(element)
-        return page
+        return [page]
 
     def references(self, group: Node, xpath: str = "*") -> Iterator[str]:
         """The region ids below a group of the ReadingOrder. Members of unordered groups have no index."""
@@ -84,8 +86,8 @@ class PageReader(MarkupReader):
     def regions(self, element: Node, lineage: _Lineage, parent: str) -> Iterator[tuple[Region, _Lineage]]:
         """The text regions at any depth, each with its own id and those of the regions around it."""
         for child in self.all(element, _INNER_REGIONS):
-            tag, name, holds_regions = self.fields(child, _ANY_REGION)
-            has_text = tag.endswith(("TextRegion", "TableCell"))
+            tag, name, holds_regions, holds_lines = self.fields(child, _ANY_REGION)
+            has_text = holds_lines == "true" or tag.endswith(("TextRegion", "TableCell"))  # kraken has lines in any
             if has_text:
                 region = self.bare_region(child, name) or self.region(child)
                 region.parent = parent
@@ -117,8 +119,8 @@ class PageReader(MarkupReader):
     def region(self, element: Node) -> Region:
         kind, custom, language, orientation, direction, upwards = self.fields(element, _REGION)
         region = self.segment(Region, element, direction == "right-to-left")
-        structure = _STRUCTURE_TYPE.search(custom)  # Transkribus, eScriptorium
-        region.kind = kind or (structure[1].strip() if structure else "")
+        structure = STRUCTURE_TYPE.search(custom)
+        region.kind = region_kind(kind or (structure[1] if structure else ""))
         region.language, region.orientation = language, number(orientation)
         region.lines = [self.line(line, region) for line in self.all(element, "p:TextLine")]
         if upwards == "true" and stored_backwards(region, axis=1):
@@ -128,7 +130,7 @@ class PageReader(MarkupReader):
     def line(self, element: Node, region: Region) -> Line:
         line = self.segment(Line, element, region.right_to_left)
         if self.outlines == "all" and self.holds(element, "p:Baseline"):
-            line.baseline = self.outline(element, "p:Baseline")
+            line.baseline = valid_points(self.points(element, "p:Baseline"))
         if self.words or not line.text.strip():
             # The order of right-to-left words may follow from their positions alone.
             read_word = self.word if self.outlines == "all" or line.right_to_left else self.bare_word
@@ -159,7 +161,7 @@ class PageReader(MarkupReader):
     def segment(self, level: type[_Part], element: Node, right_to_left: bool) -> _Part:
         """With what segments of all levels have."""
         name, direction, points, text, confidence, unusual = self.fields(element, _SEGMENT)
-        segment = level(name, text, valid_points(points), number(confidence))
+        segment = level(name, text, valid_outline(points), number(confidence))
         segment.right_to_left = direction == "right-to-left" if direction else right_to_left
         if unusual == "true":
             segment.points = self.outline(element, "p:Coords")
@@ -180,11 +182,14 @@ class PageReader(MarkupReader):
         return [reading for _, reading in sorted(ranked, key=itemgetter(0))]
 
     def outline(self, element: Node, xpath: str) -> str:
+        return valid_outline(self.points(element, xpath))
+
+    def points(self, element: Node, xpath: str) -> str:
         points = self.text(element, f"{xpath}/@points")
         if not points:  # before 2013, each point was an element
             corners = self.all(element, f"{xpath}[1]/p:Point")
             points = " ".join(self.text(corner, "concat(@x, ',', @y)") for corner in corners)
-        return valid_points(points)
+        return points
 
     def images(self, element: Node) -> list[DerivedImage]:
         return [

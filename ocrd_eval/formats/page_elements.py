@@ -1,30 +1,25 @@
 """Making PAGE elements agree with the segments of a document, in the order that the schema demands."""
 
-import re
 from collections.abc import Sequence
 
 from lxml import etree
 
 from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, TableCell, Word, Zone
+from ocrd_eval.formats.ids import Names
+from ocrd_eval.formats.page_annotations import moved_annotations
 from ocrd_eval.formats.page_upgrade import PC
+from ocrd_eval.formats.values import number, xml_safe
+from ocrd_eval.formats.vocabulary import REGION_KINDS, language_name
 from ocrd_eval.formats.xml import Element
 
 _TAGS = {Region: f"{PC}TextRegion", Line: f"{PC}TextLine", Word: f"{PC}Word", Glyph: f"{PC}Glyph"}
 _PART_TAGS = {Region: _TAGS[Line], Line: _TAGS[Word], Word: _TAGS[Glyph]}
 _AFTER_TEXT = {PC + name for name in ("TextStyle", "UserDefined", "Labels")}
-_REGION_KINDS = set(
-    "paragraph heading caption header footer page-number drop-capital credit floating signature-mark catch-word "
-    "marginalia footnote footnote-continued endnote TOC-entry list-label other".split()
-)
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def xml_safe(text: str) -> str:
-    return _NOT_XML.sub("\ufffd", text)
 
 
 def write_page(element: Element, page: Page, reordered: bool) -> None:
-    element.set("imageFilename", page.image_filename)
+    reordered |= _name_new_segments(element, page)
+    element.set("imageFilename", xml_safe(page.image_filename))
     element.set("imageWidth", str(page.width))
     element.set("imageHeight", str(page.height))
     _write_orientation(element, page.orientation)
@@ -34,13 +29,25 @@ def write_page(element: Element, page: Page, reordered: bool) -> None:
         _write_coords(_insert_after(element, "Border", "AlternativeImage") if border is None else border, page.border)
     elif border is not None:
         element.remove(border)
-    for name, value in {"primaryLanguage": page.language, "primaryScript": page.script}.items():
+    for name, value in {"primaryLanguage": language_name(page.language), "primaryScript": page.script}.items():
         if value:
             element.set(name, value)
     _write_regions(element, page.regions, _write_zones(element, page.zones))
     if page.regions and (reordered or element.find(f"{PC}ReadingOrder") is None):
         _write_order(element, page.regions)
-    _drop_dangling_references(element)
+
+
+def _name_new_segments(element: Element, page: Page) -> bool:
+    """A segment keeps its id unless that is invalid, or another's. Says whether a region's has changed."""
+    owners = {owner.get("id"): owner.tag for owner in element.iterfind(".//*[@id]")}
+    before = [region.id for region in page.regions]
+
+    def may_keep(segment: Segment) -> bool:
+        tag = f"{PC}{segment.kind}Region" if isinstance(segment, Zone) else _TAGS[type(segment)]
+        return owners.get(segment.id, tag) == tag
+
+    Names(owners).give(page, may_keep)
+    return before != [region.id for region in page.regions]
 
 
 def _write_zones(page: Element, zones: list[Zone]) -> dict[str, Element]:
@@ -61,23 +68,24 @@ def _write_role(element: Element, cell: TableCell) -> None:
 
 
 def _write_regions(page: Element, regions: list[Region], zones: dict[str, Element]) -> None:
-    unclaimed = _by_id(list(page.iter(_TAGS[Region])))
+    unclaimed = {element.get("id"): element for element in page.iter(_TAGS[Region])}
     for region in regions:
-        if unclaimed.get(region.id):
-            element = unclaimed[region.id].pop(0)
-        else:
+        if (element := unclaimed.pop(region.id, None)) is None:
             element = etree.SubElement(
                 zones.get(region.cell.table, page) if region.cell else page, _TAGS[Region], id=region.id
             )
             if region.cell:
                 _write_role(element, region.cell)
-            if region.kind in _REGION_KINDS:
+            if region.kind in REGION_KINDS:
                 element.set("type", region.kind)
+            elif region.kind:
+                element.set("custom", f"structure {{type:{xml_safe(region.kind)};}}")
+            if language := language_name(region.language):
+                element.set("primaryLanguage", language)
         _write_orientation(element, region.orientation)
         _write_segment(element, region)
-    for elements in unclaimed.values():
-        for element in elements:
-            element.getparent().remove(element)
+    for element in unclaimed.values():
+        element.getparent().remove(element)
 
 
 def _write_segment(element: Element, segment: Segment) -> None:
@@ -111,10 +119,8 @@ def _write_parts(element: Element, segment: Segment) -> None:
         position = element.index(children[0]) if children else _text_position(element)
         for child in children:
             element.remove(child)
-        known = _by_id(children)
-        children = [
-            known[part.id].pop(0) if known.get(part.id) else element.makeelement(tag, id=part.id) for part in parts
-        ]
+        known = {child.get("id"): child for child in children}
+        children = [known[part.id] if part.id in known else element.makeelement(tag, id=part.id) for part in parts]
         element[position:position] = children
     for child, part in zip(children, parts, strict=True):
         _write_segment(child, part)
@@ -123,6 +129,8 @@ def _write_parts(element: Element, segment: Segment) -> None:
 def _write_text(element: Element, segment: Segment) -> None:
     existing = list(element.iterchildren(f"{PC}TextEquiv"))
     readings = [Reading(segment.text, segment.confidence), *segment.alternatives]
+    if "offset:" in element.get("custom", ""):
+        _move_annotations(element, existing, segment.text)
     if len(existing) == len(readings) == 1:
         _write_reading(existing[0], readings[0])
         return
@@ -135,6 +143,13 @@ def _write_text(element: Element, segment: Segment) -> None:
         equiv = element.makeelement(f"{PC}TextEquiv", {"index": str(index + 1)} if segment.alternatives else None)
         element.insert(position + index, equiv)
         _write_reading(equiv, reading)
+
+
+def _move_annotations(element: Element, equivs: list[Element], text: str) -> None:
+    first = min(equivs, key=lambda equiv: number(equiv.get("index")) or 0, default=None)
+    old = "" if first is None else first.findtext(f"{PC}Unicode", "")
+    if old != text and (custom := moved_annotations(element.attrib.pop("custom"), old, xml_safe(text))):
+        element.set("custom", custom)
 
 
 def _write_reading(equiv: Element, reading: Reading) -> None:
@@ -189,17 +204,6 @@ def _write_order(page: Element, regions: list[Region]) -> None:
         etree.SubElement(group, f"{PC}RegionRefIndexed", index=str(index), regionRef=region.id)
 
 
-def _drop_dangling_references(page: Element) -> None:
-    """Relations may name words that are gone."""
-    for relations in page.findall(f"{PC}Relations"):
-        ids = set(page.xpath(".//@id"))
-        relations[:] = [
-            relation for relation in relations.iterchildren("*") if set(relation.xpath("*/@regionRef")) <= ids
-        ]
-        if not len(relations):
-            page.remove(relations)
-
-
 def _insert_after(parent: Element, name: str, *predecessors: str) -> Element:
     if not len(parent):
         return etree.SubElement(parent, PC + name)
@@ -207,11 +211,3 @@ def _insert_after(parent: Element, name: str, *predecessors: str) -> Element:
     element = parent.makeelement(PC + name)
     parent.insert(0 if last is None else parent.index(last) + 1, element)
     return element
-
-
-def _by_id(elements: list[Element]) -> dict[str, list[Element]]:
-    """Real files repeat ids."""
-    found: dict[str, list[Element]] = {}
-    for element in elements:
-        found.setdefault(element.get("id", ""), []).append(element)
-    return found

@@ -12,10 +12,14 @@ from lxml import etree
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
-from ocrd_eval.formats import xml
-from ocrd_eval.formats.page import to_document
-from ocrd_eval.formats.page_elements import write_page, xml_safe
+from ocrd_eval.formats import hocr, markup, plain, xml
+from ocrd_eval.formats.alto import AltoReader
+from ocrd_eval.formats.page import STRUCTURE_TYPE, to_document
+from ocrd_eval.formats.page_elements import write_page
+from ocrd_eval.formats.page_schema import conform
 from ocrd_eval.formats.page_upgrade import PC, new_root, upgraded
+from ocrd_eval.formats.values import xml_safe
+from ocrd_eval.formats.vocabulary import zone_kind
 from ocrd_eval.tool import description, version
 
 # The other entries of `custom` annotate text: they hold offsets into it, expansions and names.
@@ -29,15 +33,23 @@ class PageFile:
         self._order = [region.id for region in self.page.regions]
 
     @classmethod
-    def open(cls, path: Path, text: bool = True) -> PageFile:
-        """Without `text`, only the layout down to the lines is kept."""
-        root = xml.parse(path)
-        if xml.local_name(root) != "PcGts" or root.find("{*}Page") is None:
+    def open(cls, path: Path, text: bool = True, index: int | None = None) -> PageFile:
+        """PAGE, or ALTO or hOCR made into PAGE. Without `text`, only the layout down to the lines is kept.
+
+        `index` chooses among several pages in the file. If the page's `unit` is not the pixel, `rescale` it.
+        """
+        root, unit = markup.parse(plain.read_bytes(path), path), "pixel"
+        if xml.local_name(root) != "PcGts":
+            page = _page_of(root, path, index)
+            root, unit = cls.new(page).root, page.unit
+        elif root.find("{*}Page") is None:
             raise InputError(f"{path} is not a PAGE file")
         root = upgraded(root)
         if not text:
             _forget_text(root)
-        return cls(root)
+        file = cls(root)
+        file.page.unit = unit
+        return file
 
     @classmethod
     def new(cls, page: Page) -> PageFile:
@@ -48,9 +60,9 @@ class PageFile:
         return file
 
     def update(self, page: Page) -> None:
-        order = [region.id for region in page.regions]
-        write_page(self.root.find(f"{PC}Page"), page, reordered=order != self._order)
-        self.page, self._order = page, order
+        """Segments whose ids are missing or taken get new ones, also in `page`."""
+        write_page(self.root.find(f"{PC}Page"), page, reordered=[region.id for region in page.regions] != self._order)
+        self.page, self._order = page, [region.id for region in page.regions]
 
     def record(self, step: str, parameters: Mapping[str, object], kind: str = "") -> None:
         """Note a processing step as OCR-D does. `kind` is its name in OCR-D's list of steps."""
@@ -68,8 +80,8 @@ class PageFile:
     def to_bytes(self, file_id: str = "") -> bytes:
         if file_id:
             self.root.set("pcGtsId", file_id)
-        for changed in self._metadata().iterfind(f"{PC}LastChange"):
-            changed.text = _now()
+        _stamp(self._metadata())
+        conform(self.root)
         etree.indent(self.root, space=" ")
         return etree.tostring(self.root, encoding="UTF-8", xml_declaration=True)
 
@@ -81,18 +93,38 @@ class PageFile:
         if metadata is None:
             metadata = self.root.makeelement(f"{PC}Metadata")
             self.root.insert(0, metadata)
-            for name, text in {"Creator": "ocrd-eval", "Created": _now(), "LastChange": _now()}.items():
-                etree.SubElement(metadata, PC + name).text = text
+            _stamp(metadata)
         return metadata
 
 
-def _now() -> str:
-    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+def _page_of(root: xml.Element, path: Path, index: int | None) -> Page:
+    try:
+        is_alto = xml.local_name(root) == "alto"
+        pages = AltoReader.read_tree(root, True, "all") if is_alto else hocr.to_pages(root, True, "all")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    if index is None and len(pages) > 1:
+        raise InputError(f"{path} holds {len(pages)} pages where one is needed. Give a file for each page.")
+    return pages[index or 0]
+
+
+def _stamp(metadata: xml.Element) -> None:
+    now = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    for place, (name, text) in enumerate({"Creator": "ocrd-eval", "Created": now, "LastChange": now}.items()):
+        if (element := metadata.find(PC + name)) is None:
+            metadata.insert(place, element := metadata.makeelement(PC + name))
+            element.text = text
+        elif name == "LastChange":
+            element.text = now
 
 
 def _forget_text(root: xml.Element) -> None:
     holders = ["Word", "TextEquiv", "UserDefined", "Comments"]
     etree.strip_elements(root, etree.Comment, etree.PI, *(PC + name for name in holders), with_tail=False)
+    for region in root.iter(f"{PC}TextRegion"):  # eScriptorium has one for a picture too, where no lines are wanted
+        label = STRUCTURE_TYPE.search(region.get("custom", ""))
+        if label and (kind := zone_kind(label[1])) and region.find(f".//{PC}TextLine") is None:
+            region.tag = f"{PC}{kind}Region"
     for element in root.iterfind(".//*[@comments]"):
         if element.tag != f"{PC}AlternativeImage":
             del element.attrib["comments"]

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from pugixml import pugi
 
-from ocrd_eval.document import Outlines, Page
+from ocrd_eval.document import Outlines, Page, joined
 
 Node: TypeAlias = Any  # an XPathNode, since queries take three times as long to accept an XMLNode
 
@@ -17,13 +17,10 @@ _START = re.compile(
     \s* < (?P<prefix> (?:[A-Za-z]\w*:)? ) (?P<root> \w+ ) [\s>]""",
     re.VERBOSE,
 )
-_REFERENCE = re.compile(rb"&(?:amp|lt|gt|quot|apos|#0*[1-9]\d{0,6}|#x0*[1-9a-fA-F][0-9a-fA-F]{0,5});")
+_REFERENCE = re.compile(rb"&(?:amp|lt|gt|quot|apos|#0*(\d{1,7})|#x0*([0-9a-fA-F]{1,6}));")
 _TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
 _SEPARATOR = "\x1f"  # not allowed in XML
 _CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
-
-# Once glibc has freed a block this large, it stops handing each file's memory back to the system. That saves 40%.
-bytes(16_000_000)
 
 
 class MarkupReader:
@@ -36,37 +33,42 @@ class MarkupReader:
         self.prefix, self.words, self.outlines = prefix, words, outlines
         self.queries = _queries(prefix)
 
-    def read(self, root: Node) -> Page:
+    def read(self, root: Node) -> list[Page]:
         raise NotImplementedError
 
     @classmethod
-    def from_bytes(cls, content: bytes, words: bool, outlines: Outlines) -> Page | None:
+    def read_bytes(cls, content: bytes, words: bool, outlines: Outlines) -> list[Page] | None:
         """Only for UTF-8 without a DTD that shows no fault. Any other file is for lxml to read or to refuse."""
         start = _START.match(content)
-        if not start or start["root"].decode() != cls.ROOT or b"\0" in content or _has_unknown_reference(content):
+        if not start or start["root"].decode() != cls.ROOT or not (document := _checked(content)):
             return None
-        reader, document = cls(start["prefix"].decode(), words, outlines), _parse(content)
-        if not document or document.document_element().next_sibling() or reader.mixes_prefixes(_root(document)):
-            return None
+        reader = cls(start["prefix"].decode(), words, outlines)
         try:
-            page = reader.read(_root(document))
-        except (ValueError, RecursionError):  # such as bytes that are not UTF-8
+            return None if reader.mixes_prefixes(_root(document)) else reader.read(_root(document))
+        except (ValueError, RecursionError):
             return None
-        text = "".join([segment.text for segment in page.walk()]).encode()
-        return page if len(text.translate(None, _CONTROLS)) == len(text) else None
 
     @classmethod
-    def from_tree(cls, root: Any, words: bool, outlines: Outlines) -> Page:
+    def read_tree(cls, root: Any, words: bool, outlines: Outlines) -> list[Page]:
         """From an element of lxml."""
         from lxml import etree
 
         content = etree.tostring(root, encoding="utf-8", with_tail=False)
-        if page := cls.from_bytes(content, words, outlines):
-            return page
+        if pages := cls.read_bytes(content, words, outlines):
+            return pages
         document = _parse(_TAG_PREFIX.sub(rb"<\1", content))
         if not document:  # lxml wrote it, so it is well-formed
             raise MemoryError
         return cls("", words, outlines).read(_root(document))
+
+    @classmethod
+    def from_bytes(cls, content: bytes, words: bool, outlines: Outlines) -> Page | None:
+        pages = cls.read_bytes(content, words, outlines)
+        return joined(pages) if pages else None
+
+    @classmethod
+    def from_tree(cls, root: Any, words: bool, outlines: Outlines) -> Page:
+        return joined(cls.read_tree(root, words, outlines))
 
     def mixes_prefixes(self, root: Node) -> bool:
         foreign = f"[not(starts-with(name(), '{self.prefix}'))]" if self.prefix else "[contains(name(), ':')]"
@@ -119,8 +121,43 @@ def _root(document: Any) -> Node:
     return pugi.XPathNode(document.document_element())
 
 
-def _has_unknown_reference(content: bytes) -> bool:
+def tolerated(content: bytes) -> bytes | None:
+    """A PAGE or ALTO file as pugixml understands it, if the readers here accept it. This keeps lxml from refusing it.
+
+    What they let pass cannot change the text: a repeated attribute, a raw < in a value, two hyphens in a comment.
+    """
+    start = _START.match(content)
+    if not start or start["root"] not in (b"PcGts", b"alto") or not (document := _checked(content)):
+        return None
+    writer = pugi.BytesWriter()
+    document.save(writer, flags=pugi.FORMAT_RAW, encoding=pugi.ENCODING_UTF8)
+    return writer.getvalue()
+
+
+def _checked(content: bytes) -> Any:
+    """The document, unless it has a fault that could change a text. This does not depend on what is read from it."""
+    if _has_bad_character(content) or _has_bad_reference(content):
+        return None
+    document = _parse(content)
+    return document if document and not document.document_element().next_sibling() else None
+
+
+def _has_bad_character(content: bytes) -> bool:
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        return True
+    return "\ufffe" in text or "\uffff" in text or any(map(content.__contains__, _CONTROLS))
+
+
+def _has_bad_reference(content: bytes) -> bool:
     position = content.find(b"&")
-    while position >= 0 and _REFERENCE.match(content, position):
+    while position >= 0:
+        if not (reference := _REFERENCE.match(content, position)):
+            return True
+        if reference.lastindex:
+            code = int(reference[1]) if reference[1] else int(reference[2], 16)
+            if not (code in (9, 10, 13) or 0x20 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or 0 < code >> 16 < 17):
+                return True
         position = content.find(b"&", position + 1)
-    return position >= 0
+    return False

@@ -10,7 +10,7 @@ from lxml import etree
 from ocrd_eval.document import Box, Line, Page, Word
 from ocrd_eval.formats import alto, hocr
 from ocrd_eval.formats.markup import read_root
-from ocrd_eval.formats.page_elements import xml_safe
+from ocrd_eval.formats.values import xml_safe
 from ocrd_eval.formats.xml import Element, local_name, namespace
 
 
