@@ -61,6 +61,15 @@ class DerivedImage(NamedTuple):
     features: tuple[str, ...]
 
 
+class ProcessingStep(NamedTuple):
+    """What a page's file records of one program that has worked on it."""
+
+    kind: str  # such as recognition/text-recognition
+    software: str
+    version: str = ""
+    model: str = ""
+
+
 @dataclass(slots=True)
 class Segment:
     """What regions, lines, words and glyphs share. Parts are in reading order, also in right-to-left text."""
@@ -174,6 +183,19 @@ class Page:
     script: str = ""  # as PAGE names it, such as "Latn - Latin"
     zones: list[Zone] = field(default_factory=list)
     unit: str = "pixel"  # of the size and all positions; ALTO may count in "mm10" or "inch1200"
+    partial: bool = False  # only its lines are known, and nothing of the rest of the page
+    history: Sequence[ProcessingStep] = ()
+
+    @property
+    def text(self) -> str:
+        """The lines in reading order. A region's own text stands in where it has no lines with text, nor regions."""
+        parents = {region.parent for region in self.regions} - {""}
+        texts = [
+            [text for line in region.lines if (text := line.text or line.joined_parts())]
+            or ([] if region.id in parents else [region.text])
+            for region in self.regions
+        ]
+        return "\n".join(text for lines in texts for text in lines if text)
 
     def rescale(self, width: int, height: int) -> None:
         """Make the size and all positions those on an image of so many pixels."""

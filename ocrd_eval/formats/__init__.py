@@ -137,11 +137,11 @@ def _markup_pages(
 def _parsed(content: bytes, path: Path | str, encoding: str | None, words: bool, outlines: Outlines) -> list[Page]:
     if len(content) in _WITHOUT_LXML:
         for reader in _quick_readers():
-            if page := reader.from_bytes(content, words, outlines):
-                return [page]
-    from ocrd_eval.formats.markup import to_document
+            if pages := reader.read_bytes(content, words, outlines):
+                return pages
+    from ocrd_eval.formats.markup import to_pages
 
-    return [to_document(content, path, encoding, words, outlines)]
+    return to_pages(content, path, encoding, words, outlines)
 
 
 @cache

@@ -7,14 +7,14 @@ from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, TableCel
 from ocrd_eval.formats.order import in_reading_order
 from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
 from ocrd_eval.formats.values import number, valid_outline, valid_points
-from ocrd_eval.formats.vocabulary import region_kind, zone_kind
+from ocrd_eval.formats.vocabulary import REGION_KINDS, region_kind, zone_kind
 
 EXTENT = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
 _CELL_OVERLAP = 0.25  # of a cell's side: neighbours that overlap by less are still in different rows or columns
 
 _PAGE = together("@WIDTH", "@HEIGHT", "@LANG", "@ROTATION")
-_BLOCK = together("@ID", "@LANG | @language", "@TAGREFS", "@BASEDIRECTION", "@ROTATION")
+_BLOCK = together("@ID", "@LANG | @language", "@TAGREFS", "@BASEDIRECTION", "@ROTATION", "../@TYPE")
 _ZONE = together("name()", "@ID", "@TYPE", "@TAGREFS")
 _LINE = together("@ID", "@BASEDIRECTION", "@BASELINE", "p:HYP/@CONTENT")
 _WORD = together("@ID", "@CONTENT", "@WC", "boolean(*)")
@@ -71,9 +71,9 @@ class AltoReader(MarkupReader):
         return next((self.labels[tag] for tag in tags.split() if tag in self.labels), "")
 
     def region(self, block: Node) -> Region:
-        name, language, tags, direction, rotation = self.fields(block, _BLOCK)
+        name, language, tags, direction, rotation, outer_type = self.fields(block, _BLOCK)
         region = Region(name, language=language, right_to_left=direction == "rtl", orientation=number(rotation))
-        region.kind = region_kind(self.label(tags))
+        region.kind = region_kind(self.label(tags)) or (outer_type if outer_type in REGION_KINDS else "")
         region.points = self.outline(block) if self.outlines != "none" else ""
         region.lines = [self.line(line, region) for line in self.all(block, "p:TextLine")]
         region.text = region.joined_parts()

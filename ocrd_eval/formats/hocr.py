@@ -27,8 +27,10 @@ ZONE_CLASSES = {
     "Noise": "ocr_noise",
     "Maths": "ocr_math",
     "Chem": "ocr_chem",
+    "Table": "ocr_table",
 }
 _ZONE_KINDS = {name: kind for kind, name in ZONE_CLASSES.items()}
+_ZONES = etree.XPath("(* | */*)[{}]".format(" or ".join(f"@class='{name}'" for name in _ZONE_KINDS)))
 
 _Properties = dict[str, str]  # of a title, such as bbox 0 0 10 20; x_wconf 95
 
@@ -69,10 +71,6 @@ def _numbered_entity(match: re.Match[bytes]) -> bytes:
     return b"&#%d;" % code if code else match[0]
 
 
-def to_document(root: Element, words: bool, outlines: Outlines) -> Page:
-    return joined(to_pages(root, words, outlines))
-
-
 def to_pages(root: Element, words: bool, outlines: Outlines) -> list[Page]:
     """A line outside every ocr_page belongs to the page of the line before it."""
     pages = {sheet: _page(sheet, outlines) for sheet in below(root, _PAGES)}
@@ -99,9 +97,9 @@ def _page(sheet: Element, outlines: Outlines) -> Page:
     properties = _properties(sheet)
     box = _box(properties) or Box(0, 0, 0, 0)
     page = Page([], properties.get("image", "").strip().strip('"'), box.right, box.bottom)
-    for element in sheet.iterchildren("*") if outlines != "none" else ():
-        if kind := _ZONE_KINDS.get(element.get("class", "")):
-            page.zones.append(Zone(element.get("id", ""), points=_points(_properties(element)), kind=kind))
+    for element in _ZONES(sheet) if outlines != "none" else ():
+        kind = _ZONE_KINDS[element.get("class")]
+        page.zones.append(Zone(element.get("id", ""), points=_points(_properties(element)), kind=kind))
     return page
 
 

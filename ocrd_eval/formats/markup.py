@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ocrd_eval.document import Outlines, Page
+from ocrd_eval.document import Outlines, Page, joined
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import hocr, xml
 from ocrd_eval.formats.alto import AltoReader
@@ -25,10 +25,18 @@ def parse(content: bytes, path: Path | str, encoding: str | None = None) -> xml.
     return root
 
 
-def to_document(
+def to_pages(
     content: bytes, path: Path | str, encoding: str | None, words: bool, outlines: Outlines = "all"
-) -> Page:
-    root = parse(content, path, encoding)
+) -> list[Page]:
+    return pages_below(parse(content, path, encoding), path, words, outlines)
+
+
+def to_document(content: bytes, path: Path | str, encoding: str | None, words: bool) -> Page:
+    """All pages as one."""
+    return joined(to_pages(content, path, encoding, words))
+
+
+def pages_below(root: xml.Element, path: Path | str, words: bool = True, outlines: Outlines = "all") -> list[Page]:
     try:
         return read_root(root, words, outlines)
     except InputError as error:
@@ -37,6 +45,6 @@ def to_document(
         raise xml.too_large(path) from None
 
 
-def read_root(root: xml.Element, words: bool = True, outlines: Outlines = "all") -> Page:
+def read_root(root: xml.Element, words: bool = True, outlines: Outlines = "all") -> list[Page]:
     reader = {"PcGts": PageReader, "alto": AltoReader}.get(xml.local_name(root))
-    return reader.from_tree(root, words, outlines) if reader else hocr.to_document(root, words, outlines)
+    return reader.read_tree(root, words, outlines) if reader else hocr.to_pages(root, words, outlines)

@@ -6,7 +6,19 @@ from math import inf
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, TableCell, Word, Zone
+from ocrd_eval.document import (
+    DerivedImage,
+    Glyph,
+    Line,
+    Page,
+    ProcessingStep,
+    Reading,
+    Region,
+    Segment,
+    TableCell,
+    Word,
+    Zone,
+)
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.order import in_reading_order, stored_backwards
 from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
@@ -16,6 +28,7 @@ from ocrd_eval.formats.vocabulary import region_kind
 _Part = TypeVar("_Part", bound=Segment)
 _Lineage = tuple[str, ...]
 
+PARTIAL_MARK = "ocrd-eval:only-confirmed-lines"
 STRUCTURE_TYPE = re.compile(r"structure\s*\{[^}]*?\btype:\s*([^;}]*[^;}\s])")  # Transkribus, eScriptorium
 
 _INNER_REGIONS = "*[contains(name(), 'Region') or contains(name(), 'TableCell')]"
@@ -33,6 +46,9 @@ _CELL = together(  # Transkribus has the place on the element itself
     f"{_ROLE}/@columnIndex | @col",
     f"{_ROLE}/@rowSpan | @rowSpan",
     f"{_ROLE}/@colSpan | @colSpan",
+)
+_STEP = together(
+    "@name", "@value", "p:Labels[@externalId = 'version']/p:Label/@value", "p:Labels/p:Label[@type = 'model']/@value"
 )
 _MEMBER = together("@index", "@regionRef", "boolean(*)")
 _ANY_REGION = together("name()", "@id", f"boolean({_INNER_REGIONS})", "boolean(p:TextLine)")
@@ -66,6 +82,10 @@ class PageReader(MarkupReader):
         self.zones: list[Zone] = []
         regions = in_reading_order(self.regions(element, (), ""), listed, itemgetter(1))
         page = Page([region for region, _ in regions], zones=self.zones)
+        page.partial = self.holds(root, f"p:Metadata/p:MetadataItem[@value = '{PARTIAL_MARK}']")
+        if self.outlines == "all":
+            steps = self.all(root, "p:Metadata/p:MetadataItem[@type = 'processingStep']")
+            page.history = tuple(ProcessingStep(*self.fields(step, _STEP)) for step in steps)
         if self.outlines != "none":
             page.image_filename, width, height, orientation, page.language, page.script = self.fields(element, _PAGE)
             page.width, page.height = int(number(width) or 0), int(number(height) or 0)

@@ -12,8 +12,7 @@ from lxml import etree
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
-from ocrd_eval.formats import hocr, markup, plain, xml
-from ocrd_eval.formats.alto import AltoReader
+from ocrd_eval.formats import markup, plain, xml
 from ocrd_eval.formats.page import STRUCTURE_TYPE, to_document
 from ocrd_eval.formats.page_elements import write_page
 from ocrd_eval.formats.page_schema import conform
@@ -98,11 +97,7 @@ class PageFile:
 
 
 def _page_of(root: xml.Element, path: Path, index: int | None) -> Page:
-    try:
-        is_alto = xml.local_name(root) == "alto"
-        pages = AltoReader.read_tree(root, True, "all") if is_alto else hocr.to_pages(root, True, "all")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    pages = markup.pages_below(root, path)
     if index is None and len(pages) > 1:
         raise InputError(f"{path} holds {len(pages)} pages where one is needed. Give a file for each page.")
     return pages[index or 0]

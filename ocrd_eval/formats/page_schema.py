@@ -35,25 +35,19 @@ def conform(root: Element) -> None:
     for _ in range(_ROUNDS):
         if validator.validate(root):
             return
-        faults = [
-            (root.getroottree().xpath(fault.path, namespaces=_prefixes(root)), fault) for fault in validator.error_log
-        ]
-        for elements, fault in faults:
-            for element in elements:
+        prefixes = {each.prefix: etree.QName(each).namespace for each in root.iter("*") if each.prefix}
+        for fault in validator.error_log:
+            for element in root.xpath(fault.path, namespaces=prefixes):
                 _mend_value(element, fault.message)
         mend_ids(root)
         _arrange(root)
         _drop_dangling_references(root)
 
 
-def _prefixes(root: Element) -> dict[str, str]:
-    return {prefix: uri for prefix, uri in root.nsmap.items() if prefix}
-
-
 def _mend_value(element: Element, message: str) -> None:
     """What the validator names is put right where its meaning is known, and else removed."""
     name = message.partition("', attribute '")[2].partition("'")[0]
-    if name in element.attrib and name not in ("id", "points"):
+    if name not in ("", "id", "points") and name in element.attrib:
         value = element.attrib.pop(name)
         if name == "type" and element.tag == f"{PC}TextRegion":
             if (kind := region_kind(value)) != value:

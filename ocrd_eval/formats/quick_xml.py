@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from pugixml import pugi
 
-from ocrd_eval.document import Outlines, Page, joined
+from ocrd_eval.document import Outlines, Page
 
 Node: TypeAlias = Any  # an XPathNode, since queries take three times as long to accept an XMLNode
 
@@ -19,6 +19,8 @@ _START = re.compile(
 )
 _REFERENCE = re.compile(rb"&(?:amp|lt|gt|quot|apos|#0*(\d{1,7})|#x0*([0-9a-fA-F]{1,6}));")
 _TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
+_DECLARED_PREFIX = re.compile(rb"xmlns:([\w.-]+)")
+_NOT_IN_NAMES = re.compile("[^A-Za-z0-9_:.À-ÖØ-öø-ÿ-]")
 _SEPARATOR = "\x1f"  # not allowed in XML
 _CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 
@@ -60,15 +62,6 @@ class MarkupReader:
         if not document:  # lxml wrote it, so it is well-formed
             raise MemoryError
         return cls("", words, outlines).read(_root(document))
-
-    @classmethod
-    def from_bytes(cls, content: bytes, words: bool, outlines: Outlines) -> Page | None:
-        pages = cls.read_bytes(content, words, outlines)
-        return joined(pages) if pages else None
-
-    @classmethod
-    def from_tree(cls, root: Any, words: bool, outlines: Outlines) -> Page:
-        return joined(cls.read_tree(root, words, outlines))
 
     def mixes_prefixes(self, root: Node) -> bool:
         foreign = f"[not(starts-with(name(), '{self.prefix}'))]" if self.prefix else "[contains(name(), ':')]"
@@ -122,16 +115,31 @@ def _root(document: Any) -> Node:
 
 
 def tolerated(content: bytes) -> bytes | None:
-    """A PAGE or ALTO file as pugixml understands it, if the readers here accept it. This keeps lxml from refusing it.
+    """A PAGE or ALTO file that the readers here accept, made well-formed: no command may refuse what another reads.
 
     What they let pass cannot change the text: a repeated attribute, a raw < in a value, two hyphens in a comment.
     """
     start = _START.match(content)
     if not start or start["root"] not in (b"PcGts", b"alto") or not (document := _checked(content)):
         return None
+    declared = {"", "xml", "xmlns", *(name.decode() for name in _DECLARED_PREFIX.findall(content))}
+    for found in document.select_nodes("//*"):
+        element, seen = found.node(), set()
+        element.set_name(_well_formed(element.name(), declared))
+        for attribute in list(element.attributes()):
+            if (name := _well_formed(attribute.name(), declared)) in seen:
+                element.remove_attribute(attribute)
+            else:
+                attribute.set_name(name)
+                seen.add(name)
     writer = pugi.BytesWriter()
     document.save(writer, flags=pugi.FORMAT_RAW, encoding=pugi.ENCODING_UTF8)
     return writer.getvalue()
+
+
+def _well_formed(name: str, declared: set[str]) -> str:
+    prefix, _, local = name.rpartition(":")
+    return _NOT_IN_NAMES.sub("_", name if prefix in declared else local)
 
 
 def _checked(content: bytes) -> Any:

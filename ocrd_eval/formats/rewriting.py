@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from ocrd_eval.document import Box, Line, Page, Word
+from ocrd_eval.document import Box, Line, Page, Word, joined
 from ocrd_eval.formats import alto, hocr
 from ocrd_eval.formats.markup import read_root
 from ocrd_eval.formats.values import xml_safe
@@ -33,7 +33,7 @@ class _Editor(ABC):
             element.set(self.id_attribute, str(number))
 
     def update(self, change: Callable[[Page], Page]) -> None:
-        page = read_root(self.root)
+        page = joined(read_root(self.root))
         self.old = {segment.id: segment for line in page.lines for segment in (line, *line.words)}
         lines = change(page).lines
         # All copies are made before anything is edited.

@@ -1,6 +1,6 @@
 """Parsing XML that comes from anywhere."""
 
-import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -30,23 +30,12 @@ def parse_bytes(content: bytes, path: Path | str) -> Element:
     except etree.XMLSyntaxError as error:
         if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
             raise too_large(path) from error
-        if "depth" not in error.msg and (root := _as_read_quickly(content)) is not None:
-            return root
+        from ocrd_eval.formats.quick_xml import tolerated
+
+        if mended := tolerated(content):
+            with suppress(etree.XMLSyntaxError):
+                return etree.fromstring(mended, parser)
         raise InputError(f"{path} is not well-formed XML: {error.msg}") from error
-
-
-def _as_read_quickly(content: bytes) -> Element | None:
-    """So that no file is accepted by one command and refused by another."""
-    from ocrd_eval.formats.quick_xml import tolerated
-
-    if not (content := tolerated(content) or b""):
-        return None
-    root = etree.fromstring(content, etree.XMLParser(recover=True))
-    for element in root.iter("*"):  # undeclared prefixes would be written again
-        element.tag = re.sub(r"(?<![^}])[^{}:]+:", "", element.tag)
-        for name in [name for name in element.attrib if ":" in name.rpartition("}")[2]]:
-            etree.strip_attributes(element, name)
-    return root
 
 
 def too_large(path: Path | str) -> InputError:

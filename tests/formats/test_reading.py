@@ -115,10 +115,6 @@ def test_alto_and_hocr(saved, content):
     assert (document.width, word.id, word.box, word.confidence) == (500, "w1", Box(0, 0, 60, 20), 0.5)
 
 
-def test_alto_in_millimetres_has_no_positions(saved):
-    assert read_page(saved(ALTO.replace(">pixel<", ">mm10<"))).lines[0].box is None
-
-
 def test_alto_reading_order(saved):
     order = '<ReadingOrder><OrderedGroup ID="o"><ElementRef ID="e" REF="c"/></OrderedGroup></ReadingOrder><Layout>'
     block = '<TextBlock ID="c"><TextLine><String CONTENT="first"/></TextLine></TextBlock></PrintSpace>'

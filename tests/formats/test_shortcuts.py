@@ -1,4 +1,4 @@
-"""Reading without lxml, and reading the text alone, give what the long way gives."""
+"""The quick reader finds what OCR-D core's parser finds, and accepts the files that every other command accepts."""
 
 import re
 
@@ -6,10 +6,13 @@ import pytest
 from formats.markup_samples import PAGE_NAMESPACE, element, equiv, one_line, page
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
+from ocrd_models.ocrd_page import parseString
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.formats import markup, page_text, read_text
+from ocrd_eval.formats import page_text, read_text
 from ocrd_eval.formats.page import PageReader
+from ocrd_eval.formats.page_file import PageFile
 
 LEVELS = ["auto", "region", "line"]
 
@@ -47,16 +50,16 @@ members = st.recursive(
 
 
 def quick(content, level):
-    return page_text(PageReader.from_bytes(content, words=False, outlines="none"), level)
+    return page_text(PageReader.read_bytes(content, words=False, outlines="none")[0], level)
 
 
 def full(content, level):
-    return page_text(markup.to_document(content, "a.xml", None, words=False), level)
+    return page_text(PageReader.read_bytes(content, words=True, outlines="all")[0], level)
 
 
 @settings(max_examples=150)
 @given(joined(members, 3), regions, st.booleans())
-def test_both_ways_agree(order, body, prefixed):
+def test_text_alone_is_the_text_of_the_whole_page(order, body, prefixed):
     content = page(f"<ReadingOrder><OrderedGroup>{order}</OrderedGroup></ReadingOrder>{body}")
     if prefixed:
         content = re.sub(r"<(/?)(?=\w\w)", r"<\1pc:", content).replace("xmlns=", "xmlns:pc=")
@@ -65,7 +68,7 @@ def test_both_ways_agree(order, body, prefixed):
 
 
 def readings(content, outlines):
-    return [(each.text, each.confidence) for each in PageReader.from_bytes(content, True, outlines).walk()]
+    return [(each.text, each.confidence) for each in PageReader.read_bytes(content, True, outlines)[0].walk()]
 
 
 @given(lines, st.sampled_from(["Page", "TextLine", "Word"]))
@@ -75,10 +78,63 @@ def test_words_without_outlines_read_the_same(body, turned):
     assert readings(content, "lines") == readings(content, "all")
 
 
-def test_real_pages_take_the_shortcut(book):
+def as_core_reads(segment):
+    """The lowest index is preferred, as OCR-D's spec says."""
+    first = min(segment.TextEquiv, key=lambda each: each.index or 0, default=None)
+    parts = next((getattr(segment, name) for name in ("TextLine", "Word", "Glyph") if hasattr(segment, name)), [])
+    text, confidence = (first.Unicode or "", first.conf) if first else ("", None)
+    return segment.id, text, confidence, segment.Coords.points, list(map(as_core_reads, parts))
+
+
+def as_we_read(segment):
+    return segment.id, segment.text, segment.confidence, segment.points, list(map(as_we_read, segment.parts))
+
+
+def assert_core_agrees(content):
+    theirs = parseString(content, silence=True).Page
+    [ours] = PageReader.read_bytes(content, words=True, outlines="all")
+    regions = {region.id: as_core_reads(region) for region in theirs.get_AllRegions(classes=["Text"])}
+    assert {region.id: as_we_read(region) for region in ours.regions} == regions
+    listed = [region.id for region in theirs.get_AllRegions(classes=["Text"], order="reading-order-only")]
+    if theirs.ReadingOrder:
+        assert [region.id for region in ours.regions if region.id in listed] == listed
+    assert (ours.image_filename, ours.width, ours.height) == (
+        theirs.imageFilename,
+        theirs.imageWidth,
+        theirs.imageHeight,
+    )
+    texts = [line[1] for region in ours.regions for line in regions[region.id][-1] if line[1].strip()]
+    assert quick(content, "line") == "\n".join(texts)
+
+
+@st.composite
+def valid_pages(draw):
+    texts, numbers = st.text("aü<&\"' \u017f\U0001d504", min_size=1, max_size=4), iter(range(1000))
+
+    def segments(tags):
+        found = {}
+        for _ in range(draw(st.integers(0, 2)) if tags else 0):
+            ranks = draw(st.permutations(range(1, draw(st.integers(1, 3)))))
+            own = "".join(equiv(draw(texts), f'index="{rank}" conf="0.{rank}"') for rank in ranks)
+            name = f"s{next(numbers)}"
+            found[name] = element(tags[0], name, inner="".join(segments(tags[1:]).values()) + own, left=len(found))
+        return found
+
+    regions = segments(["TextRegion", "TextLine", "Word", "Glyph"])
+    order = enumerate(draw(st.permutations(list(regions))))
+    members = draw(st.permutations([f'<RegionRefIndexed index="{at}" regionRef="{name}"/>' for at, name in order]))
+    listed = f'<ReadingOrder><OrderedGroup id="o">{"".join(members)}</OrderedGroup></ReadingOrder>' * bool(members)
+    return page(listed + "".join(regions.values())).encode()
+
+
+@given(valid_pages())
+def test_core_reads_the_same(content):
+    assert_core_agrees(content)
+
+
+def test_core_reads_real_pages_the_same(book):
     for path in (book("aepidisp") / "OCR-D-GT-PAGE").iterdir():
-        for level in LEVELS:
-            assert quick(path.read_bytes(), level) == full(path.read_bytes(), level)
+        assert_core_agrees(path.read_bytes())
 
 
 @pytest.mark.parametrize("tag", ["TextRegion", "TextLine", "TextEquiv"])
@@ -107,11 +163,25 @@ GOOD = one_line("Mühle & Rad").replace("</Page>", " " * 9000 + "</Page>").encod
         GOOD.replace(b"Rad", b"\x0c"),
         GOOD.replace("ü".encode(), b"\xfc"),
         GOOD.replace(b'id="l"', b"id=l"),
+        GOOD.replace(b"a.png", b"\xfc.png"),
+        GOOD.replace(b"a.png", b"&#2;.png"),
+        GOOD.replace(b"a.png", b"\x02.png"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_broken_xml_is_still_refused(tmp_path, content):
     assert quick(GOOD, "auto") == "Mühle & Rad"
     (tmp_path / "a.xml").write_bytes(content)
     with pytest.raises(InputError, match="a.xml is not well-formed"):
         read_text(tmp_path / "a.xml")
+
+
+@pytest.mark.parametrize("padding", [0, 9000])
+@pytest.mark.parametrize(
+    "fault", ['id="l" id="m"', 'id="l" comments="a<b"', 'id="l" x:y="z"', 'id="l"><!-- a -- b --><x:y/><z></z']
+)
+def test_harmless_faults_pass_at_every_size_and_door(tmp_path, fault, padding):
+    (tmp_path / "a.xml").write_text(one_line("a & b").replace('id="l"', fault) + " " * padding)
+    assert read_text(tmp_path / "a.xml") == "a & b"
+    PageFile.open(tmp_path / "a.xml").save(tmp_path / "b.xml")
+    assert etree.parse(tmp_path / "b.xml").find(".//{*}TextLine").get("id") == "l"
