@@ -7,7 +7,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 MODELS := eng deu fra lat frk script-frak script-latn osd
 PACKAGES := git python3-venv libmagic1 libfribidi0 fontconfig tesseract-ocr $(addprefix tesseract-ocr-,$(MODELS))
-TEST_PACKAGES := chromium libatomic1 time fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
+TEST_PACKAGES := chromium libatomic1 time poppler-utils qpdf fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
 	$(addprefix tesseract-ocr-,rus hin ara heb chi-sim)
 IMAGE_ARGUMENTS := --build-arg VCS_REF=$$(git rev-parse --short HEAD) --build-arg BUILD_DATE=$$(date -u +%FT%TZ) \
 	--build-arg VCS_URL=$$(sed -n 's/.*"git_url": "\(.*\)",/\1/p' ocrd-tool.json)

@@ -1,31 +1,241 @@
-"""Comparing OCR with ground truth, from paths to a result."""
+"""The verbs. Each takes the options of its command as keywords, and imports what it needs when it is called.
+
+Bad input raises InputError. A page that fails is named in the result's `failed`, and the others are finished.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args, overload
 
-from ocrd_eval.document import Level
+from ocrd_eval.align.clusters import job
+from ocrd_eval.document import Level, Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.evaluation.breakdown import Breakdown, conclude
-from ocrd_eval.evaluation.rates import as_profile
-from ocrd_eval.evaluation.result import Result, ScoredPage
-from ocrd_eval.evaluation.scoring import Settings, score_page
-from ocrd_eval.files import Location
-from ocrd_eval.inputs.pairing import Pairing, pair_pages
-from ocrd_eval.normalization import Profile
-from ocrd_eval.parallel import Failure, spread
+from ocrd_eval.files import Location, write_atomically
+from ocrd_eval.inputs.outputs import Targets, guard_outputs
+from ocrd_eval.inputs.pairing import Side, Sides, voter_names
+from ocrd_eval.normalization import Profile, load_profile
 from ocrd_eval.progress import Progress, unwatched
-from ocrd_eval.report.reporting import html_report
+from ocrd_eval.resources import CORRECTORS, WEIGHTS, find_resource
 
-FAILURES_NAMED = 10
+if TYPE_CHECKING:
+    from ocrd_eval.batch.run import RunResult
+    from ocrd_eval.correction.files import CorrectionResult
+    from ocrd_eval.estimation.estimates import Estimates
+    from ocrd_eval.evaluation.result import Result
+    from ocrd_eval.report.standalone import Standalone
+    from ocrd_eval.voting.audit import VoteResult
+
+
+class NormalizationResult(NamedTuple):
+    written: list[Path]
+    failed: dict[str, str]
+
+
+class EstimateResult(NamedTuple):
+    estimates: Estimates
+    systems: list[str]  # the first is the one in question
+    signature: str
+    failed: dict[str, str]
+
+    def report(self) -> Standalone:
+        from ocrd_eval.report.estimates import estimate_report
+
+        return estimate_report(*self)
+
+
+def run(
+    *sources: Location,
+    output: Location,
+    progress: Progress = unwatched,
+    on_failure: Callable[[str, str], None] = lambda name, message: None,
+    **options: Any,
+) -> RunResult:
+    """Take books from scans to text and a report. `options` are the fields of RunOptions."""
+    from ocrd_eval.batch.options import RunOptions
+    from ocrd_eval.batch.run import run_books
+
+    with job():
+        return run_books(sources, output, RunOptions(**options), progress, on_failure)
+
+
+@overload
+def normalize(source: str, profile: Location | Profile = ...) -> str: ...
+@overload
+def normalize(source: Page, profile: Location | Profile = ...) -> Page: ...
+@overload
+def normalize(
+    source: Location, profile: Location | Profile = ..., *, output: Location, **options: Any
+) -> NormalizationResult: ...
+def normalize(  # type: ignore[misc]
+    source: Location | Page,
+    profile: Location | Profile = "default",
+    *,
+    output: Location | None = None,
+    overwrite: bool = False,
+    encoding: str | None = None,
+    jobs: int = 1,
+    progress: Progress = unwatched,
+) -> str | Page | NormalizationResult:
+    """A string gives a string, and a page a page. With `output`, the source is a file or a folder."""
+    from ocrd_eval.normalization import normalize_page
+    from ocrd_eval.normalization.files import normalize_file
+    from ocrd_eval.parallel import process
+
+    rules = load_profile(profile)
+    if output is None:
+        return normalize_page(source, rules) if isinstance(source, Page) else rules.apply(_text(source))
+    targets = Targets(_existing(source), Path(output), overwrite)
+    guard_outputs(targets.paths.values(), [*targets.paths, *rules.files])
+
+    def work(path: Path) -> Path:
+        with targets.writing(path) as target:
+            normalize_file(path, target, rules, encoding)
+        return target
+
+    failed: dict[str, str] = {}
+    done = process(work, list(targets.paths), lambda path, why: failed.update({str(path): why.message}), jobs, progress)
+    return NormalizationResult([target for _, target in done], failed)
+
+
+@overload
+def correct(  # type: ignore[overload-overlap]
+    source: str, model: Location, *, detect: bool = ..., min_confidence: float | None = ...
+) -> str: ...
+@overload
+def correct(source: Page, model: Location, *, detect: bool = ..., min_confidence: float | None = ...) -> Page: ...
+@overload
+def correct(source: Location, model: Location, **options: Any) -> CorrectionResult: ...
+def correct(  # type: ignore[misc]
+    source: Location | Page,
+    model: Location,
+    *,
+    output: Location | None = None,
+    json: Location | None = None,
+    detect: bool = False,
+    min_confidence: float | None = None,
+    overwrite: bool = False,
+    encoding: str | None = None,
+    progress: Progress = unwatched,
+) -> str | Page | CorrectionResult:
+    """A string gives a string, and a page a page. A Path, or a name with `output` or `json`, is a file or a folder."""
+    from ocrd_eval.correction.files import CorrectionJob, correct_files
+
+    model = _existing(find_resource(model, CORRECTORS))
+    with job():
+        if isinstance(source, Page) or (isinstance(source, str) and not output and not json):
+            return CorrectionJob.of(model, detect, min_confidence).apply(source)
+        targets = Targets(_existing(source), Path(output or f"{source}/unwritten"), overwrite)
+        guard_outputs([*(targets.paths.values() if output else ()), json], [model, *targets.paths])
+        correction, writing = CorrectionJob.of(model, detect, min_confidence), targets.writing if output else None
+        result = correct_files(list(targets.paths), correction, writing, bool(json) or not output, encoding, progress)
+    if json and json != "-" and (result.page_count or not result.failed):
+        _write(json, result.json())
+    return result
+
+
+@overload
+def vote(*ocr: Page) -> Page: ...
+@overload
+def vote(*ocr: Location, output: Location, **options: Any) -> VoteResult: ...
+def vote(  # type: ignore[misc]
+    *ocr: Location | Page,
+    output: Location | None = None,
+    text: bool = False,
+    gt: Location | None = None,
+    learn: bool = True,
+    weights: Location | None = None,
+    save_weights: Location | None = None,
+    mets: Location | None = None,
+    profile: Location | Profile = "default",
+    encoding: str | None = None,
+    gt_suffix: str | None = None,
+    ocr_suffix: str | Sequence[str] = (),
+    json: Location | None = None,
+    html: Location | None = None,
+    overwrite: bool = False,
+    jobs: int = 1,
+    progress: Progress = unwatched,
+) -> Page | VoteResult:
+    """Make one better text of several. Pages give a page; files, folders and file groups need an `output`."""
+    from ocrd_eval.evaluation.scoring import Settings
+    from ocrd_eval.report.voting import voting_report
+    from ocrd_eval.voting import vote_pages
+    from ocrd_eval.voting.files import Voting
+    from ocrd_eval.voting.weights import default_weights, load_weights
+
+    learn = learn and bool(gt) and not weights
+    if save_weights and not learn:
+        raise InputError("--save-weights needs --gt, and neither --weights nor --no-learn.")
+    weights = weights and _existing(find_resource(weights, WEIGHTS))
+    with job():
+        start = load_weights(weights) if weights else default_weights()
+        if output is None:
+            pages = [page for page in ocr if isinstance(page, Page)]
+            if len(pages) < max(2, len(ocr)):
+                raise InputError("Give two or more pages, or name files with output=.")
+            return vote_pages(pages, start)
+        sides, voters = _several(gt, ocr, mets, gt_suffix, ocr_suffix, encoding)
+        if len(voters) < 2:
+            raise InputError("A vote needs two or more OCR results.")
+        start.check_voters(voters)
+        rules, output = load_profile(profile), Path(output)
+        voting = Voting(voters, sides.by_ocr(), start, Settings(rules, encoding=encoding))
+        text = text or output.suffix.lower() == ".txt"
+        targets = voting.targets(output, text).values() or [output]
+        sides.guard([*targets, save_weights, json, html], [weights, *rules.files], own_folder=output)
+        if learn:
+            voting.learn()
+        if save_weights:
+            write_atomically(Path(save_weights), voting.weights.json)
+        result = voting.run(output, text, overwrite, jobs, progress)
+    _write_report(voting_report(result), json, html)
+    return result
+
+
+def estimate(
+    *ocr: Side,
+    model: Location | None = None,
+    gt: Side | None = None,
+    mets: Location | None = None,
+    profile: Location | Profile = "default",
+    encoding: str | None = None,
+    gt_suffix: str | None = None,
+    ocr_suffix: str | Sequence[str] = (),
+    json: Location | None = None,
+    html: Location | None = None,
+    jobs: int = 1,
+    progress: Progress = unwatched,
+) -> EstimateResult:
+    """Estimate the error rate of each page of the first OCR result, without ground truth or with some."""
+    from ocrd_eval.estimation import estimates
+    from ocrd_eval.estimation.observer import Observer, refuse_without_evidence
+    from ocrd_eval.evaluation.scoring import Settings
+    from ocrd_eval.parallel import process
+
+    corrector = _existing(find_resource(model, CORRECTORS)) if model else None
+    sides, systems = _several(gt, ocr, mets, gt_suffix, ocr_suffix, encoding)
+    scoring = Settings(load_profile(profile), encoding=encoding)
+    sides.guard([json, html], [corrector, *scoring.profile.files])
+    failed: dict[str, str] = {}
+    with job():
+        observe = Observer.of(scoring, corrector)
+        done = process(observe, sides.by_ocr(), lambda page, why: failed.update({page.id: why.message}), jobs, progress)
+        observations = [observation for _, observation in done]
+    refuse_without_evidence(observations, systems[0])
+    result = EstimateResult(estimates.estimate(observations), systems, scoring.signature, failed)
+    if json or html:
+        _write_report(result.report(), json, html)
+    return result
 
 
 def compare(
-    gt: Location,
-    *ocr: Location | Sequence[Location],
+    gt: Side,
+    *ocr: Side | Sequence[Location],
     mets: Location | None = None,
+    names: Sequence[str] = (),
     profile: Location | Profile = "default",
     level: Level = "auto",
     gt_level: Level | None = None,
@@ -37,66 +247,142 @@ def compare(
     details: bool = False,
     stop_words: Location | None = None,
     classes: Location | None = None,
-    coverage_by: Sequence[str] = (),
+    coverage_by: str | Sequence[str] = (),
     page_table: Location | None = None,
     group_by: str | None = None,
+    json: Location | None = None,
+    csv: Location | None = None,
+    table: Location | None = None,
+    ocrd_json: Location | None = None,
     html: Location | None = None,
     images: int | None = None,
     jobs: int = 1,
     progress: Progress = unwatched,
 ) -> Result:
-    """Compare files, folders or, with `mets`, file groups. The arguments are the options of `ocrd-eval compare`.
+    """Score OCR against ground truth: files, folders, file groups of `mets`, or texts and pages in lists or dicts."""
+    from ocrd_eval.evaluation.breakdown import Breakdown, conclude
+    from ocrd_eval.evaluation.comparison import score_pages
+    from ocrd_eval.evaluation.scoring import Settings
+    from ocrd_eval.report.exports import check_exports, write_exports
+    from ocrd_eval.report.reporting import html_report
 
-    Pages that cannot be read are in the result's `failed`. If none can be, InputError is raised.
-    """
-    folding = as_profile(profile)
-    breakdown = Breakdown.read(group_by, page_table, classes, coverage_by, folding)
-    details = bool(details or html or stop_words or breakdown.need_details)
-    kinds = tuple(
-        kind.strip() for kind in (regions.split(",") if isinstance(regions, str) else regions) if kind.strip()
-    )
+    if wrong := {level, gt_level or level, ocr_level or level} - set(get_args(Level)):
+        raise InputError(f"The level must be one of {', '.join(get_args(Level))}, not {wrong.pop()!r}.")
+    exports = {"json": json, "csv": csv, "table": table, "ocrd_json": ocrd_json}
+    check_exports(exports, html, images)
+    rules, models = load_profile(profile), _listed(coverage_by)
+    breakdown = Breakdown.read(group_by, page_table, classes, models, rules)
     settings = Settings(
-        folding, gt_level or level, ocr_level or level, encoding, kinds, details, stop_words, group_by == "language"
+        rules,
+        gt_level=gt_level or level,
+        ocr_level=ocr_level or level,
+        encoding=encoding,
+        regions=tuple(filter(None, map(str.strip, regions.split(",") if isinstance(regions, str) else regions))),
+        details=bool(details or html or stop_words or breakdown.need_details),
+        stop_word_file=stop_words,
+        languages=group_by == "language",
     )
-    systems = [each for given in ocr for each in ([given] if isinstance(given, str | Path) else given)]
-    suffixes = [ocr_suffix] if isinstance(ocr_suffix, str) else ocr_suffix
-    pairing = pair_pages(gt, systems, mets, gt_suffix, suffixes, encoding)
-    result = settings.empty_result(pairing.systems)
-    with html_report(Path(html) if html else None, images, jobs) as report:
-        for page in _scored_pages(pairing, settings, jobs, progress, result.failed):
-            result.add(page)
-            report.add(page.id, page.view)
-        _refuse_if_empty(result, pairing, settings)
-        for system, unpaired in zip(result.systems, pairing.unpaired, strict=True):
-            system.unpaired = unpaired
-        del pairing  # it takes as much memory as the result
+    sides = Sides.read(gt, _systems(gt, ocr), mets, gt_suffix, _listed(ocr_suffix), encoding)
+    sides.guard([*exports.values(), html], [stop_words, classes, page_table, *models, *rules.files])
+    origin, pairing = sides.origin, sides.by_truth(names)
+    del sides  # it and the pairing take as much memory as the result
+    with job(), html_report(Path(html) if html else None, images, jobs) as report:
+        result = score_pages(pairing, settings, report.add, jobs, progress)
+        del pairing
         conclude(result, breakdown)
-        report.finish(result, title=os.path.basename(os.path.abspath(Path(mets).parent if mets else gt)))
+        report.finish(result, title=os.path.basename(os.path.abspath(origin.parent if mets else origin)))
+    write_exports(result, exports, origin)
     return result
 
 
-def _scored_pages(
-    pairing: Pairing, settings: Settings, jobs: int, progress: Progress, failed: dict[str, str]
-) -> Iterator[ScoredPage]:
-    pairs = pairing.pairs
-    outcomes = spread(lambda pair: score_page(pair, settings), pairs, jobs)
-    for done, (pair, outcome) in enumerate(zip(pairs, outcomes, strict=True), 1):
-        if isinstance(outcome, Failure):
-            failed[pair.id] = outcome.message
-        else:
-            yield outcome
-        progress(done, len(pairs))
+def merge(
+    *results: Location | Result,
+    books: bool = False,
+    system: str | None = None,
+    classes: Location | None = None,
+    coverage_by: str | Sequence[str] = (),
+    page_table: Location | None = None,
+    group_by: str | None = None,
+    json: Location | None = None,
+    csv: Location | None = None,
+    table: Location | None = None,
+    ocrd_json: Location | None = None,
+    html: Location | None = None,
+    images: int | None = None,
+    progress: Progress = unwatched,
+) -> Result:
+    """Join results, saved or in memory, as if their pages and systems had been compared in one run."""
+    from ocrd_eval.evaluation.breakdown import Breakdown, conclude
+    from ocrd_eval.report.exports import check_exports, write_exports
+    from ocrd_eval.report.merging import join_results
+    from ocrd_eval.report.reporting import html_report
+
+    exports = {"json": json, "csv": csv, "table": table, "ocrd_json": ocrd_json}
+    check_exports(exports, html, images)
+    parts = [Path(each) if isinstance(each, str | os.PathLike) else each for each in results]
+    files, models = [part for part in parts if isinstance(part, Path)], _listed(coverage_by)
+    guard_outputs([*exports.values(), html], [*files, classes, page_table, *models])
+    breakdown = Breakdown.read(group_by, page_table, classes, models)
+    with job(), html_report(Path(html) if html else None, images) as report:
+        result = join_results(parts, books, system, report.add, progress)
+        if breakdown.need_details and not result.details:
+            raise InputError("Classes and coverage need results that were all made with --details or --html.")
+        conclude(result, breakdown)
+        report.finish(result, f"{len(parts)} results")
+    write_exports(result, exports, files[0].parent if files else Path())
+    return result
 
 
-def _refuse_if_empty(result: Result, pairing: Pairing, settings: Settings) -> None:
-    pages = result.pages
-    if not pages:
-        named = [f"page {page}: {message}" for page, message in list(result.failed.items())[:FAILURES_NAMED]]
-        raise InputError(named[0] if len(named) == 1 else "\n".join(["No page could be scored.", *named]))
-    if settings.regions and not any(page.characters.reference for page in pages):
-        readable = (pair.gt.page(encoding=settings.encoding) for pair in pairing.pairs if pair.id not in result.failed)
-        present = sorted({region.kind for page in readable for region in page.regions if region.kind})
-        raise InputError(
-            f"The ground truth has no text in regions of type {', '.join(settings.regions)}. "
-            f"Its types are: {', '.join(present) or 'none'}."
-        )
+def _text(source: Location) -> str:
+    if not isinstance(source, str):
+        raise InputError(f"Say with output= where the result of {source} goes.")
+    return source
+
+
+def _existing(source: Location | Page) -> Path:
+    if isinstance(source, Page):
+        raise InputError("A page in memory gives a page, and takes no output=.")
+    if not os.path.exists(source):
+        raise InputError(f"{source} does not exist.")
+    return Path(source)
+
+
+def _listed(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(map(str, given))
+
+
+def _systems(gt: Side, ocr: Sequence[Side | Sequence[Location]]) -> list[Any]:
+    """Where the truth is named by a path, a list of names is one of systems, and not of one system's texts."""
+    systems: list[Any] = []
+    for given in ocr:
+        are_names = isinstance(given, list | tuple) and not any(isinstance(each, Page) for each in given)
+        systems += given if are_names and isinstance(gt, str | os.PathLike) else [given]  # type: ignore[arg-type]
+    return systems
+
+
+def _several(
+    gt: Side | None,
+    ocr: Sequence[Side],
+    mets: Location | None,
+    gt_suffix: str | None,
+    ocr_suffix: str | Sequence[str],
+    encoding: str | None,
+) -> tuple[Sides, list[str]]:
+    """The sides of a vote or an estimate, and the names of their results."""
+    sides = Sides.read(gt, ocr, mets, gt_suffix, _listed(ocr_suffix), encoding)
+    paths = [side for side in ocr if isinstance(side, str | os.PathLike)]
+    names = voter_names(paths, bool(mets), _listed(ocr_suffix)) if len(paths) == len(ocr) else []
+    return sides, names if len(names) == len(sides.systems) else [system.name for system in sides.systems]
+
+
+def _write(target: Location, text: str) -> None:
+    from ocrd_eval.report.output import write_chunks
+
+    write_chunks(Path(target), [text])
+
+
+def _write_report(report: Standalone, json: Location | None, html: Location | None) -> None:
+    if json and json != "-":
+        _write(json, report.json())
+    if html:
+        report.write_html(Path(html))

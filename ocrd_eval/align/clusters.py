@@ -1,17 +1,21 @@
 """Extended grapheme clusters, and their encoding as one code point each.
 
 An encoded text can be sliced, counted and aligned as a plain string. Clusters of several code points borrow
-theirs from planes 4 to 13, which Unicode leaves empty. The codes are valid within one process only.
+theirs from planes 4 to 13, which Unicode leaves empty. The codes are valid within one process, and there only
+until the next `job` starts.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import count
+from threading import Lock
 
 from ocrd_eval.errors import InputError
 
 FIRST_CODE, LAST_CODE = 0x40000, 0xDFFFF
+MOST_KEPT = 50_000  # clusters between jobs; a script has a few thousand, but noise makes new ones without end
 
 # Characters that never join each other. Only runs of other characters need Unicode's rules.
 _SOLITARY = (
@@ -24,6 +28,8 @@ _MAY_JOIN_NEXT = "\r\u0600-\u0605\u06dd\u070f\u0890\u0891\u08e2\u0d4e\U00011000-
 _codes: dict[str, str] = {}
 _clusters: dict[str, str] = {}
 _next_code = count(FIRST_CODE)
+_caches: list[Callable[[], object]] = []
+_jobs, _lock = 0, Lock()
 _CODE = re.compile(f"[{chr(FIRST_CODE)}-{chr(LAST_CODE)}]")
 
 
@@ -43,6 +49,28 @@ def _cluster_finder() -> Callable[[str], list[str]]:
     import regex
 
     return regex.compile(r"\X").findall
+
+
+def on_forgetting(clear: Callable[[], object]) -> None:
+    """Register a cache that holds encoded text."""
+    _caches.append(clear)
+
+
+@contextmanager
+def job() -> Iterator[None]:
+    """Around work that encodes text. A large table is emptied first, unless another job is using it."""
+    global _jobs, _next_code
+    with _lock:
+        if not _jobs and len(_codes) > MOST_KEPT:
+            for clear in (_codes.clear, _clusters.clear, _encode_run.cache_clear, *_caches):
+                clear()
+            _next_code = count(FIRST_CODE)
+        _jobs += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _jobs -= 1
 
 
 def graphemes(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ocrd_eval.cli.tuning import tune_process
 from ocrd_eval.errors import InputError, describe
 
 
@@ -28,6 +29,7 @@ class LazyGroup(click.Group):
         # Modules and results are many small objects that stay. Searching them for cycles costs a tenth of a short run.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        tune_process()
         return super().main(*arguments, **settings)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,6 +1,5 @@
 """`ocrd-eval compare`."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from ocrd_eval.cli.options import (
     profile_option,
 )
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.results import deliver, result_options, take_outputs
+from ocrd_eval.cli.results import result_options, show_result
 from ocrd_eval.parallel import available_cores
 
 
@@ -43,8 +42,6 @@ def command(gt: str, ocr: tuple[str, ...], **options: Any) -> None:
     GT and OCR are files, folders or, with --mets, file groups. They may be PAGE, ALTO, hOCR, plain text, or .tsv
     with a page in each row. Several OCR results are ranked and tested against each other.
     """
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads spin
-    outputs = take_outputs(options, [gt, *ocr])
     with progress_bar("Comparing") as progress:
         result = compare(gt, *ocr, progress=progress, **options)
-    deliver(result, outputs, Path(options["mets"] or gt))
+    show_result(result, options, Path(options["mets"] or gt))

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from ocrd_eval.api import merge
 from ocrd_eval.cli.options import INPUT_FILE
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.results import deliver, result_options, take_outputs
-from ocrd_eval.report.merging import merge
+from ocrd_eval.cli.results import result_options, show_result
 
 
 @click.command("merge")
@@ -21,7 +21,6 @@ def command(results: tuple[Path, ...], **options: Any) -> None:
 
     RESULTS are JSON files of compare, run or ocrd-eval-evaluate, and must have the same signature.
     """
-    outputs = take_outputs(options, [str(path) for path in results])
     with progress_bar("Merging", "file") as progress:
         result = merge(*results, progress=progress, **options)
-    deliver(result, outputs, results[0].parent)
+    show_result(result, options, results[0].parent)

@@ -2,31 +2,20 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
 
 from ocrd_eval.document import Level
-from ocrd_eval.report.output import write_chunks
-from ocrd_eval.resources import find_resource
+from ocrd_eval.errors import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 LEVELS = click.Choice(get_args(Level))
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
-
-
-class ResourceFile(click.Path):
-    """A file by its path, or by the name under which it is installed for these processors."""
-
-    def __init__(self, executables: Iterable[str]) -> None:
-        super().__init__(exists=True, dir_okay=False, path_type=Path)
-        self.executables = executables
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return super().convert(find_resource(value, self.executables), param, ctx)
 
 
 def _mets_file(context: click.Context, option: click.Parameter, value: Path | None) -> Path | None:
@@ -50,9 +39,10 @@ mets_option = click.option(
     callback=_mets_file,
     help="Take the inputs as file groups of this METS file or workspace.",
 )
-json_option = click.option(
-    "--json", "json_path", type=OUTPUT_FILE, help="Write the result as JSON; - is standard output."
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="In an output folder, also replace files that were edited or are not ours."
 )
+json_option = click.option("--json", type=OUTPUT_FILE, help="Write the result as JSON; - is standard output.")
 
 
 def jobs_option(default: int | Callable[[], int]) -> Callable[[Command], Command]:
@@ -62,18 +52,24 @@ def jobs_option(default: int | Callable[[], int]) -> Callable[[Command], Command
     )
 
 
-def write_output(target: str, chunks: Iterable[str]) -> None:
-    """As UTF-8, to a file or for - to standard output."""
-    if target == "-":
-        sys.stdout.buffer.writelines(chunk.encode(errors="replace") for chunk in chunks)
-        sys.stdout.buffer.flush()
-    else:
-        write_chunks(Path(target), chunks)
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def exit_if_failed(failed: Mapping[str, str]) -> None:
-    """Name each failed page with its message."""
-    for page, message in failed.items():
-        click.echo(f"Error: page {page}: {message}", err=True)
+def write_output(chunks: Iterable[str]) -> None:
+    """To standard output, as UTF-8 whatever the locale."""
+    sys.stdout.buffer.writelines(chunk.encode(errors="replace") for chunk in chunks)
+    sys.stdout.buffer.flush()
+
+
+def warn(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def exit_if_failed(failed: Mapping[str, str], unit: str = "page") -> None:
+    """Name each failure. The message of a file names it already."""
+    for name, message in failed.items():
+        warn(f"Error: {message}" if unit == "file" else f"Error: {unit} {name}: {message}")
     if failed:
         sys.exit(1)

@@ -23,6 +23,6 @@ def command(file: Path, level: Level, profile: str, encoding: str | None) -> Non
     """
     apply = load_profile(profile).apply
     if tsv.is_table(file):
-        write_output("-", (tsv.escape(apply(row)) + "\n" for row in tsv.read_rows(file, encoding)))
+        write_output(tsv.escape(apply(row)) + "\n" for row in tsv.read_rows(file, encoding))
     else:
-        write_output("-", [as_lines(apply(read_text(file, level, encoding)))])
+        write_output([as_lines(apply(read_text(file, level, encoding)))])

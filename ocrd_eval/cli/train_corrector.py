@@ -9,12 +9,13 @@ import click
 
 from ocrd_eval.cli.options import INPUT_FILE, encoding_option, mets_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.correction.files import open_ocr, protect_inputs
+from ocrd_eval.correction.files import open_ocr
 from ocrd_eval.correction.store import save_corrector
 from ocrd_eval.correction.training import Pair, train_corrector
 from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.formats import read_text
-from ocrd_eval.inputs.outputs import file_targets
+from ocrd_eval.inputs.folders import Folder
+from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.inputs.pairing import Pairing, pair_pages
 from ocrd_eval.normalization import Profile, load_profile
 
@@ -56,9 +57,9 @@ def command(
     rules = load_profile(profile)
     sets = zip(sources[::2], sources[1::2], strict=True)
     pairings = [pair_pages(gt, [ocr], mets, gt_suffix, ocr_suffix, encoding) for gt, ocr in sets]
-    paths = [path for source in texts for path in file_targets(source, output)]
+    paths = [path for source in texts for path in _text_files(source)]
     paired = {page.path for pairing in pairings for pair in pairing.pairs for page in (pair.gt, *pair.ocr) if page}
-    protect_inputs([*map(Path, paired), *paths, *words, *filter(None, [mets])], [output])
+    guard_outputs([output], [*paired, *paths, *words, mets])
     documents = [document for pairing in pairings for document in _documents(pairing, rules, encoding)]
     clean = [rules.apply(text) for path in paths for text in open_ocr(path, encoding).texts]
     listed = [word for path in words for word in rules.apply(read_text(path, encoding=encoding)).split()]
@@ -91,3 +92,7 @@ def _documents(pairing: Pairing, profile: Profile, encoding: str | None) -> Iter
             click.echo(f"Left out, as only the truth or only {name} has them: {name_some(unpaired)}", err=True)
         pages_of.cache_clear()
         yield from documents.values()
+
+
+def _text_files(source: Path) -> list[Path]:
+    return [source / name for name in Folder(str(source)).texts()] if source.is_dir() else [source]

@@ -5,12 +5,10 @@ from typing import Any
 
 import click
 
-from ocrd_eval.cli.options import ResourceFile
+from ocrd_eval.api import vote
+from ocrd_eval.cli.options import overwrite_option, warn
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.several import Request, several_options
-from ocrd_eval.errors import InputError
-from ocrd_eval.files import write_atomically
-from ocrd_eval.resources import WEIGHTS
+from ocrd_eval.cli.several import several_options, show_report
 
 
 @click.command("vote")
@@ -21,41 +19,23 @@ from ocrd_eval.resources import WEIGHTS
     type=click.Path(path_type=Path),
     help="A folder, a .tsv file, or for one page a .xml or .txt file.",
 )
-@click.option("--text", "as_text", is_flag=True, help="Write plain text into a folder, and not PAGE.")
+@click.option("--text", is_flag=True, help="Write plain text into a folder, and not PAGE.")
 @click.option("--gt", metavar="GT", help="Ground truth of some pages, to learn from and to report on.")
 @click.option("--learn/--no-learn", default=True, help="Learn the weights from the ground truth.")
 @click.option("--save-weights", type=click.Path(dir_okay=False, path_type=Path), help="Keep what was learned.")
-@click.option("--weights", type=ResourceFile(WEIGHTS), help="Vote by saved weights, and learn nothing.")
+@click.option("--weights", metavar="FILE", help="Vote by saved weights, and learn nothing.")
+@overwrite_option
 @several_options
-def command(
-    output: Path, as_text: bool, learn: bool, save_weights: Path | None, weights: Path | None, **shared: Any
-) -> None:
+def command(ocr: tuple[str, ...], output: Path, **options: Any) -> None:
     """Make one better text of two or more OCR results.
 
     OCR are files, folders or, with --mets, file groups, in any format and with any segmentation. Their order does
     not matter. With --gt, the report shows the errors that the vote corrects and introduces.
     """
     from ocrd_eval.report.voting import voting_report, voting_summary, voting_warnings
-    from ocrd_eval.voting.files import Voting
-    from ocrd_eval.voting.weights import default_weights, load_weights
 
-    learn = learn and bool(shared["gt"]) and not weights
-    if save_weights and not learn:
-        raise click.UsageError("--save-weights needs --gt, and neither --weights nor --no-learn.")
-    request = Request(**shared)
-    voters = request.gathering.systems
-    if len(voters) < 2:
-        raise InputError("A vote needs two or more OCR results.")
-    request.refuse_overwriting([weights], [output, save_weights])
-    voting = Voting(request.gathering, load_weights(weights) if weights else default_weights(), request.scoring)
-    voting.weights.check_voters(voters)
-    if learn:
-        voting.learn()
-    if save_weights:
-        write_atomically(save_weights, voting.weights.json)
     with progress_bar("Voting") as progress:
-        result = voting.run(output, as_text or output.suffix.lower() == ".txt", request.jobs, progress)
-    report = voting_report(result)
+        report = voting_report(vote(*ocr, output=output, progress=progress, **options))
     for note in voting_warnings(report.members):
-        click.echo(note.text, err=True)
-    request.deliver(report, voting_summary(report.members))
+        warn(note.text)
+    show_report(report, voting_summary(report.members), options["json"])

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import lru_cache
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ocrd_eval.correction import load_corrector
 from ocrd_eval.correction.batches import bundles
 from ocrd_eval.correction.corrector import Corrector
 from ocrd_eval.correction.findings import Finding, corrected, located, marked
 from ocrd_eval.correction.pages import laid_out, with_corrections, with_findings
+from ocrd_eval.correction.stage import MIN_CONFIDENCE
+from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import write_atomically
-from ocrd_eval.formats import is_markup, plain, tsv
+from ocrd_eval.formats import plain, tsv
+from ocrd_eval.formats.editable import EditableMarkup, EditableText, open_editable
+from ocrd_eval.parallel import Failure, attempt, process
 from ocrd_eval.progress import Progress
 
+LEAST_CONFIDENCE = 0.05  # below it nearly every word is doubted
 _LARGEST_FOLDER = 20_000_000  # bytes that are open at once, in twenty times the memory; more go in parts
 _SMALL_FOLDERS = 2_000_000  # bytes, up to which folders are reviewed together for speed
 
@@ -28,77 +36,119 @@ class CorrectionJob(NamedTuple):
     detect: bool
     min_confidence: float
 
+    @classmethod
+    def of(cls, model: Path, detect: bool, min_confidence: float | None) -> CorrectionJob:
+        least = MIN_CONFIDENCE if min_confidence is None else min_confidence
+        if not LEAST_CONFIDENCE <= least <= 1:
+            raise InputError(f"The least confidence must lie between {LEAST_CONFIDENCE} and 1, but is {least}.")
+        status = model.stat()
+        return cls(_loaded(model.resolve(), status.st_mtime_ns, status.st_size), model, detect, least)
+
+    def apply(self, source: str | Page) -> str | Page:
+        text = laid_out(source) if isinstance(source, Page) else "\n".join(plain.split_lines(source))
+        [findings] = self.corrector.review([[text]], self.detect, self.min_confidence)
+        if isinstance(source, Page):
+            return with_findings(source, findings, self.detect)
+        return (marked if self.detect else corrected)(text, findings)
+
+
+@lru_cache(maxsize=1)  # loading takes longer than a page
+def _loaded(model: Path, *revision: int) -> Corrector:
+    return load_corrector(model)
+
 
 class OcrFile(NamedTuple):
     path: Path
     texts: list[str]
     documents: list[str]  # for each page; neighbours with the same name belong together
-    write: Callable[[Path, Findings, CorrectionJob], None]
+    editable: EditableText | EditableMarkup
 
 
-def protect_inputs(inputs: Sequence[Path], outputs: Sequence[Path | str | None]) -> None:
-    for output in outputs:
-        if output and Path(output).is_file() and any(path.exists() and path.samefile(output) for path in inputs):
-            raise InputError(f"{output} is an input; choose another name for the result")
+class FileFindings(NamedTuple):
+    file: Path
+    row: int | None  # of a table, from 1
+    findings: list[tuple[int, int, Finding]]  # each with its line and its column, from 1
+
+
+class CorrectionResult(NamedTuple):
+    written: list[Path]
+    findings: int  # changes or doubts
+    page_count: int
+    pages: list[FileFindings]  # if they were asked for
+    failed: dict[str, str]
+
+    def json(self) -> str:
+        entries = (json.dumps(_entry(page), ensure_ascii=False) for page in self.pages)
+        return '{"format": 1, "pages": [\n' + ",\n".join(entries) + "\n]}\n"
 
 
 def open_ocr(path: Path, encoding: str | None = None) -> OcrFile:
     """The files of a folder are one document. A table's first column names documents, if it has several columns."""
-    if tsv.is_table(path):
-        return _open_table(path, encoding)
-    content = plain.read_bytes(path)
-    if is_markup(path, content):
-        return _open_markup(path, content, encoding)
-    text = "\n".join(plain.split_lines(plain.decode(content, path, encoding)))
-
-    def write(target: Path, findings: Findings, job: CorrectionJob) -> None:
-        write_atomically(target, (marked if job.detect else corrected)(text, findings[0]))
-
-    return OcrFile(path, [text], [str(path.parent)], write)
+    file = open_editable(path, encoding)
+    if not isinstance(file, EditableText):
+        return OcrFile(path, [laid_out(file.page)], [str(path.parent)], file)
+    documents = [f"{path}\t{row[0] if row[1:] else ''}" if file.is_table else str(path.parent) for row in file.rows]
+    return OcrFile(path, [row[-1] for row in file.rows], documents, file)
 
 
-def _open_table(path: Path, encoding: str | None) -> OcrFile:
-    rows = tsv.read_table(path, encoding)
-    texts = [row[-1] for row in rows]
+def correct_files(
+    sources: Sequence[Path],
+    job: CorrectionJob,
+    writing: Callable[[Path], AbstractContextManager[Path]] | None,
+    listed: bool,
+    encoding: str | None,
+    progress: Progress,
+) -> CorrectionResult:
+    """`writing` gives a source's target, around its writing. The findings are kept only if they are to be `listed`."""
+    written, pages, failed = [], [], {}
+    found = page_count = 0
 
-    def write(target: Path, findings: Findings, job: CorrectionJob) -> None:
-        tsv.write_rows(target, map(marked if job.detect else corrected, texts, findings))
+    def fail(path: Path, failure: Failure) -> None:
+        failed[str(path)] = failure.message
 
-    return OcrFile(path, texts, [f"{path}\t{row[0] if row[1:] else ''}" for row in rows], write)
+    def finish(reviewed: tuple[OcrFile, Findings]) -> None:
+        if writing:
+            with writing(reviewed[0].path) as target:
+                _save(*reviewed, target, job)
+            written.append(target)
 
-
-def _open_markup(path: Path, content: bytes, encoding: str | None) -> OcrFile:
-    from ocrd_eval.formats import markup, page_file, page_upgrade, rewriting, xml
-
-    root = markup.parse(content, path, encoding)
-    file = page_file.PageFile(page_upgrade.upgraded(root)) if xml.local_name(root) == "PcGts" else None
-    page = file.page if file else markup.to_document(content, path, encoding, words=True)
-
-    def write(target: Path, findings: Findings, job: CorrectionJob) -> None:
-        if file:
-            file.update(with_findings(page, findings[0], job.detect))
-            settings = {"model": job.model.name, "detect": job.detect, "min_confidence": job.min_confidence}
-            file.record("ocrd-eval correct", settings, "recognition/post-correction")
-            file.save(target)
-        elif job.detect:
-            raise InputError("doubts are marked in PAGE, text and TSV only; use --json instead of -o")
-        else:
-            write_atomically(target, rewriting.rewrite(root, lambda read: with_corrections(read, findings[0]), str))
-
-    return OcrFile(path, [laid_out(page)], [str(path.parent)], write)
+    for file, findings in _reviewed(sources, job, encoding, fail, progress):
+        if failure := attempt(finish, (file, findings)):
+            fail(file.path, failure)
+        found, page_count = found + sum(map(len, findings)), page_count + len(findings)
+        for row, (text, own) in enumerate(zip(file.texts, findings, strict=True) if listed else (), 1):
+            places = [(line + 1, offset + 1, finding) for line, offset, finding in located(text, own)]
+            pages.append(FileFindings(file.path, row if tsv.is_table(file.path) else None, places))
+    return CorrectionResult(written, found, page_count, pages, failed)
 
 
-def review_files(
+def _save(file: OcrFile, findings: Findings, target: Path, job: CorrectionJob) -> None:
+    if isinstance(file.editable, EditableText):
+        texts = list(map(marked if job.detect else corrected, file.texts, findings))
+        file.editable.save(target, texts, other_columns=False)
+        return
+    is_page = file.editable.is_page
+    if job.detect and not is_page:
+        raise InputError(f"{file.path}: doubts are marked in PAGE, text and TSV only; use --json instead of -o")
+
+    def change(page: Page) -> Page:
+        return with_findings(page, findings[0], job.detect) if is_page else with_corrections(page, findings[0])
+
+    settings = {"model": job.model.name, "detect": job.detect, "min_confidence": job.min_confidence}
+    file.editable.save(target, change, str, "correct", settings)
+
+
+def _reviewed(
     paths: Sequence[Path],
     job: CorrectionJob,
     encoding: str | None,
-    refuse: Callable[[InputError], None],
+    fail: Callable[[Path, Failure], None],
     progress: Progress,
 ) -> Iterator[tuple[OcrFile, Findings]]:
-    """Each file that can be read, with its findings. The others go to `refuse`."""
+    """Each file that can be read, with its findings."""
     done, total = 0, len(paths)
     for together in _folders_together(paths):
-        files = list(_opened(together, encoding, refuse))
+        files = [file for _, file in process(lambda path: open_ocr(path, encoding), together, fail)]
         pages = [page for file in files for page in zip(file.documents, file.texts, strict=True)]
         documents = [[text for _, text in group] for _, group in groupby(pages, key=lambda page: page[0])]
         reviewed = job.corrector.review(documents, job.detect, job.min_confidence)
@@ -120,30 +170,20 @@ def _folders_together(paths: Sequence[Path]) -> Iterator[list[Path]]:
         yield [path for part in bundle for path in part]
 
 
-def _opened(paths: Sequence[Path], encoding: str | None, refuse: Callable[[InputError], None]) -> Iterator[OcrFile]:
-    for path in paths:
-        try:
-            yield open_ocr(path, encoding)
-        except InputError as error:
-            refuse(error)
-
-
-def listing(file: OcrFile, findings: Findings) -> Iterator[dict[str, Any]]:
-    """An entry of the JSON result for each page."""
-    for number, (text, found) in enumerate(zip(file.texts, findings, strict=True), 1):
-        yield {
-            "file": str(file.path),
-            **({"row": number} if tsv.is_table(file.path) else {}),
-            "findings": [
-                {
-                    "line": line + 1,
-                    "column": offset + 1,
-                    "original": finding.original,
-                    "confidence": round(finding.confidence, 4),
-                    "suggestions": [
-                        {"text": new, "confidence": round(chance or 0, 4)} for new, chance in finding.suggestions
-                    ],
-                }
-                for line, offset, finding in located(text, found)
-            ],
-        }
+def _entry(page: FileFindings) -> dict[str, Any]:
+    return {
+        "file": str(page.file),
+        **({"row": page.row} if page.row else {}),
+        "findings": [
+            {
+                "line": line,
+                "column": column,
+                "original": finding.original,
+                "confidence": round(finding.confidence, 4),
+                "suggestions": [
+                    {"text": new, "confidence": round(chance or 0, 4)} for new, chance in finding.suggestions
+                ],
+            }
+            for line, column, finding in page.findings
+        ],
+    }

@@ -15,7 +15,8 @@ from ocrd_eval.formats import MARKUP_SUFFIXES
 SUFFIXES = (".txt", ".tsv", *MARKUP_SUFFIXES)
 _MARKERS = (".gt", ".ocr", ".pred", ".page", ".alto", ".hocr")  # as in x.gt.txt and x.alto.xml
 # What OCR-D, eScriptorium, Transkribus and Kitodo put beside the pages.
-_DESCRIPTION = re.compile(r"(?:.*[._-])?mets\.xml|(?:metadata|doc|meta|meta_anchor)\.xml", re.I)
+_DESCRIPTION = re.compile(r"(?:(?:.*[._-])?mets|metadata|doc|meta|meta_anchor)\.xml|(?:readme|licen[cs]e)\.md", re.I)
+_MARKDOWN = (".md", ".markdown")
 
 
 def without_suffixes(name: str, markers: bool = True) -> str:
@@ -42,7 +43,7 @@ class Folder:
                     continue
                 if entry.is_dir():
                     folders.append(entry.name)
-                elif not _DESCRIPTION.fullmatch(entry.name):
+                elif entry.name.endswith((".txt", ".png")) or not _DESCRIPTION.fullmatch(entry.name):
                     yield below + entry.name
         for name in folders:
             real = os.path.realpath(self.root + below + name)
@@ -51,16 +52,23 @@ class Folder:
 
     def texts(self) -> list[str]:
         """The text files, in natural order."""
-        names = sorted((file for file in self.files if file.lower().endswith(SUFFIXES)), key=natural_key)
+        names = sorted(self._texts(), key=natural_key)
         if not names:
             raise InputError(f"{self.root} holds no file that ends in {', '.join(SUFFIXES)}")
         return names
 
-    def pages(self, suffix: str | None = None) -> dict[str, str]:
+    def scans(self) -> Iterator[str]:
+        from ocrd_eval.imaging.names import IMAGE_TYPES
+
+        return (self.root + file for file in self.files if os.path.splitext(file)[1].lower() in IMAGE_TYPES)
+
+    def pages(self, suffix: str | None = None, in_order: bool = False) -> dict[str, str]:
         """The path of each text file, by its relative path less the given suffix or else the known ones."""
         if suffix:
-            return self._by_stem((file[: -len(suffix)].rstrip("."), file) for file in self._ending(suffix))
-        return self._by_stem((without_suffixes(file), file) for file in self.files if file.lower().endswith(SUFFIXES))
+            pages = self._by_stem((file[: -len(suffix)].rstrip("."), file) for file in self._ending(suffix))
+        else:
+            pages = self._by_stem((without_suffixes(file), file) for file in self._texts())
+        return {stem: pages[stem] for stem in _naturally_sorted(pages)} if in_order else pages
 
     def marked(self) -> list[str]:
         """The files that are named as ground truth, like x.gt.txt."""
@@ -77,8 +85,7 @@ class Folder:
             stems, endings = set(map(without_suffixes, marked)), tuple(ocr_suffixes)
             beside = {file for file in self.files if without_suffixes(file).rpartition(".")[0] in stems} - set(marked)
             files = [file for file in self.files if file not in beside and not file.endswith(endings)]
-        pages = self._with(files).pages(suffix)
-        return {stem: pages[stem] for stem in _naturally_sorted(pages)}
+        return self._with(files).pages(suffix, in_order=True)
 
     def without(self, files: Iterable[str]) -> Folder:
         """Unless no text would be left, as when the ground truth is compared with itself."""
@@ -98,6 +105,12 @@ class Folder:
         folder, slash, name = stem.rpartition("/")
         rest = name.removeprefix(self.name)
         return folder + slash + rest[1:] if rest != name and len(rest) > 1 and rest[0] in "_-. " else stem
+
+    def _texts(self) -> list[str]:
+        """Among pages of other formats, Markdown is a note."""
+        texts = [file for file in self.files if file.lower().endswith(SUFFIXES)]
+        others = [file for file in texts if not file.lower().endswith(_MARKDOWN)]
+        return texts if len(texts) > 2 * len(others) else others
 
     def _ending(self, suffix: str) -> list[str]:
         return [file for file in self.files if file.endswith(suffix)]

@@ -42,7 +42,9 @@ def locate_images(
     page_file: Path,
     workspace: Path | None = None,
     listed: Sequence[MetsFile] = (),
-    open_as: Callable[[MetsFile | Path], str] = lambda found: os.path.abspath(getattr(found, "path", found)),
+    open_as: Callable[[MetsFile | Path], str] = lambda found: os.path.abspath(
+        found if isinstance(found, Path) else found.path
+    ),
 ) -> None:
     """Set the names of the page's scan and derived images to what `open_as` makes of the files, by default their paths.
 

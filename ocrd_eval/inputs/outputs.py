@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import Location, digest
 from ocrd_eval.inputs.folders import SUFFIXES, Folder
 
-WRITTEN = ".ocrd-eval/written"  # in an output folder, the hash of each file that we put there
+# A file's hash as we wrote it is in an extended attribute or, on file systems without those, in a list in its folder.
+_ATTRIBUTE, _LIST = "user.ocrd-eval.hash", ".ocrd-eval/written"
 
 
 def guard_outputs(
@@ -32,7 +33,7 @@ def guard_outputs(
             existing[identity] = target
     for source in filter(None, inputs) if existing else ():
         if clash := existing.get(_identity(source) or (0, 0)):
-            raise InputError(f"{clash} is also an input, and would be overwritten. Choose another name.")
+            raise InputError(f"{clash} would overwrite an input. Choose another name.")
     for folder in folders:
         inside = os.path.join(os.path.realpath(folder), "")
         for target in targets:
@@ -48,29 +49,47 @@ def _identity(path: Location) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def file_targets(source: Path, output: Path) -> dict[Path, Path]:
-    """Where each file goes when a file or a folder is rewritten."""
-    if not source.is_dir():
-        return {source: output / source.name if output.is_dir() else output}
-    if output.is_file():
-        raise InputError(f"{output} is a file, but the output of a folder is a folder; choose another -o")
-    return {source / name: output / name for name in Folder(str(source), [str(output)]).texts()}
+class Targets:
+    """Where each file goes when a file or a folder is rewritten. A file that the user names may be replaced."""
+
+    def __init__(self, source: Path, output: Path, overwrite: bool = False) -> None:
+        if source.is_dir() and output.is_file():
+            raise InputError(f"{output} is a file, but the output of a folder is a folder; choose another -o")
+        self._folder = OutputFolder(output, overwrite) if source.is_dir() or output.is_dir() else None
+        if source.is_dir():
+            self.paths = {source / name: output / name for name in Folder(str(source), [str(output)]).texts()}
+        else:
+            self.paths = {source: output / source.name if self._folder else output}
+
+    @contextmanager
+    def writing(self, source: Path) -> Iterator[Path]:
+        with self._folder.replacing(self.paths[source]) if self._folder else nullcontext():
+            yield self.paths[source]
 
 
 class OutputFolder:
     """In a folder, we replace only what we wrote and nobody has changed since. Forked workers may share one."""
 
     def __init__(self, folder: Path, overwrite: bool = False) -> None:
-        self._record, self._overwrite = folder / WRITTEN, overwrite
-        self._ours = set(self._record.read_text().split()) if self._record.exists() else set()
+        self._list, self._overwrite = folder / _LIST, overwrite
+        self._listed = set(self._list.read_text().split()) if self._list.exists() else set()
 
     @contextmanager
     def replacing(self, target: Path) -> Iterator[None]:
         """Around the writing of a file."""
-        if not self._overwrite and target.exists() and digest(target) not in self._ours:
+        if not self._overwrite and target.exists() and not self._is_ours(target):
             raise InputError(f"{target} was edited, or is not ours, and stays. Move it away, or add --overwrite.")
         yield
-        if (written := digest(target)) not in self._ours:
-            self._record.parent.mkdir(exist_ok=True)
-            with self._record.open("a") as record:
-                record.write(f"{written}\n")
+        written = digest(target)
+        try:
+            os.setxattr(target, _ATTRIBUTE, written.encode())
+        except (OSError, AttributeError):
+            self._list.parent.mkdir(exist_ok=True)
+            with self._list.open("a") as listed:
+                listed.write(f"{written}\n")
+
+    def _is_ours(self, target: Path) -> bool:
+        try:
+            return os.getxattr(target, _ATTRIBUTE).decode() == digest(target)
+        except (OSError, AttributeError):
+            return digest(target) in self._listed

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain
-from ocrd_eval.normalization.checks import check_fields
 from ocrd_eval.normalization.profile import Profile
-from ocrd_eval.normalization.rules import Form, Rule, build_rule
+from ocrd_eval.normalization.rules import Rule, build_rule
 from ocrd_eval.resources import PROFILES, installed_folders
 
 FORMAT = 1
@@ -20,14 +19,7 @@ MAX_DEPTH = 20
 MAX_INCLUDES = 500  # files that name each other twice would be read twice as often at each depth
 SHIPPED = Path(__file__).parent / "profiles"
 
-_SETTINGS = {
-    "form": (*get_args(Form), "none"),
-    "blanks": ("collapse", "keep"),
-    "unit": ("grapheme", "codepoint"),
-    "words": ("unicode", "blanks"),
-    "wildcards": str,
-}
-_FIELDS = {"format": int, "description": str, "extends": list, "rule": list, **_SETTINGS}
+_SETTINGS = ("form", "blanks", "unit", "words", "wildcards")
 
 
 class _Layer(NamedTuple):
@@ -35,6 +27,7 @@ class _Layer(NamedTuple):
 
     settings: dict[str, str]
     rules: list[Rule]
+    files: list[Path]
 
 
 class _Trail(NamedTuple):
@@ -55,9 +48,13 @@ def shipped_profiles() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
-def load_profile(name: str | Path) -> Profile:
+def load_profile(name: str | Path | Profile) -> Profile:
     """A shipped profile, a file, or several of them joined by "+". Users' files are read anew each time."""
+    if isinstance(name, Profile):
+        return name
     name = str(name)
+    if name == "default":  # most commands then start without a TOML reader
+        return Profile()
     if all(map(_is_shipped, name.split("+"))):
         return _shipped(name)
     return _load(name)
@@ -67,7 +64,7 @@ def _load(name: str) -> Profile:
     paths = _locate(name, Path())
     layer = _combine(_read(path, _Trail((), count())) for path in paths)
     settings: dict[str, Any] = layer.settings
-    return Profile("+".join(path.stem for path in paths), tuple(layer.rules), **settings)
+    return Profile("+".join(path.stem for path in paths), tuple(layer.rules), files=tuple(layer.files), **settings)
 
 
 _shipped = cache(_load)
@@ -101,27 +98,33 @@ def _locate(name: str, folder: Path) -> list[Path]:
 
 def _combine(layers: Iterable[_Layer]) -> _Layer:
     """Later settings win. Rules that two layers inherit from one file run once."""
-    total = _Layer({}, [])
+    total = _Layer({}, [], [])
     for layer in layers:
         total.settings.update(layer.settings)
+        total.files.extend(layer.files)
         known = {(rule.source, rule.definition) for rule in total.rules}
         total.rules.extend(rule for rule in layer.rules if (rule.source, rule.definition) not in known)
     return total
 
 
 def _read(path: Path, trail: _Trail) -> _Layer:
+    from ocrd_eval.normalization.schema import ProfileTable, check
+
     path = path.resolve()
     trail = trail.to(path)
     table = _parse(path)
     try:
-        _check(table)
-        inherited = _include(table.get("extends", []), trail)
+        _check_format(table.pop("format", FORMAT))
+        stated = check(table, ProfileTable)
+        inherited = _include([stated.extends] if isinstance(stated.extends, str) else stated.extends, trail)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     settings = inherited.settings | {key: table[key] for key in _SETTINGS if key in table}
-    for number, rule in enumerate(table.get("rule", []), 1):
-        inherited.rules.extend(_rules(rule, number, settings.get("form", "NFC"), trail))
-    return _Layer(settings, inherited.rules)
+    for number, rule in enumerate(stated.rule, 1):
+        added = _rules(rule, number, settings.get("form", "NFC"), trail)
+        inherited.rules.extend(added.rules)
+        inherited.files.extend(added.files)
+    return _Layer(settings, inherited.rules, [*inherited.files, path])
 
 
 def _include(names: list[str], trail: _Trail) -> _Layer:
@@ -133,32 +136,29 @@ def _parse(path: Path) -> dict[str, Any]:
 
     text = plain.decode(plain.read_bytes(path, MAX_BYTES), path, advice="save it as UTF-8")
     try:
-        table = tomli.loads(text)
+        return tomli.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
-    if isinstance(table.get("extends"), str):
-        table["extends"] = [table["extends"]]
-    return table
 
 
-def _check(table: dict[str, Any]) -> None:
-    version = table.get("format", FORMAT)
-    if version != FORMAT:
-        raise InputError(f"it has format {version!r}, and this ocrd-eval reads format {FORMAT}; upgrade ocrd-eval")
-    check_fields(table, _FIELDS)
-    if not all(isinstance(name, str) for name in table.get("extends", [])):
-        raise InputError("extends must be a list of names or paths")
-    if not all(isinstance(rule, dict) for rule in table.get("rule", [])):
-        raise InputError("each rule must be a table that starts with [[rule]]")
+def _check_format(version: object) -> None:
+    """It may be typed as 1, 1.0 or "1"."""
+    number = str(version).strip().removesuffix(".0")
+    if number.isdecimal() and int(number) > FORMAT:
+        raise InputError(f"it has format {number}, and this ocrd-eval reads format {FORMAT}; upgrade ocrd-eval")
+    if number != str(FORMAT):
+        raise InputError(f"the format {version!r} is not known; write format = {FORMAT}")
 
 
-def _rules(table: dict[str, Any], number: int, form: str, trail: _Trail) -> list[Rule]:
+def _rules(table: dict[str, Any], number: int, form: str, trail: _Trail) -> _Layer:
+    from ocrd_eval.normalization.schema import check_rule
+
     path = trail.files[-1]
     source = f"{path}, rule {number}" + (f" ({table['name']})" if "name" in table else "")
     try:
+        check_rule(table)
         if "use" in table:
-            check_fields(table, {"use": str})
-            return _include([table["use"]], trail).rules
-        return [build_rule(table, table.get("name", f"{path.stem}-{number}"), source, form)]
+            return _include([table["use"]], trail)
+        return _Layer({}, [build_rule(table, table.get("name", f"{path.stem}-{number}"), source, form)], [])
     except InputError as error:
         raise InputError(f"{source}: {error}") from None

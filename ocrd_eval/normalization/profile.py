@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from ocrd_eval.files import digest
@@ -26,6 +27,7 @@ class Profile:
     unit: Literal["grapheme", "codepoint"] = "grapheme"
     words: Literal["unicode", "blanks"] = "unicode"
     wildcards: str = ""  # in the truth, each stands for any one character or none
+    files: tuple[Path, ...] = field(default=(), compare=False)  # that it was read from
 
     def apply(self, text: str) -> str:
         text = original = self._tidy(text)

@@ -5,10 +5,9 @@ import unicodedata
 from collections.abc import Callable
 from functools import partial
 from math import prod
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.normalization.checks import check_fields
 
 Form = Literal["NFC", "NFD", "NFKC", "NFKD"]
 Rewrite = Callable[[str], str]
@@ -20,12 +19,6 @@ MAX_GROWTH, SLACK = 20, 10_000  # rules may make a text so many times as long, a
 
 _LEAST_COUNT = re.compile(r"(\)\s*)?\{\s*0*(\d+)")
 _CASES: dict[str, Rewrite] = {"fold": str.casefold, "lower": str.lower, "upper": str.upper}
-_COMMON = {"name": str, "form": get_args(Form), "repeat": bool}
-_KINDS: dict[str, dict[str, Any]] = {
-    "replace": {"replace": dict, "after": str, "before": str},
-    "pattern": {"pattern": str, "with": str},
-    "case": {"case": tuple(_CASES)},
-}
 
 
 class Rule(NamedTuple):
@@ -59,10 +52,7 @@ def _longest_result(text: str) -> int:
 
 
 def build_rule(table: dict[str, Any], name: str, source: str, profile_form: str) -> Rule:
-    kinds = [kind for kind in _KINDS if kind in table]
-    if len(kinds) != 1:
-        raise InputError(f"needs exactly one of {', '.join(_KINDS)} and use, but has {', '.join(table) or 'nothing'}")
-    check_fields(table, _COMMON | _KINDS[kinds[0]])
+    """`table` has passed the schema."""
     if "replace" in table:
         rewrite = _replacing(table, table.get("form", profile_form))
     else:
@@ -91,12 +81,8 @@ def _replacing(table: dict[str, Any], form: Any) -> Rewrite:
     """One pass over the text, in which the longest key wins and nothing is replaced twice."""
     pairs: dict[str, str] = {}
     for old, new in table["replace"].items():
-        if not old or not isinstance(new, str):
-            raise InputError(f"replace needs pairs of texts, the first not empty, but has {old!r} = {new!r}")
         if pairs.setdefault(old if form == "none" else unicodedata.normalize(form, old), new) != new:
             raise InputError(f"replace gives {old!r} two different replacements")
-    if not pairs:
-        raise InputError("replace is empty")
     choices = [re.escape(old) for old in sorted(pairs, key=len, reverse=True) if len(old) > 1]
     if singles := "".join(old for old in pairs if len(old) == 1):
         choices.append(f"[{re.escape(singles)}]")
@@ -117,8 +103,6 @@ def _replace_keys(keys: re.Pattern[str], pairs: dict[str, str], text: str) -> st
 
 
 def _matching(table: dict[str, Any]) -> Rewrite:
-    if "with" not in table:
-        raise InputError('pattern needs with, the replacement; with = "" deletes')
     pattern, template = _compile(table["pattern"]), table["with"]
     # A template is only checked on a match, so try it on a pattern that has the same groups and always matches.
     names = {index: f"?P<{name}>" for name, index in pattern.groupindex.items()}

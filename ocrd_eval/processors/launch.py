@@ -25,6 +25,9 @@ def _launch(name: str) -> None:
         return
     from lxml import etree
 
+    from ocrd_eval.cli.tuning import tune_process
+
+    tune_process()
     gc.disable()  # core makes many lasting objects; searching them for garbage would be a third of start-up
     command = import_module(f"{__package__}.{name}").cli
     gc.freeze()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,6 @@ from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.evaluation.result import PageView, Result
 from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.evaluation.scoring import Settings, score_page
-from ocrd_eval.files import Location
 from ocrd_eval.inputs.pairing import PagePair, distinct_names
 from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.report.output import write_chunks
@@ -64,66 +64,59 @@ def join_pages(
     return result
 
 
-def merge(
-    *files: Location,
-    books: bool = False,
-    system: str | None = None,
-    classes: Location | None = None,
-    coverage_by: Sequence[str] = (),
-    page_table: Location | None = None,
-    group_by: str | None = None,
-    html: Location | None = None,
-    images: int | None = None,
-    progress: Progress = unwatched,
+def join_results(
+    parts: Sequence[Path | Result],
+    as_books: bool,
+    system: str | None,
+    show: Callable[[str, PageView | None], None],
+    progress: Progress,
 ) -> Result:
-    """Join saved results. The arguments are the options of `ocrd-eval merge`."""
-    breakdown = Breakdown.read(group_by, page_table, classes, coverage_by)
-    paths = [Path(file) for file in files]
-    with html_report(Path(html) if html else None, images) as report:
-        try:
-            result = _joined(paths, _book_names(paths) if books else (), report.add, progress, system)
-        except SharedPageIds:
-            result = _joined(paths, _book_names(paths), report.add, progress, system)
-        if not result.pages:
-            raise InputError("None of the results has a page that was scored.")
-        if breakdown.need_details and not result.details:
-            raise InputError("Classes and coverage need results that were all made with --details or --html.")
-        conclude(result, breakdown)
-        report.finish(result, f"{len(paths)} results")
+    """Results that use the same ids for other pages are taken as books. `system` renames the one that each has."""
+    try:
+        result = _joined(parts, _book_names(parts) if as_books else (), show, progress, system)
+    except SharedPageIds:
+        result = _joined(parts, _book_names(parts), show, progress, system)
+    if not result.pages:
+        raise InputError("None of the results has a page that was scored.")
     return result
 
 
-def _book_names(paths: list[Path]) -> list[str]:
+def _book_names(parts: Sequence[Path | Result]) -> list[str]:
     """Results that all have one name, such as report.json, are told apart by their folders."""
-    if len({path.resolve() for path in paths}) < len(paths):
+    if len({part.resolve() if isinstance(part, Path) else id(part) for part in parts}) < len(parts):
         raise InputError("A result is named twice, and would count twice.")
-    places = [path.resolve().with_suffix("") for path in paths]
+    places = [Path(_origin(part, index)).resolve().with_suffix("") for index, part in enumerate(parts)]
     while len({place.name for place in places}) == 1 and len(places) > 1 and places[0] != places[0].parent:
         places = [place.parent for place in places]
     return distinct_names([str(place) for place in places])
 
 
+def _origin(part: Path | Result, index: int) -> str:
+    return str(part) if isinstance(part, Path) else f"result {index + 1}"
+
+
 def _joined(
-    files: Sequence[Path],
+    parts: Sequence[Path | Result],
     books: Sequence[str],
     show: Callable[[str, PageView | None], None],
     progress: Progress,
     name: str | None = None,
 ) -> Result:
     joiner = Joiner()
-    for index, path in enumerate(files):
-        part, view = read_result(path)
+    for index, given in enumerate(parts):
+        part, view = read_result(given) if isinstance(given, Path) else (deepcopy(given), None)
+        origin = _origin(given, index)
         if name and len(part.systems) != 1:
-            raise InputError(f"{path} has {len(part.systems)} systems, but --system renames results that have one.")
+            raise InputError(f"{origin} has {len(part.systems)} systems, but --system renames results that have one.")
         if name:
             part.systems[0].name = name
-        joiner.add(part, str(path), books[index] if books else "")
+        joiner.add(part, origin, books[index] if books else "")
         systems = joiner.result.systems
         if view and [system.name for system in part.systems] == [system.name for system in systems]:
             for system, pieces in zip(systems, view.pieces, strict=True):
                 system.note_examples(system.pages[-1].id, pieces)
-            show(systems[0].pages[-1].id, _with_paths(view, partial(os.path.join, path.parent)))
-        progress(index + 1, len(files))
+            show(systems[0].pages[-1].id, _with_paths(view, partial(os.path.join, os.path.dirname(origin))))
+        progress(index + 1, len(parts))
     return joiner.finished()
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -15,9 +14,9 @@ from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import page_text, tsv
 from ocrd_eval.formats.page_file import PageFile
-from ocrd_eval.inputs.gathering import Gathering, PageSet
-from ocrd_eval.inputs.pairing import Source
-from ocrd_eval.parallel import attempt
+from ocrd_eval.inputs.outputs import OutputFolder
+from ocrd_eval.inputs.pairing import PageSet, Source
+from ocrd_eval.parallel import Failure, attempt, process
 from ocrd_eval.progress import Progress
 from ocrd_eval.voting.audit import VotedPage, VoteResult, audit
 from ocrd_eval.voting.ballot import Ballot
@@ -57,7 +56,8 @@ def _own_file(source: Source) -> PageFile | None:
 
 @dataclass
 class Voting:
-    gathering: Gathering
+    voters: list[str]
+    pages: list[PageSet]
     weights: Weights
     scoring: Settings
     held_out: dict[str, Weights] = field(default_factory=dict)  # by page: weights that were learned without it
@@ -70,12 +70,12 @@ class Voting:
         ids = list(lessons)
         for fold in (set(ids[first::FOLDS]) for first in range(min(FOLDS, len(ids)))):
             rest = [lesson for page, lesson in lessons.items() if page not in fold]
-            self.held_out |= dict.fromkeys(fold, learn(rest, self.weights, self.gathering.systems))
-        self.weights = learn(list(lessons.values()), self.weights, self.gathering.systems)
+            self.held_out |= dict.fromkeys(fold, learn(rest, self.weights, self.voters))
+        self.weights = learn(list(lessons.values()), self.weights, self.voters)
 
     def _lessons(self) -> dict[str, ColumnTruth]:
         """Enough of the pages with ground truth, taken at random."""
-        candidates = [page for page in self.gathering.pages if page.gt]
+        candidates = [page for page in self.pages if page.gt]
         Random(0).shuffle(candidates)
         lessons, size = {}, 0
         for page in candidates:
@@ -87,34 +87,38 @@ class Voting:
                 break
         return lessons
 
-    def run(self, output: Path, as_text: bool, jobs: int, progress: Progress) -> VoteResult:
-        targets = self._targets(output, as_text)
-        done, failed = self.gathering.each_page(
-            lambda page: self._vote(page, targets.get(page.id), as_text), jobs, progress
-        )
+    def targets(self, output: Path, as_text: bool) -> dict[str, Path]:
+        """The file of each page; none if they become the rows of a table."""
+        if tsv.is_table(output):
+            return {}
+        if output.suffix.lower() not in (".xml", ".txt") or output.is_dir():
+            return {page.id: output / f"{page.id}{'.txt' if as_text else '.xml'}" for page in self.pages}
+        if len(self.pages) > 1:
+            raise InputError(
+                f"{len(self.pages):,} pages cannot go into {output}. Name a folder or a .tsv file with -o."
+            )
+        return {self.pages[0].id: output}
+
+    def run(self, output: Path, as_text: bool, overwrite: bool, jobs: int, progress: Progress) -> VoteResult:
+        targets, folder, failed = self.targets(output, as_text), OutputFolder(output, overwrite), {}
+
+        def vote(page: PageSet) -> tuple[VotedPage, str]:
+            target = targets.get(page.id)
+            with folder.replacing(target) if target and target != output else nullcontext():
+                return self._vote(page, target, as_text)
+
+        def fail(page: PageSet, failure: Failure) -> None:
+            failed[page.id] = failure.message
+
+        done = [outcome for _, outcome in process(vote, self.pages, fail, jobs, progress)]
         if not targets and not failed:
             tsv.write_rows(output, (text for _, text in done))
         pages = [page for page, _ in done]
-        return VoteResult(self.gathering.systems, self.scoring.signature, len(self.held_out), pages, failed)
-
-    def _targets(self, output: Path, as_text: bool) -> dict[str, Path]:
-        """The file of each page; none if they become the rows of a table."""
-        pages, suffix = self.gathering.pages, ".txt" if as_text else ".xml"
-        targets = {page.id: output / f"{page.id}{suffix}" for page in pages}
-        if tsv.is_table(output):
-            targets = {}
-        elif output.suffix.lower() in (".xml", ".txt") and not output.is_dir():
-            if len(pages) > 1:
-                raise InputError(f"{len(pages):,} pages cannot go into {output}. Name a folder or a .tsv file with -o.")
-            targets = {pages[0].id: output}
-        inputs = set(map(os.path.realpath, self.gathering.paths()))
-        if any(os.path.realpath(target) in inputs for target in (output, *targets.values())):
-            raise InputError(f"{output} would overwrite an input. Choose another -o.")
-        return targets
+        return VoteResult(self.voters, self.scoring.signature, len(self.held_out), pages, failed)
 
     def _elect(self, page: PageSet) -> Election:
         weights = self.held_out.get(page.id, self.weights)
-        return elect(page.ocr, self.gathering.systems, weights, self.scoring.encoding)
+        return elect(page.ocr, self.voters, weights, self.scoring.encoding)
 
     def _truth(self, page: PageSet) -> Page:
         assert page.gt
@@ -122,7 +126,7 @@ class Voting:
 
     def _vote(self, page: PageSet, target: Path | None, as_text: bool) -> tuple[VotedPage, str]:
         """What became of the page, and its text unless that went into a file."""
-        election, names = self._elect(page), self.gathering.systems
+        election, names = self._elect(page), self.voters
         text = election.verdict.text
         if target and as_text:
             write_atomically(target, text and f"{text}\n")

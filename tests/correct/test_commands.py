@@ -48,7 +48,7 @@ def test_training_refuses_tables_of_different_length_an_input_as_output_and_an_o
     assert "row 3" in call(*train, tmp_path / "ocr.tsv", ok=False).stderr
     same = ["ocrd-eval", "train", "corrector", "gt.tsv", "gt.tsv", "--words", "ocr.tsv", "-o"]
     for name in ("gt.tsv", "ocr.tsv"):
-        assert f"{name} is an input" in call(*same, name, ok=False, cwd=tmp_path).stderr
+        assert f"{name} would overwrite an input" in call(*same, name, ok=False, cwd=tmp_path).stderr
     assert "no partner" in call(*train, ok=False).stderr
 
 

@@ -98,7 +98,9 @@ def test_ocrd_json_uses_the_normalized_rates(write, call):
 def test_outputs_overwrite_neither_inputs_nor_each_other(write, call):
     write(BOOK)
     assert "an input" in call("ocrd-eval", "compare", "gt/1.txt", "ocr/1.txt", "--json", "gt/1.txt", ok=False).stderr
-    assert "also --json" in call("ocrd-eval", "compare", "gt", "ocr", "--json", "x", "--csv", "x", ok=False).stderr
+    assert (
+        "also another output" in call("ocrd-eval", "compare", "gt", "ocr", "--json", "x", "--csv", "x", ok=False).stderr
+    )
     assert Path("gt/1.txt").read_text() == BOOK["gt/1.txt"]
 
 
@@ -130,11 +132,6 @@ def test_a_mistyped_suffix_gets_those_that_exist(write, call):
     write({"lines/1.gt.txt": "a", "lines/1.frk.txt": "a", "lines/1.deu.txt": "a"})
     done = call("ocrd-eval", "compare", "lines", "lines", "--ocr-suffix", ".fkr.txt", ok=False)
     assert "ends in .fkr.txt. The endings of OCR there are: .deu.txt, .frk.txt" in done.stderr
-
-
-def test_folders_of_a_workspace_that_do_not_pair_lead_to_its_mets(write, call):
-    write({"book/mets.xml": "", "book/GT/00000067.txt": "a", "book/OCR/0067.txt": "a"})
-    assert "--mets book/mets.xml" in call("ocrd-eval", "compare", "book/GT", "book/OCR", ok=False).stderr
 
 
 def test_two_pages_get_no_interval_for_a_difference_and_a_short_one_is_not_the_worst(write, call):

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from ocrd_eval import InputError
+from ocrd_eval.inputs.matching import match_pages
 from ocrd_eval.inputs.pairing import pair_pages
 
 
@@ -76,7 +77,7 @@ def test_systems_get_distinct_names(write):
         ("gt/1.txt ocr/1.txt ocr/ocr_1.txt", "both claim page 1"),
         ("gt/1.txt ocr/2.txt", r"No page of ocr \(such as 2\)"),
         ("gt/1.png ocr/1.txt", "gt has no pages"),
-        ("gt/1.txt ocr", "only one is a folder"),
+        ("gt/1.txt ocr/1.json", "holds JSON"),
         ("gt/1.txt", "ocr does not exist"),
     ],
 )
@@ -102,3 +103,42 @@ def test_file_groups(assets):
     assert list(paired("OCR-D-GT-PAGE", ["OCR-D-GT-PAGE"], mets)) == ["PHYS_0001", "PHYS_0002", "PHYS_0003"]
     with pytest.raises(InputError, match="OCR-D-IMG holds images"):
         pair_pages("OCR-D-GT-PAGE", ["OCR-D-IMG"], mets)
+
+
+@pytest.mark.parametrize(
+    ("pages", "others", "expected"),
+    [
+        ("page_0001 page_0003", "page_0001 1754-p.003(corrected)", "page_0001 page_0003"),
+        ("page_0002 page_0003", "p3_v2 page-2(1)", "page_0003 page_0002"),
+        ("00000001 00000002", "page_00000002", "00000002"),
+        ("0001.bin 0002.nrm", "0002 0001", "0002.nrm 0001.bin"),
+        ("IMG_1 IMG_2", "2", "IMG_2"),
+        ("a/IMG_1 b/IMG_1", "b/1", "b/IMG_1"),
+        ("a_1", "b_1", "-"),
+        ("1 2", "1 1_2", "1 -"),
+        ("a_1 b_1", "1", "-"),
+    ],
+)
+def test_names_that_mean_the_same_page(pages, others, expected):
+    found = match_pages(pages.split(), others.split())
+    assert [found.get(other, "-") for other in others.split()] == expected.split()
+
+
+def test_two_transcriptions_of_one_page_are_refused():
+    with pytest.raises(InputError, match="page-3 and page-3_v2 both claim"):
+        match_pages(["page_0003", "page_0004"], ["page-3", "page-3_v2"])
+
+
+def test_a_group_pairs_with_a_folder_named_like_the_scans(write, assets):
+    touch(write, "gt/OCR-D-IMG_0002.txt gt/PHYS_0003.txt")
+    book = assets / "book"
+    for found in (paired("gt", ["OCR-D-GT-PAGE"], book), paired("gt", [book / "OCR-D-GT-PAGE"])):
+        assert {page: ocr[-8:] for page, (_, ocr) in found.items()} == {
+            "OCR-D-IMG_0002": "0002.xml",
+            "PHYS_0003": "0003.xml",
+        }
+
+
+def test_descriptions_and_notes_are_no_pages(write):
+    touch(write, "gt/1.txt gt/METS.xml gt/metadata.xml gt/PPN1_mets.xml gt/README.md gt/notes.md ocr/1.txt")
+    assert list(paired("gt", ["ocr"])) == ["1"]
