@@ -18,11 +18,13 @@ setup(
     package_data={
         "": ["*.json", "*.toml", "*.tsv", "*.html", "*.css", "*.js", "py.typed"],
         "ocrd_eval.normalization": ["profiles/*"],
+        "ocrd_eval.review": ["static/*"],
         "ocrd_eval.report": ["templates/*"],
     },
     install_requires=[
         "click>=8.1",
         "filelock",
+        "flask>=3.1",
         "fonttools",
         "h5py",
         "jinja2",
@@ -49,6 +51,7 @@ setup(
         "tesserocr>=2.7",
         "tomli",
         "tqdm",
+        "waitress>=3.0.1",
     ],
     extras_require={
         "calamari": [
@@ -74,6 +77,7 @@ setup(
             "types-regex",
             "types-requests",
             "types-tqdm",
+            "types-waitress",
         ],
     },
     entry_points={

@@ -66,3 +66,13 @@ def call():
 def sample(tmp_path):
     """A copy of the made-up workspace."""
     return shutil.copytree(ASSETS / "book", tmp_path / "book")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))

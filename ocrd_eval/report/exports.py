@@ -34,7 +34,7 @@ def write_exports(result: Result, exports: Exports, origin: Path) -> None:
 def export_chunks(result: Result, kind: str, target: Location, origin: Path) -> Iterable[str]:
     """`origin` is where the ground truth lies, which OCR-D's format wants to know."""
     if kind == "json":
-        from ocrd_eval.report.json_format import json_chunks
+        from ocrd_eval.evaluation.saving import json_chunks
 
         return json_chunks(result)
     if kind == "table":
