@@ -7,13 +7,17 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
 WORK = Path(os.environ.get("BENCHMARK_DIR") or ROOT / "benchmarks" / ".work")
+CLONES = Path(os.environ.get("CLONES") or ROOT.parent / "corpora")  # of public repositories, each named OWNER+NAME
 ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 COLUMNS = ["What", "Ours", "Against", "Ratio"]
 QUIET_TENSORFLOW = {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "3"}
@@ -40,11 +44,21 @@ def ours(program: str) -> Path:
 def peer(program: str, environment: str = "peers") -> Path:
     """A program of the peers, which are installed from PyPI in an environment of their own on first use."""
     folder = WORK / environment
-    if not (folder / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "--quiet", *PEERS[environment]], check=True)
-        (folder / "installed").touch()
+    with FileLock(WORK / f"{environment}.lock"):
+        if not (folder / "installed").exists():
+            subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+            subprocess.run([folder / "bin" / "pip", "install", "--quiet", *PEERS[environment]], check=True)
+            (folder / "installed").touch()
     return folder / "bin" / program
+
+
+def remembered(name: str, read: Callable[[], Any]) -> Any:
+    """What a peer reads on a fixed input, kept as JSON. Never a time: both sides of a ratio are timed in one run."""
+    path = WORK / "readings" / f"{name}.json"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(read()))
+    return json.loads(path.read_text())
 
 
 def books(part: str = "all") -> list[Path]:
