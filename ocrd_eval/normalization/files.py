@@ -15,7 +15,7 @@ def normalize_file(source: Path, target: Path, profile: Profile, encoding: str |
         file.save(target, texts if file.is_table else [as_lines(texts[0])])
     else:
         settings = {"profile": profile.name, "hash": profile.hash}
-        file.save(target, partial(normalize_page, profile=profile), profile.apply, "normalize", settings)
+        file.save(target, partial(normalize_page, profile=profile), profile.respell, "normalize", settings)
 
 
 def as_lines(text: str) -> str:

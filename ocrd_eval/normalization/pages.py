@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import count, islice
 from typing import Any, Generic, TypeVar
 
@@ -22,14 +21,13 @@ _WORD = re.compile(r"\S+(?:(?:[^\S\n]{2,}|[^\S \n])\S+)*")
 
 def normalize_page(page: Page, profile: Profile) -> Page:
     """A copy whose text is the profile applied to the whole page's text, so that rules may span lines."""
-    apply = cache(profile.apply)
     old = [line.text for line in text_lines(page)]
-    text = apply("\n".join(old))
-    bounds = starts([_guess(apply, line, text) for line in old], "\n", text)
+    text = profile.apply("\n".join(old))
+    bounds = starts([_guess(profile.apply, line, text) for line in old], "\n", text)
     new = [""] * len(old)
     for line in _LINE.finditer(text) if old else ():
         new[bisect_right(bounds, line.start()) - 1] += f"{line[0]}\n"  # a line belongs where it begins
-    return rewrite_page(page, new, apply)
+    return rewrite_page(page, new, profile.respell)
 
 
 def rewrite_page(page: Page, texts: Sequence[str], respell: Callable[[str], str] = str) -> Page:
@@ -89,12 +87,27 @@ class _Rewriter:
         texts = self.texts.get(id(line))
         if texts is None:
             return [replace(line, text="")]
+        if len(texts) == 1 and (same_words := self.word_for_word(line, texts[0])):
+            return [self.rewritten(line, texts[0], words=same_words)]
         shares = self.shares(line, "\n".join(texts))
         if not shares:
             return [self.rewritten(line, text, words=[] if n else line.words) for n, text in enumerate(texts or [""])]
         words = (self.word(token, shares, line) for token in _WORD.finditer(shares.text))
         return [
             self.rewritten(line, text, words=list(islice(words, len(_WORD.findall(text))))) for text in texts or [""]
+        ]
+
+    def word_for_word(self, line: Line, text: str) -> list[Word]:
+        """Mostly each word stays or is only respelled, and nothing needs aligning. Otherwise this gives none."""
+        tokens = _WORD.findall(text)
+        pairs = list(zip(line.words, tokens, strict=True)) if len(tokens) == len(line.words) else []
+        if any(word.glyphs or (word.text != token and self.respell(word.text) != token) for word, token in pairs):
+            return []
+        return [
+            self.rewritten(word, token, glyphs=[])
+            if word.alternatives
+            else Word(word.id, token, word.points, word.confidence, (), word.images, word.right_to_left)
+            for word, token in pairs
         ]
 
     def word(self, token: re.Match[str], shares: _Shares[Word], line: Line) -> Word:

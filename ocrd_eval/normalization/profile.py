@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
 from ocrd_eval.files import digest
 from ocrd_eval.normalization.rules import Form, Rule
+
+_WORDS_KEPT = 30_000  # about the vocabulary of a book; a long run must not keep every word
 
 _CONTROLS = "\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _LINE_ENDS = "\r\x85\u2028\u2029"
@@ -37,6 +39,11 @@ class Profile:
                 rule.check_growth(original, changed)
                 text = self._in_form(changed) if rule.only_prints else self._tidy(changed)
         return text
+
+    @cached_property
+    def respell(self) -> Callable[[str], str]:
+        """As `apply`, for words and glyphs, which come again and again."""
+        return lru_cache(_WORDS_KEPT)(self.apply)
 
     def with_rules(self, rules: Iterable[Rule]) -> "Profile":
         return replace(self, rules=tuple(rules))
