@@ -4,7 +4,8 @@ import time
 import pytest
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.parallel import Failure, spread
+from ocrd_eval.files import write_atomically
+from ocrd_eval.parallel import Failure, _quotas, spread
 
 
 def slowly(number):
@@ -31,3 +32,18 @@ def test_a_crash_costs_one_item():
     results = list(spread(lambda n: os._exit(3) if n == 90 and os.getpid() != parent else slowly(0), range(100), 2))
     failed = [number for number, result in enumerate(results) if isinstance(result, Failure)]
     assert len(results) == 100 and failed == [90]
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        ("0::/", {"cpu.max": "150000 100000"}, [2]),
+        ("0::/pod/job", {"pod/job/cpu.max": "max 100000", "pod/cpu.max": "400000 100000"}, [4]),
+        ("3:cpu,cpuacct:/", {"cpu,cpuacct/cpu.cfs_quota_us": "50000", "cpu,cpuacct/cpu.cfs_period_us": "100000"}, [1]),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, []),
+    ],
+)
+def test_the_quota_of_a_control_group_limits_the_cores(tmp_path, membership, files, cores):
+    for name, content in {"membership": membership, **files}.items():
+        write_atomically(tmp_path / name, f"{content}\n")
+    assert list(_quotas(tmp_path / "membership", tmp_path)) == cores
