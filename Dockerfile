@@ -5,8 +5,10 @@ ARG DOCKER_BASE_IMAGE
 ARG VCS_REF
 ARG VCS_URL
 ARG BUILD_DATE
-# Stock Calamari trains, and runs the networks that ONNX Runtime does not cover. It brings TensorFlow.
-ARG EXTRAS=[calamari]
+# [train,calamari] adds TensorFlow, for the few Calamari networks that ONNX Runtime does not cover.
+ARG EXTRAS=[train]
+# What pip is given for PyTorch. The build on PyPI would bring several GB of CUDA.
+ARG TORCH="torch --index-url https://download.pytorch.org/whl/cpu"
 ARG TESSERACT_MODELS="eng deu fra lat frk script-frak script-latn"
 
 LABEL maintainer="The ocrd-eval maintainers" \
@@ -36,6 +38,7 @@ RUN apt-get update \
 
 COPY . /build/ocrd-eval
 RUN python3 -m venv /opt/ocrd-eval \
+    && case "$EXTRAS" in *train*) pip install --no-cache-dir $TORCH ;; esac \
     && pip install --no-cache-dir "/build/ocrd-eval$EXTRAS" \
     && python /build/ocrd-eval/deploy/register_tools.py \
     && mkdir -p /data /usr/local/share/ocrd-resources \

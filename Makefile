@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 TARGETS = $(basename $(notdir $(wildcard tests/fuzz/targets/*.py)))
 SECONDS = 600
+# What pip is given for PyTorch. Add --index-url https://download.pytorch.org/whl/cpu to leave out CUDA.
+TORCH ?= torch==2.13.0
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
@@ -17,7 +19,7 @@ apt = missing=$$(for name in $(1); do dpkg -s $$name 2>/dev/null | grep -q 'ok i
 	test -z "$$missing" || { $(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; }
 
-.PHONY: help install demo test lint test-kills test-calamari test-peers test-network test-image fuzz docker benchmarks
+.PHONY: help install install-train demo test lint test-floors test-kills test-calamari test-peers test-network test-image fuzz docker benchmarks
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -30,6 +32,12 @@ $(VENV)/installed: setup.py ocrd_eval/ocrd-tool.json
 	$(VENV)/bin/pip install --quiet --editable '.[dev]'
 	touch $@
 
+$(VENV)/installed-train: $(VENV)/installed
+	$(VENV)/bin/pip install --quiet $(TORCH)
+	touch $@
+
+install-train: $(VENV)/installed-train ## Add PyTorch, which training needs
+
 demo: install ## Recognize and score the sample book, as one command and as OCR-D workflow
 	rm -rf demo && mkdir demo && cp -r tests/assets/book demo/book
 	cd demo/book && ocrd process \
@@ -38,15 +46,23 @@ demo: install ## Recognize and score the sample book, as one command and as OCR-
 		"eval-evaluate -I OCR-D-GT-PAGE,OCR-NORM -O EVAL -P profile ocrd-level2"
 	$(VENV)/bin/ocrd-eval run tests/assets/book/mets.xml --model Fraktur --gt OCR-D-GT-PAGE -o demo/out
 
-test: install ## Run the tests
+test: install-train ## Run the tests
 	@$(call apt,$(TEST_PACKAGES))
 	$(VENV)/bin/pytest --numprocesses auto --dist loadfile
 
-lint: install ## Check style, types and the order of imports
+lint: install-train ## Check style, types and the order of imports
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports --no-cache
+
+test-floors: install ## Run the tests with the oldest version of each dependency that setup.py allows
+	@$(call apt,$(TEST_PACKAGES))
+	$(VENV)/bin/pip install --quiet uv
+	$(VENV)/bin/uv pip compile --quiet --resolution lowest-direct --no-deps setup.py --output-file $(VENV)/floors.txt
+	$(PYTHON) -m venv $(VENV)/floors
+	$(VENV)/floors/bin/pip install --quiet $(TORCH) --requirement $(VENV)/floors.txt --editable '.[dev]'
+	$(VENV)/floors/bin/pytest --numprocesses auto --dist loadfile
 
 test-kills: install ## Kill `run` and a processor at 100 random moments in all
 	KILLS=50 $(VENV)/bin/pytest tests/workspace/test_faults.py -k random_kills
@@ -77,6 +93,6 @@ fuzz: install ## Fuzz the readers of models, profiles and tables: each of TARGET
 docker: ## Build the image with Docker
 	docker build --tag ocrd-eval $(IMAGE_ARGUMENTS) $(BUILD_FLAGS) .
 
-benchmarks: install ## Measure against the peers, and rewrite docs/figures.md
+benchmarks: install-train ## Measure against the peers, and rewrite docs/figures.md
 	@$(call apt,$(TEST_PACKAGES) wpolish)
 	$(VENV)/bin/python benchmarks/run.py $(TOPICS)
