@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from ocrd_eval.batch.pages import OCR, Inputs
 from ocrd_eval.batch.pipeline import PageJob
-from ocrd_eval.batch.plan import plan_book
+from ocrd_eval.batch.plan import not_found, plan_book
 from ocrd_eval.batch.sources import Book, find_books
-from ocrd_eval.batch.truth_folders import not_found
 from ocrd_eval.engines import recognize_page
 from ocrd_eval.engines.base import Engine
 from ocrd_eval.errors import InputError
@@ -63,7 +62,7 @@ class Aligner:
                 output / job.folder.relative_to(scratch) / safe_id(job.page.page_id): job
                 for job in _transcribed_pages(find_books([source], output), gt, Path(scratch))
             }
-            taken = set(filter(is_worked_on, pages))
+            taken = {folder for folder in pages if is_worked_on(folder)}
             yield from ((folder, None) for folder in pages if folder in taken)
             free = [folder for folder in pages if folder not in taken]
             yield from process(

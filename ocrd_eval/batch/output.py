@@ -2,77 +2,146 @@
 
 import json
 import os
-import shutil
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ocrd_eval.batch.pages import OCR, RESULT_GROUPS
-from ocrd_eval.batch.plan import BookPlan
-from ocrd_eval.batch.sources import RUN_MARKER
+from ocrd_eval.batch.earlier import FORMAT, Earlier, RunRecord, place_of
+from ocrd_eval.batch.notices import Remark, Topic
+from ocrd_eval.batch.pages import BOOK_LIST, IMAGES, OCR, RESULT_GROUPS, BookPlan, Transfer
+from ocrd_eval.batch.sources import RUN_RECORD, Book
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import sweep, write_atomically, writing
+from ocrd_eval.files import digest, sweep
+from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.tool import version
+from ocrd_eval.workspace.download import check_whole
 from ocrd_eval.workspace.ledger import Ledger, agent
-from ocrd_eval.workspace.mets import MetsFile, listed_files, parse_mets
-from ocrd_eval.workspace.mets_file import revision_of
+from ocrd_eval.workspace.ownership import Written, copy_file, set_aside
+from ocrd_eval.workspace.task import PageMemory, Receipt, is_unchanged
 
 
-def check_ours(folder: Path) -> None:
-    if (folder / "mets.xml").exists() and not (folder / RUN_MARKER).exists():
-        raise InputError(f"{folder} is a workspace that `run` did not make. Choose another folder with -o.")
+def books_in(output: Path) -> list[str]:
+    """Those that earlier runs have put into subfolders. Namesakes lie a level deeper."""
+    records = [*output.glob(f"*/{RUN_RECORD}"), *output.glob(f"*/*/{RUN_RECORD}")]
+    return sorted(str(record.parents[1].relative_to(output)) for record in records)
 
 
-def open_workspace(plan: BookPlan, settings: object) -> Ledger:
-    """The source's METS as it is now, with what earlier runs and other processors have added to ours."""
-    mets, folder = plan.mets, plan.mets.index.folder
-    check_ours(folder)
-    source_groups = _note_source_groups(folder / RUN_MARKER, plan.groups)
-    notes = {"output-file-grp": OCR, "parameter": json.dumps(settings)}
-    mets.add_agent(**agent("ocrd-eval run", version(), "recognition/text-recognition", notes))
-    if revision := revision_of(mets.index.path):
-        earlier = parse_mets(mets.index.path)
-        mets.absorb(earlier, revision, ignored_groups=source_groups - set(RESULT_GROUPS))
-        for file in listed_files(earlier, folder):
-            if file.id not in mets.index.by_id and file.group in RESULT_GROUPS and file.in_group_folder:
-                file.path.unlink(missing_ok=True)  # its page has left the source
-    for source, target in plan.transfers:
-        carry(source, target)
-    return Ledger(mets, RESULT_GROUPS)
+def guard_top(output: Path, sources: Sequence[Path], books: Sequence[Book]) -> None:
+    """Refuse an output folder that belongs to a source, or to a run of the other kind."""
+    ours = (output / RUN_RECORD).exists()
+    shelf = not ours and (output / BOOK_LIST).exists() and bool(books_in(output))
+    if ours and books[0].name:
+        raise InputError(f"{output} holds the results of a single book. For several, choose another folder with -o.")
+    if shelf and not books[0].name:
+        raise InputError(f"{output} holds the results of several books. Name this book's subfolder with -o.")
+    if not books[0].name:
+        Earlier(output)
+    inside = any(output.resolve().is_relative_to(source.resolve()) for source in sources)
+    if inside and _visible(output) and not ours and not books_in(output) and not (output / RUN_RECORD).exists():
+        raise InputError(f"{output} is a folder of the source, and sources are never changed. Choose another with -o.")
+    homes = (book.place if book.place.is_dir() else book.place.parent for book in books)
+    guard_outputs({output, *(output / book.name for book in books)}, homes)
 
 
-def _note_source_groups(marker: Path, groups: list[str]) -> set[str]:
-    """All that the source has ever had, so that a group which it has lost is not taken for a processor's."""
-    known = {*groups, *(json.loads(marker.read_bytes())["source_groups"] if marker.exists() else ())}
-    write_atomically(marker, json.dumps({"source_groups": sorted(known)}))
-    return known
+def guard_workspace(book: Book, plan: BookPlan, earlier: Earlier) -> None:
+    """Refuse to write among a book's inputs, or among files that no run has made."""
+    folder = earlier.folder
+    given = (file.path for page in plan.pages for file in (page.truth, page.lines) if file and file.folder != folder)
+    homes = {path.parent for path in (*book.files, *given, *(source for source, _ in plan.transfers))}
+    names = {*RESULT_GROUPS, *(target.filename.split("/")[0] for _, target in plan.transfers)}
+    written = [folder / name for name in sorted(names | ({IMAGES} if book.is_container else set()))]
+    guard_outputs([folder], homes)
+    guard_outputs(written, {above for home in homes for above in (home, *home.resolve().parents)})
+    foreign = next((path for path in written if path.is_file() or _visible(path)), None)
+    if foreign and not (folder / RUN_RECORD).exists():
+        raise InputError(f"{foreign} was not written by `run`. Choose another folder with -o.")
+    earlier.refuse_another(book, plan)
 
 
-def close_workspace(ledger: Ledger) -> None:
-    ledger.close()
-    for folder in {file.path.parent for file in ledger.mets.index.by_id.values() if file.filename}:
-        sweep(folder)
+def _visible(folder: Path) -> bool:
+    return any(folder.glob("[!.]*"))
 
 
-def carry(source: Path, target: MetsFile) -> None:
-    """Make the workspace's file what the source's is: the same, or missing."""
-    if not source.is_file():
-        if not target.url:
-            target.path.unlink(missing_ok=True)
-        return
-    if target.path.exists() and _size_and_time(source) == _size_and_time(target.path):
-        return
-    target.path.parent.mkdir(parents=True, exist_ok=True)
-    if target.is_image:  # scans are large and nobody edits them in place
-        target.path.unlink(missing_ok=True)
-        with suppress(OSError):  # another file system, or another owner
-            os.link(source.resolve(), target.path)
-            return
-    status = source.stat()
-    with source.open("rb") as original, writing(target.path) as copy:
-        shutil.copyfileobj(original, copy)
-    os.utime(target.path, ns=(status.st_atime_ns, status.st_mtime_ns))
+class Workspace:
+    """A planned workspace while its pages are in work."""
+
+    def __init__(self, book: Book, plan: BookPlan, earlier: Earlier) -> None:
+        self.folder, self._mets, self._description = earlier.folder, plan.mets, plan.description
+        if earlier.record.format < FORMAT:
+            _upgrade(earlier)
+        self._record = RunRecord(
+            sorted({*plan.groups, *earlier.record.source_groups}),
+            FORMAT,
+            sorted({*plan.file_ids, *earlier.record.source_files}),
+            place_of(book),
+            digest(book.path) if book.is_container else "",
+            earlier.base(plan),
+        )
+        self._record.save(self.folder)
+        self.ledger = Ledger(plan.mets, RESULT_GROUPS)
+        for file in plan.dropped:
+            if file.in_group_folder and is_unchanged(file):
+                file.path.unlink()
+            elif file.in_group_folder and file.path.is_file():
+                self.ledger.set_aside.append(set_aside(self.folder, file.path))
+        self.remarks = carry_all((each for each in plan.transfers if not each.target.page_id), PageMemory())
+
+    def note_settings(self, settings: object) -> None:
+        notes = {"output-file-grp": OCR, "parameter": json.dumps(settings)}
+        self._mets.add_agent_once(**agent("ocrd-eval run", version(), "recognition/text-recognition", notes))
+
+    def close(self) -> None:
+        self.ledger.close()
+        self._record.description = self._description  # only now does the saved METS build on it
+        self._record.save(self.folder)
+        for folder in {file.path.parent for file in self.ledger.mets.index.by_id.values() if file.filename}:
+            sweep(folder)
+        self.remarks += [(Topic.SET_ASIDE, str(path)) for path in self.ledger.set_aside]
 
 
-def _size_and_time(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
+def _upgrade(earlier: Earlier) -> None:
+    """Format 1 linked scans to their source, and knew the hashes only of those copies that a step had read."""
+    folder, written, files = earlier.folder, Written(earlier.folder), earlier.index.by_id.values()
+    results = [file for file in files if file.group in RESULT_GROUPS]
+    read = {name: known for file in results for name, known in Receipt.of(file).read_hashes.items()}
+    for file in files:
+        if file.group in earlier.record.source_groups and file.group not in RESULT_GROUPS and file.path.is_file():
+            if file.path.stat().st_nlink > 1 and file.path.resolve().is_relative_to(folder.resolve()):
+                copy_file(file.path, file.path)
+            if file.filename in read:
+                written.note(file.filename, read[file.filename])
+
+
+def carry_all(transfers: Iterable[Transfer], memory: PageMemory) -> list[Remark]:
+    """For files that no step reads, so that a bad one stops nothing."""
+    remarks = []
+    for transfer in transfers:
+        try:
+            remarks += carry(transfer, memory)
+        except InputError:
+            remarks.append((Topic.UNUSABLE, str(transfer.source)))
+    return remarks
+
+
+def carry(transfer: Transfer, memory: PageMemory) -> list[Remark]:
+    """Make the workspace's file what the source's is, unless it was edited. A bad source leaves it as it is."""
+    source, target = transfer
+    if not os.path.isfile(source):
+        if target.url:
+            return []
+        raise InputError(f"{'The image ' * target.is_image}{source} is missing.")
+    if not os.access(source, os.R_OK):
+        raise InputError(f"{source} may not be read. Change its permissions.")
+    written, wanted = Written(target.folder), digest(source)
+    ours = written.hashes(target.filename)
+    present = memory.digest(target.path) if target.path.is_file() and target.path.stat().st_size else None
+    if present and present != wanted:
+        if present not in ours:
+            return [(Topic.OUTDATED if ours and wanted not in ours else Topic.EDITED, str(target.path))]
+        check_whole(source, target.mimetype)
+    if present != wanted or target.path.samefile(source):
+        written.note(target.filename, wanted, present or "")
+        copy_file(source, target.path)
+        memory.hashes[target.path] = wanted
+    elif ours != [wanted]:
+        written.note(target.filename, wanted)
+    return []

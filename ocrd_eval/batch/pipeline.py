@@ -1,66 +1,114 @@
 """All that `run` does to one page."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ocrd_eval.batch.output import carry
-from ocrd_eval.batch.pages import ALTO, EVAL, IMAGES, OCR, TEXT, BookPage
+from ocrd_eval.batch.notices import Remark, Topic
+from ocrd_eval.batch.output import carry, carry_all
+from ocrd_eval.batch.pages import ALTO, EVAL, OCR, TEXT, BookPage
+from ocrd_eval.batch.readers import Models, Readers
 from ocrd_eval.errors import InputError
+from ocrd_eval.estimation.estimates import Observation
+from ocrd_eval.estimation.observer import Observer
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.containers import extract_page
+from ocrd_eval.inputs.pairing import PageSet
 from ocrd_eval.parallel import Failure, attempt
+from ocrd_eval.steps.evaluate import Evaluate, text_sources
 from ocrd_eval.steps.export import ExportAlto, ExportText
-from ocrd_eval.workspace.mets import MetsFile, safe_id
-from ocrd_eval.workspace.task import Step, Task
+from ocrd_eval.workspace.mets import ALTO_TYPE, PAGE_TYPE, MetsFile, safe_id
+from ocrd_eval.workspace.task import PageMemory, Step, Task
+
+_FILE_KINDS = {OCR: (PAGE_TYPE, ".xml"), ALTO: (ALTO_TYPE, ".xml"), TEXT: ("text/plain", ".txt")}
+
+
+@dataclass
+class PageOutcome:
+    tasks: list[Task] = field(default_factory=list)  # those that were finished, also if a later one failed
+    remarks: list[Remark] = field(default_factory=list)
+    source_fault: str = ""  # of a file for which the output's copy stood in
+    failure: Failure | None = None
+    observation: Observation | None = None
+    memory: PageMemory = field(default_factory=PageMemory)
 
 
 class PageJob(NamedTuple):
     folder: Path
     page: BookPage
     scored: bool  # whether its book has ground truth
+    models: Models = ()
+    observed: bool = False  # whether the run needs an estimate
 
-    def task(self, group: str, *inputs: MetsFile | None) -> Task:
-        page_id = self.page.page_id
-        return Task(self.folder, page_id, list(inputs), group, safe_id(f"{group}_{page_id}"), self.page.images)
+    def task(self, group: str, *inputs: MetsFile | None, memory: PageMemory | None = None) -> Task:
+        page = self.page
+        file_id = page.file_ids.get(group) or safe_id(f"{group}_{page.page_id}")
+        task = Task(self.folder, page.page_id, list(inputs), group, file_id, page.images, confined=True)
+        if memory:
+            task.memory, task.passes_on = memory, True
+        if group in _FILE_KINDS:
+            mimetype, suffix = _FILE_KINDS[group]
+            task.adopts = MetsFile(self.folder, group, file_id, page.page_id, mimetype, f"{group}/{file_id}{suffix}")
+        return task
 
-    def fetch(self) -> None:
+    def fetch(self, outcome: PageOutcome | None = None) -> None:
         """Bring the page's files from the source into the workspace."""
-        for source, target in self.page.transfers:
-            carry(source, target)
-            if target == self.page.image and not target.url and not source.is_file():
-                raise InputError(f"The image {source} is missing.")
-        if self.page.container:
-            self.task(IMAGES).perform(Extract(*self.page.container))
-
-
-class PageOutcome(NamedTuple):
-    tasks: list[Task]  # those that were finished, also if a later one failed
-    failure: Failure | None
+        page, outcome = self.page, outcome or PageOutcome()
+        if page.fault:
+            raise InputError(page.fault)
+        needed = {file.filename for file in (page.image, page.lines, page.truth) if file}
+        outcome.remarks += carry_all((t for t in page.transfers if t.target.filename not in needed), outcome.memory)
+        for transfer in page.transfers:
+            try:
+                outcome.remarks += carry(transfer, outcome.memory) if transfer.target.filename in needed else []
+            except InputError as error:
+                if transfer.target.path.is_file():
+                    outcome.source_fault = f"{error} The output's copy stands in for it."
+                elif page.image and transfer.target.filename == page.image.filename:
+                    raise
+        if page.container and page.image:
+            task = self.task(page.image.group, memory=outcome.memory).perform(Extract(*page.container))
+            outcome.remarks += _remarks_on(task)
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    recognize: Step
-    evaluate: Step
-    given_lines: bool
+    readers: Readers
+    evaluate: Evaluate
 
     def __call__(self, job: PageJob) -> PageOutcome:
-        tasks: list[Task] = []
-        return PageOutcome(tasks, attempt(lambda job: self._work(job, tasks), job))
+        outcome = PageOutcome()
+        if failure := attempt(lambda job: self._work(job, outcome), job):
+            edited = {name for _, name in outcome.remarks}
+            outcome.failure = Failure(job.page.blame_source(failure.message, edited), failure.traceback)
+        return outcome
 
-    def _work(self, job: PageJob, done: list[Task]) -> None:
-        page = job.page
-        job.fetch()
-        start, text = page.lines if self.given_lines else page.image, None
-        if start:
-            done.append(job.task(OCR, start).perform(self.recognize))
-            [text] = done[-1].outputs
-            done.append(job.task(ALTO, text).perform(ExportAlto()))
-            done.append(job.task(TEXT, text).perform(ExportText()))
+    def _work(self, job: PageJob, outcome: PageOutcome) -> None:
+        def perform(group: str, step: Step, *inputs: MetsFile | None, proofs: MetsFile | None = None) -> MetsFile:
+            task = job.task(group, *inputs, memory=outcome.memory)
+            task.proofs = proofs
+            outcome.tasks.append(task.perform(step))
+            outcome.remarks += _remarks_on(task)
+            return task.outputs[0]
+
+        page, text = job.page, None
+        job.fetch(outcome)
+        if start := page.lines if self.readers.options.lines_from else page.image:
+            text = perform(OCR, self.readers.step(job.models), start)
+            perform(TEXT, ExportText(), text, proofs=page.proofs)
+            perform(ALTO, ExportAlto(page.number, page.label), text, proofs=page.proofs)
         if job.scored and (text or page.truth):
-            done.append(job.task(EVAL, page.truth, text).perform(self.evaluate))
+            perform(EVAL, self.evaluate, page.truth, text)
+        if job.observed and text:
+            truth, reading = text_sources(job.task(EVAL, page.truth or page.proofs, text, memory=outcome.memory))
+            outcome.observation = Observer(self.evaluate.scoring)(PageSet(page.page_id, [reading], truth))
+
+
+def _remarks_on(task: Task) -> list[Remark]:
+    return [(Topic.OUTDATED if task.outdated else Topic.EDITED, str(file.path)) for file in task.edited]
 
 
 @dataclass(frozen=True)
@@ -72,10 +120,12 @@ class Extract:
 
     @property
     def settings(self) -> object:
-        return _container_digest(self.path), self.index
+        return _container_digest(self.path, self.path.stat().st_ctime_ns), self.index
 
     def __call__(self, task: Task) -> None:
         extract_page(self.path, self.index, task.output("image/png", ".png").path)
 
 
-_container_digest = lru_cache(maxsize=1)(digest)
+@lru_cache(maxsize=1)  # or each page would hash the whole book
+def _container_digest(path: Path, changed: int) -> str:
+    return digest(path)

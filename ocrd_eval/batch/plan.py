@@ -1,148 +1,206 @@
-"""The pages of a book, and the METS of the workspace that is made for it."""
+"""The pages of a book, each with its scan, lines and ground truth, and the METS of the workspace made for it."""
 
 import os
-import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from ocrd_eval.batch.pages import IMAGES, RESULT_GROUPS, BookPage, Inputs, Transfer
-from ocrd_eval.batch.sources import Book
-from ocrd_eval.batch.truth_folders import attach_folders
+from ocrd_eval.batch.earlier import Earlier
+from ocrd_eval.batch.notices import Topic
+from ocrd_eval.batch.pages import IMAGES, RESULT_GROUPS, BookPage, BookPlan, Bounds, Inputs, Transfer
+from ocrd_eval.batch.source_mets import FRAMES, plan_of_mets
+from ocrd_eval.batch.sources import RUN_RECORD, Book
 from ocrd_eval.errors import InputError
+from ocrd_eval.formats import MARKUP_SUFFIXES, page_count
 from ocrd_eval.formats.page_elements import xml_safe
+from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.imaging.containers import count_pages
-from ocrd_eval.imaging.names import IMAGE_TYPES
-from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, MetsIndex, parse_mets, safe_id
-from ocrd_eval.workspace.mets_file import STATE_FOLDER, MetsDocument
-
-_RESERVED = {*RESULT_GROUPS, STATE_FOLDER, "mets.xml", "report.json", "report.html", "report_files", "..", "/"}
-_IMAGE_GROUPS = ["OCR-D-IMG", "MASTER", "ORIGINAL", "MAX", "PRESENTATION", "DEFAULT"]  # best first
-_SAMPLED_IMAGES = 20  # of a group, to judge its size
-
-
-class BookPlan(NamedTuple):
-    mets: MetsDocument
-    pages: list[BookPage]
-    transfers: list[Transfer]  # of files that belong to no page
-    groups: list[str]  # of the source
+from ocrd_eval.imaging.names import IMAGE_TYPES, MARKERS, bare_name
+from ocrd_eval.inputs.folders import Folder, without_suffixes
+from ocrd_eval.inputs.matching import match_pages
+from ocrd_eval.workspace.description import describe
+from ocrd_eval.workspace.mets import LONGEST_ID, PAGE_TYPE, MetsFile, MetsIndex, page_elements, page_id_of, safe_id
+from ocrd_eval.workspace.mets_file import MetsDocument
 
 
-def plan_book(book: Book, folder: Path, inputs: Inputs) -> BookPlan:
+def plan_book(book: Book, folder: Path, inputs: Inputs, earlier: Earlier | None = None) -> BookPlan:
     """Nothing is written yet."""
-    if book.is_mets:
-        return _of_mets(book, folder, inputs)
-    mets = MetsDocument.new(folder / "mets.xml", f"urn:ocrd-eval:{safe_id(book.path.name)}")
-    pages = _of_container(book, folder) if book.is_container else _of_images(book, folder)
-    for page in pages:
-        mets.add_page(page.page_id, label=page.name)
-        mets.add(page.images[0])
-    return BookPlan(mets, attach_folders(book, pages, inputs.gt, inputs.lines_from), [], [IMAGES])
+    earlier = earlier or Earlier(folder)
+    plan = plan_of_mets(book.path, folder, inputs) if book.is_mets else _of_scans(book, earlier, inputs)
+    index = plan.mets.index
+    if not index.page_ids:
+        raise InputError(f"{book.path} has no pages.")
+    plan.groups, plan.file_ids, plan.description = list(index.groups), list(index.by_id), describe(plan.mets.root)
+    earlier.carry_over(plan)
+    plan.pages = _pages(plan)
+    for role, name in {"lines": inputs.lines_from, "truth": inputs.gt}.items():
+        if name and (group := plan.renamed.get(name, name)) in plan.groups:
+            files = index.files(group) if group in index.groups else {}
+            for page in plan.pages:
+                setattr(page, role, files.get(page.page_id))
+        elif name:
+            _attach_folder(book, plan, role, name, inputs)
+    _bar_outsiders(plan, inputs)
+    return plan
 
 
-def _image_page(folder: Path, page_id: str, name: str, filename: str) -> BookPage:
-    mimetype = IMAGE_TYPES[Path(filename).suffix.lower()]
-    image = MetsFile(folder, IMAGES, f"{IMAGES}_{page_id}", page_id, mimetype, f"{IMAGES}/{filename}")
-    return BookPage(page_id, name, image, images=[image])
+def not_found(name: str, groups: set[str]) -> InputError:
+    """For a --gt or --lines-from that pairs with no page."""
+    if os.path.exists(name):
+        return InputError(
+            f"No file of {name} belongs to a page. Name each like its image or, for a PDF, end its name in the page's "
+            "number, as in page-3.txt. With several books, give each a subfolder of the book's name. Save a word "
+            "processor's documents as plain text."
+        )
+    return InputError(f"{name} is neither a file group (there are {', '.join(sorted(groups))}) nor a folder.")
 
 
-def _of_images(book: Book, folder: Path) -> list[BookPage]:
-    pages: dict[str, BookPage] = {}
+def _of_scans(book: Book, earlier: Earlier, inputs: Inputs) -> BookPlan:
+    folder = earlier.folder
+    identifier = earlier.identifier or f"urn:ocrd-eval:{safe_id(book.path.name)}"
+    plan = BookPlan(MetsDocument.new(folder / "mets.xml", identifier))
+
+    def add(page_id: str, label: str, filename: str) -> MetsFile:
+        mimetype = IMAGE_TYPES[Path(filename).suffix.lower()]
+        plan.mets.add_page(page_id, label)
+        return MetsFile(folder, IMAGES, f"{IMAGES}_{page_id}", page_id, mimetype, f"{IMAGES}/{filename}")
+
+    for index in range(count_pages(book.path) if book.is_container else 0):
+        page_id = f"page_{index + 1:04}"
+        plan.mets.add(add(page_id, str(index + 1), f"{IMAGES}_{page_id}.png"))
+        plan.containers[page_id] = book.path, index
+    known = {file.filename: file.page_id for file in earlier.index.by_id.values() if file.group == IMAGES}
+    claims: dict[str, Path] = {}
     for path in book.images:
         filename = unicodedata.normalize("NFC", xml_safe(os.fsencode(path.name).decode(errors="backslashreplace")))
-        name = Path(filename).stem
-        page_id = safe_id((name if name[0].isalpha() else f"page_{name}").replace(" ", "_"))
-        if rival := pages.get(page_id):
-            raise InputError(f"{rival.transfers[0].source} and {path} both claim page {name}. Move one away.")
-        page = pages[page_id] = _image_page(folder, page_id, name, filename)
-        page.transfers.append(Transfer(path, page.images[0]))
+        name = _unmarked(Path(filename).stem)
+        page_id = known.get(f"{IMAGES}/{filename}") or page_id_of(name)
+        if (rival := claims.setdefault(page_id, path)) != path:
+            raise InputError(f"{rival} and {path} both claim page {name}. Move one away.")
+        fits = len(filename.encode()) <= LONGEST_ID or f"{IMAGES}/{filename}" in known
+        image = add(page_id, name, filename if fits else page_id + path.suffix)
+        (plan.barred if inputs.bars(path) else plan.transfers).append(Transfer(path, image))
+        if not inputs.bars(path) or image.path.exists():
+            plan.mets.add(image)
+    plan.names = {page_id: _unmarked(unicodedata.normalize("NFC", path.stem)) for page_id, path in claims.items()}
+    return plan
+
+
+def _unmarked(stem: str) -> str:
+    """OCRopus's 0001.bin is page 0001."""
+    return stem.rpartition(".")[0] if stem.endswith(MARKERS) else stem
+
+
+def _pages(plan: BookPlan) -> list[BookPage]:
+    index = plan.mets.index
+    labels = {page.get("ID"): page.get("ORDERLABEL", "") for page in page_elements(plan.mets.root)}
+    pages = {
+        page_id: BookPage(page_id, number, labels[page_id], container=plan.containers.get(page_id))
+        for number, page_id in enumerate(index.page_ids, 1)
+    }
+    for file in index.by_id.values():
+        if page := pages.get(file.page_id):
+            if file.is_image:
+                page.images.append(file)
+            elif file.group == PROOFREAD and file.path.is_file():
+                page.proofs = file
+            elif file.group in RESULT_GROUPS and file.in_group_folder and file.path.stem == file.id:
+                page.file_ids[file.group] = file.id
+    for transfer in {
+        transfer.target.filename + transfer.target.page_id: transfer for transfer in plan.transfers
+    }.values():
+        if page := pages.get(transfer.target.page_id):
+            page.transfers.append(transfer)
+    for page_id, image in (_scans(index, plan.image_group) | _scans(index, FRAMES)).items():
+        page = pages[page_id]
+        page.image = image
+        name = Path(bare_name(image.filename or unquote(urlsplit(image.url).path))).stem
+        page.name = "" if page.container else plan.names.get(page_id) or unicodedata.normalize("NFC", name)
+        page.images = [image] if page.container else sorted(page.images, key=lambda other: other != image)
     return list(pages.values())
 
 
-def _of_container(book: Book, folder: Path) -> list[BookPage]:
-    pages = []
-    for index in range(count_pages(book.path)):
-        page_id = f"page_{index + 1:04}"
-        pages.append(_image_page(folder, page_id, str(index + 1), f"{IMAGES}_{page_id}.png"))
-        pages[-1].container = book.path, index
-    return pages
+def _scans(index: MetsIndex, group: str) -> dict[str, MetsFile]:
+    """A group's images, though texts may lie among them. One that has PAGE stands for what that shows."""
+    files = [file for file in index.by_id.values() if file.group == group]
+    if all(file.mimetype != PAGE_TYPE for file in files):
+        files = [file for file in files if file.is_image] or files
+    return MetsIndex(index.path, index.page_ids, [group], files).files(group)
 
 
-def _of_mets(book: Book, folder: Path, inputs: Inputs) -> BookPlan:
-    mets = MetsDocument(folder / "mets.xml", parse_mets(book.path))
-    originals = (file._replace(folder=book.place) for file in mets.index.by_id.values())
-    source = MetsIndex(book.path, mets.index.page_ids, mets.index.groups, originals)
-    transfers = _relocate(source, mets)
-    images = mets.index.images()
-    scans = _files_in_use(source, mets, inputs.image_group or _best_image_group(source))
-    gt, lines_from = inputs.gt, inputs.lines_from
-    truths = _files_in_use(source, mets, gt) if gt in source.groups else {}
-    lines = _files_in_use(source, mets, lines_from) if lines_from in source.groups else {}
-    pages = [
-        BookPage(
-            page,
-            _stem(scans[page]) if page in scans else page,
-            scans.get(page),
-            lines.get(page),
-            truths.get(page),
-            images.get(page, []),
-            transfers.get(page, []),
+def _bar_outsiders(plan: BookPlan, inputs: Inputs) -> None:
+    pages = {page.page_id: page for page in plan.pages}
+    needed = {plan.image_group, *(plan.renamed.get(name, name) for name in (inputs.gt, inputs.lines_from) if name)}
+    for source, target in plan.barred:
+        if target.group in needed and target.page_id in pages:
+            pages[target.page_id].fault = Bounds.refusal(source)
+        else:
+            plan.remarks.append((Topic.OUTSIDE, str(source)))
+    if all(page.fault for page in plan.pages):
+        raise InputError(plan.pages[0].fault)
+
+
+def _attach_folder(book: Book, plan: BookPlan, role: str, name: str, inputs: Inputs) -> None:
+    """A truth that belongs to no page becomes a page without OCR."""
+    pages = {page.page_id: page for page in plan.pages}
+    location = _location(book, Path(name))
+    files, aliases = _text_files(location, role, plan.mets.index.folder)
+    if len(files) == 1 and (location.is_file() and len(pages) == 1 or page_count(next(iter(files.values()))) > 1):
+        matches = dict.fromkeys(files, plan.pages[0].page_id)
+    else:
+        matches = match_pages(
+            pages, files, lambda page: [pages[page].name] if pages[page].name else [], aliases.__getitem__
         )
-        for page in source.page_ids
-    ]
-    folders = (None if name in source.groups else name for name in (gt, lines_from))
-    return BookPlan(mets, attach_folders(book, pages, *folders), transfers.get("", []), source.groups)
+    places = {page_id: at for at, page_id in enumerate(pages)}
+    for stem, path in files.items():
+        count = 1 if inputs.bars(path) else page_count(path)
+        start = places[matches[stem]] if stem in matches else len(pages)
+        owners: list[BookPage | None] = [*plan.pages[start : min(start + count, len(pages))]]
+        for number, page in enumerate(owners + [None] * (count - len(owners)), 1):
+            if not page and book.path.is_file() and book.images:  # one scan was picked from among others
+                continue
+            if not page and role == "lines":
+                plan.remarks.append((Topic.STRAY_LINES, str(path)))
+                continue
+            if not page:
+                plan.pages.append(page := BookPage(safe_id(aliases[stem][0] + f"_{number}" * (count > 1))))
+            if rival := getattr(page, role):
+                raise InputError(f"{rival.path} and {path} both claim page {page.page_id}. Move one away.")
+            file = MetsFile(path.parent, role, path.stem, page.page_id, PAGE_TYPE, path.name)
+            setattr(page, role, file._replace(number=number) if count > 1 else file)
+            page.fault = Bounds.refusal(path) if inputs.bars(path) else page.fault
 
 
-def _relocate(source: MetsIndex, mets: MetsDocument) -> dict[str, list[Transfer]]:
-    """Give the source's files their places in the new METS, and say by page what has to be brought there."""
-    transfers: dict[str, list[Transfer]] = {}
-    for file in source.by_id.values():
-        if file.group in RESULT_GROUPS:
-            mets.remove([file.id])
-        elif file.filename:
-            mets.add(file._replace(filename=_carried_name(file)))
-            transfers.setdefault(file.page_id, []).append(Transfer(file.path, mets.index.by_id[file.id]))
-    mets.apply_changes()
-    return transfers
+def _location(book: Book, given: Path) -> Path:
+    """The book's part of a folder: a subfolder of its name, the place of its scans, or a folder among those."""
+    home = book.place if book.place.is_dir() else book.place.parent
+    if not given.exists():
+        return home / given
+    own = given.absolute() / book.name
+    if book.name and not own.exists():
+        if book.place.is_dir() and home.resolve().is_relative_to(given.resolve()):
+            return home
+        if book.images and book.path.is_file():
+            return given.absolute()
+    return own
 
 
-def _files_in_use(source: MetsIndex, mets: MetsDocument, group: str) -> dict[str, MetsFile]:
-    """A group's file for each page: the workspace's or, if the group gives way to one of ours, the source's."""
-
-    def left_behind(file: MetsFile) -> MetsFile:
-        return file._replace(folder=mets.index.folder, filename=file.filename and str(file.path))
-
-    return {page: mets.index.by_id.get(file.id) or left_behind(file) for page, file in source.files(group).items()}
-
-
-def _stem(image: MetsFile) -> str:
-    return unicodedata.normalize("NFC", Path(image.filename or unquote(urlsplit(image.url).path)).stem)
-
-
-def _carried_name(file: MetsFile) -> str:
-    """Files keep their names, as PAGE refers to images by them, unless that leads outside or onto our results."""
-    parts = Path(os.path.normpath(file.filename)).parts
-    if parts and parts[0] not in _RESERVED and not os.path.isabs(file.filename):
-        return "/".join(parts)
-    return f"SOURCE/{safe_id(file.id)}/{safe_id(file.id) if file.path.name in ('', '..') else file.path.name}"
+def _text_files(location: Path, role: str, output: Path) -> tuple[dict[str, Path], dict[str, list[str]]]:
+    """By their stems, and what else each may be called."""
+    if not location.is_dir():
+        stems = [without_suffixes(location.name)] * location.is_file()
+        return dict.fromkeys(stems, location), {stem: [stem] for stem in stems}
+    folder = Folder(str(location), [str(output)])
+    outputs = tuple(_outputs_in(folder))
+    suffixes = MARKUP_SUFFIXES if role == "lines" else ""
+    folder.files = [name for name in folder.files if name.lower().endswith(suffixes) and not name.startswith(outputs)]
+    files = {stem: Path(path) for stem, path in folder.ground_truth(None, (), holds_ocr=False).items()}
+    return files, {stem: [folder.without_prefix(stem), stem.rpartition("/")[2]] for stem in files}
 
 
-def _best_image_group(source: MetsIndex) -> str:
-    groups: dict[str, list[MetsFile]] = {}
-    for file in source.by_id.values():
-        if file.is_image and file.page_id:
-            groups.setdefault(file.group, []).append(file)
-    if not groups:
-        raise InputError(f"{source.path} lists no page image.")
-    derived = {file.group for file in source.by_id.values() if file.mimetype == PAGE_TYPE}
-
-    def merit(name: str) -> tuple[bool, bool, int, int, int]:
-        sizes = [file.path.stat().st_size if file.path.is_file() else 0 for file in groups[name][:_SAMPLED_IMAGES]]
-        usable = any(sizes) or any(file.url for file in groups[name])
-        full_size = name not in derived and not re.search(r"THUMB|TEASER|\bMIN\b", name.upper())
-        rank = _IMAGE_GROUPS.index(name) if name in _IMAGE_GROUPS else len(_IMAGE_GROUPS)
-        return usable, full_size, len({file.page_id for file in groups[name]}), -rank, sum(sizes)
-
-    return max(groups, key=merit)
+def _outputs_in(folder: Folder) -> Iterator[str]:
+    """Earlier outputs below a folder of ground truth are no part of it."""
+    for below in {name.rpartition("/")[0] for name in folder.files}:
+        if below and Path(folder.root, below, RUN_RECORD).exists():
+            yield f"{below}/"

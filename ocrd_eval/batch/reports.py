@@ -1,91 +1,126 @@
-"""The reports of a run: one for each book, and one over all."""
+"""The reports of a run: one for each book, one over all, and the list of books for a spreadsheet."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from ocrd_eval.batch.book_table import book_rows
-from ocrd_eval.batch.runner import Tally
-from ocrd_eval.errors import InputError
+from ocrd_eval.batch.notices import Remark, Topic
+from ocrd_eval.batch.pages import BOOK_LIST, REPORTS
+from ocrd_eval.batch.runner import BookRun
 from ocrd_eval.estimation.estimates import Estimates, estimate
-from ocrd_eval.estimation.observer import Observer
-from ocrd_eval.evaluation.loading import read_result
+from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.evaluation.result import Result
-from ocrd_eval.evaluation.scoring import Settings
-from ocrd_eval.inputs.gathering import Gathering, PageSet
 from ocrd_eval.inputs.pairing import Source
-from ocrd_eval.parallel import Failure, run_all
-from ocrd_eval.progress import unwatched
-from ocrd_eval.report.estimates import estimate_section, estimates_json
+from ocrd_eval.parallel import Failure, process
+from ocrd_eval.report.csv_format import csv_row, inert
+from ocrd_eval.report.estimates import MOST_SCANS, estimate_section, estimates_json
 from ocrd_eval.report.merging import join_pages
 from ocrd_eval.report.output import write_chunks
+from ocrd_eval.workspace.ownership import Written
 
-IMAGES_PER_BOOK = 2  # in a collection, line images of every page would cost half as much as recognition
-
-
-def write_reports(tallies: list[Tally], output: Path, about: Mapping[str, str], scoring: Settings, jobs: int) -> Result:
-    failed = {tally.full_id(page_id): why for tally in tallies for page_id, why in tally.failed.items()}
-    estimates = _estimates(tallies, scoring, jobs, failed)
-    by_book = estimates.by_book()
-
-    def write_for_book(number: int) -> None:
-        tally = tallies[number]
-        own = by_book.get(tally.book.name, Estimates([]))
-        _write(tally.folder, tally.scores, [], tally.failed, about, own, IMAGES_PER_BOOK)
-
-    separate = [number for number, tally in enumerate(tallies) if tally.book.name and "" not in tally.failed]
-    faults = [done.message for _, done in run_all(write_for_book, separate, jobs) if isinstance(done, Failure)]
-    scores = [score for tally in tallies for score in tally.scores]
-    books = [tally.book.name for tally in tallies for _ in tally.scores if tally.book.name]
-    result = _write(output, scores, books, failed, about, estimates, None, jobs)
-    if tallies[0].book.name:
-        write_chunks(output / "books.csv", book_rows(tallies, result, estimates))
-    if faults:
-        raise InputError(faults[0])
-    return result
+IMAGES_PER_BOOK = 2  # in a collection, images of every page would cost half as much as recognition
 
 
-def _estimates(tallies: list[Tally], scoring: Settings, jobs: int, failed: dict[str, str]) -> Estimates:
-    """Of all pages if any lacks ground truth. Those that have it calibrate the estimate."""
-    truths = {
-        tally.full_id(page.id): (page.characters.errors, page.characters.reference)
-        for tally in tallies
-        for score in tally.scores
-        for page in read_result(score)[0].pages
-    }
-    pages = [
-        PageSet(tally.full_id(page_id), [Source(str(path))])
-        for tally in tallies
-        for page_id, path in tally.texts.items()
-    ]
-    if all(page.id in truths for page in pages):
-        return Estimates([])
-    observed, unread = Gathering(["OCR"], pages).each_page(Observer(scoring), jobs, unwatched)
-    failed.update(unread)
-    return estimate([page._replace(truth=truths.get(page.id)) for page in observed])
+class BookSummary(NamedTuple):
+    """A row of books.csv."""
+
+    book: str
+    source: Path
+    pages: int
+    recognized: int
+    failed: int
+    scored: int
+    cer: float | None
+    estimated_cer: float | None
+    first_failure: str
+    model: str
+    script: str
+    language: str
 
 
-def _write(
-    folder: Path,
-    scores: list[Path],
-    books: list[str],
-    failed: Mapping[str, str],
-    about: Mapping[str, str],
-    estimates: Estimates,
-    images: int | None,
-    jobs: int = 1,
+@dataclass
+class Reports:
+    runs: Sequence[BookRun]
+    output: Path
+    failed: dict[str, str]  # by the full ids of pages and books
+    jobs: int = 1
+    remarks: list[Remark] = field(default_factory=list)
+
+    def write(self) -> tuple[Result, list[BookSummary]]:
+        runs = self.runs
+        estimates = estimate([page for run in runs for page in run.observations])
+        self._write_for_books(estimates.by_book())
+        with Written(self.output).replacing([*REPORTS, BOOK_LIST] if runs[0].book.name else REPORTS) as moved:
+            result = _join(self.output, runs, self.failed, estimates, whole=True, jobs=self.jobs)
+            summaries = list(_summaries(runs, result, estimates))
+            if runs[0].book.name:
+                write_chunks(self.output / BOOK_LIST, map(_csv_row, [BookSummary._fields, *summaries]))
+        self.remarks += [(Topic.SET_ASIDE, str(path)) for path in moved]
+        return result, summaries
+
+    def _write_for_books(self, estimates: Mapping[str, Estimates]) -> None:
+        def write(run: BookRun) -> list[Path]:
+            with Written(run.folder).replacing(REPORTS) as moved:
+                _join(run.folder, [run], run.failed, estimates.get(run.book.name, Estimates([])), whole=False)
+            return moved
+
+        def failed(run: BookRun, failure: Failure) -> None:
+            self.failed[run.full_id("report")] = failure.message
+
+        separate = [run for run in self.runs if run.book.name and "" not in run.failed]
+        for _, moved in process(write, separate, failed, self.jobs):
+            self.remarks += [(Topic.SET_ASIDE, str(path)) for path in moved]
+
+
+def _join(
+    folder: Path, runs: Sequence[BookRun], failed: Mapping[str, str], estimates: Estimates, whole: bool, jobs: int = 1
 ) -> Result:
-    needed = any(page.truth is None for page in estimates.observations)
-    answers = estimates_json(estimates) if needed else {}
+    """In the report over the `whole` run, a page's id begins with its book."""
+    needed = bool(estimates.observations) and any(run.lacks_truth for run in runs)
+    saved = estimates_json(estimates) if needed else {}
+    texts = {
+        run.full_id(page_id) if whole else page_id: Source(str(path), workspace=str(run.folder))
+        for run in runs
+        for page_id, path in run.texts.items()
+    }
+    values: dict[str, dict[str, None]] = {}
+    for name, value in (entry for run in runs for entry in run.about.items()):
+        values.setdefault(name, {})[value] = None
     return join_pages(
-        scores,
-        folder / "report.json",
-        folder / "report.html",
-        books=books,
+        [score for run in runs for score in run.scores],
+        *(folder / name for name in REPORTS),
+        books=[run.book.name for run in runs for _ in run.scores if whole and run.book.name],
         failed=failed,
-        about=about,
-        attachments=answers,
+        about={name: ", ".join(own) for name, own in values.items()},
+        attachments=saved,
         title=folder.absolute().name,
-        images=images,
-        sections=[estimate_section(answers)] if needed else [],
+        images=None if whole else IMAGES_PER_BOOK,
+        sections=[estimate_section(saved, texts, MOST_SCANS if whole else IMAGES_PER_BOOK)] if needed else [],
         jobs=jobs,
     )
+
+
+def _summaries(runs: Sequence[BookRun], result: Result, estimates: Estimates) -> Iterator[BookSummary]:
+    scores: dict[str, list[Counts]] = {}
+    for page in result.pages:
+        scores.setdefault(page.labels.get("book", ""), []).append(page.characters)
+    for run in runs:
+        scored, estimated = scores.get(run.book.name, []), estimates.books.get(run.book.name)
+        failures = run.failed | run.source_faults
+        yield BookSummary(
+            run.book.name,
+            run.book.path,
+            run.pages,
+            len(run.texts),
+            len(failures),
+            len(scored),
+            Counts.sum(scored).rate if scored else None,
+            float(estimated.rate) if estimated else None,
+            next(iter(failures.values()), ""),
+            *(run.about.get(name, "") for name in ("model", "script", "language")),
+        )
+
+
+def _csv_row(values: Sequence[object]) -> str:
+    return csv_row([inert(str(value)) if isinstance(value, str | Path) else value for value in values])

@@ -3,34 +3,41 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
-from ocrd_eval.batch.output import check_ours, close_workspace, open_workspace
-from ocrd_eval.batch.pages import EVAL, OCR, RESULT_GROUPS, Inputs
+from ocrd_eval.batch.earlier import Earlier
+from ocrd_eval.batch.notices import Remark, Topic
+from ocrd_eval.batch.output import Workspace, guard_workspace
+from ocrd_eval.batch.pages import EVAL, OCR, BookPlan, Inputs
 from ocrd_eval.batch.pipeline import PageJob, PageOutcome, Pipeline
-from ocrd_eval.batch.plan import BookPlan, plan_book
+from ocrd_eval.batch.plan import not_found, plan_book
 from ocrd_eval.batch.sources import Book
-from ocrd_eval.batch.truth_folders import not_found
-from ocrd_eval.errors import InputError
-from ocrd_eval.parallel import Failure, attempt, run_all
+from ocrd_eval.estimation.estimates import Observation
+from ocrd_eval.parallel import Failure, attempt, process
 from ocrd_eval.progress import Progress
-from ocrd_eval.workspace.ledger import Ledger
+
+Done = TypeVar("Done")
 
 
 @dataclass
-class Tally:
+class BookRun:
     """What became of one book."""
 
     book: Book
     folder: Path
     pages: int = 0
-    scored: bool = False
+    scored: bool = False  # whether any page has ground truth
+    lacks_truth: bool = False  # whether any has none
     finished: int = 0
     reused: int = 0
+    about: dict[str, str] = field(default_factory=dict)  # the models that read it
     texts: dict[str, Path] = field(default_factory=dict)  # by page id
     scores: list[Path] = field(default_factory=list)
-    without_lines: list[str] = field(default_factory=list)  # pages that --lines-from lacks
+    observations: list[Observation] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)  # by page id; the empty id stands for the whole book
-    ledger: Ledger | None = None  # while it is in work
+    source_faults: dict[str, str] = field(default_factory=dict)  # of pages that are finished all the same
+    workspace: Workspace | None = None  # while it is in work
 
     def full_id(self, page_id: str) -> str:
         return "/".join(filter(None, (self.book.name, page_id)))
@@ -43,93 +50,115 @@ class Batch:
     on_failure: Callable[[str, str], None]
     on_progress: Progress
 
-    def run(self, books: Sequence[Book], output: Path, jobs: int, timeout: float) -> list[Tally]:
-        tallies = [Tally(book, output.absolute() / book.name) for book in books]
-        self._survey(tallies)
-        by_folder, total = {tally.folder: tally for tally in tallies}, sum(tally.pages for tally in tallies)
-        try:
-            for done, (job, result) in enumerate(run_all(self.pipeline, self._jobs(tallies), jobs, timeout), 1):
-                self._record(
-                    by_folder[job.folder], job, PageOutcome([], result) if isinstance(result, Failure) else result
-                )
-                self.on_progress(done, total)
-        finally:
-            for tally in tallies:
-                self._close(tally)
-        return tallies
+    def run(self, books: Sequence[Book], output: Path, jobs: int, timeout: float) -> list[BookRun]:
+        runs = [BookRun(book, output.absolute() / book.name) for book in books]
+        page_jobs = self._jobs(runs, observed=self._survey(runs))
+        by_folder, total = {run.folder: run for run in runs}, sum(run.pages for run in runs)
 
-    def _survey(self, tallies: list[Tally]) -> None:
-        """Count the pages, and refuse what would make the whole run useless."""
+        def crashed(job: PageJob, failure: Failure) -> None:
+            self._record(by_folder[job.folder], job, PageOutcome(failure=failure))
+
+        try:
+            outcomes = process(self.pipeline, page_jobs, crashed, jobs, self.on_progress, timeout=timeout, total=total)
+            for job, outcome in outcomes:
+                self._record(by_folder[job.folder], job, outcome)
+        finally:
+            for run in runs:
+                self._close(run)
+        return runs
+
+    def _survey(self, runs: list[BookRun]) -> bool:
+        """Count the pages, refuse what would make the whole run useless, and say whether any page lacks truth."""
         groups: set[str] = set()
         with_lines = False
-        for tally in tallies:
-            if plan := self._guarded(tally, self._plan):
-                tally.pages = len(plan.pages)
-                tally.scored = any(page.truth and (page.image or page.lines) for page in plan.pages)
+        for run in runs:
+            if plan := self._guarded(run, self._checked_plan):
+                run.pages = len(plan.pages)
+                run.scored = any(page.truth and (page.image or page.lines) for page in plan.pages)
                 with_lines |= any(page.lines for page in plan.pages)
+                run.lacks_truth = any(
+                    not page.truth and (page.lines or not self.inputs.lines_from) for page in plan.pages
+                )
                 groups.update(plan.groups)
-        found = [(self.inputs.gt, any(tally.scored for tally in tallies)), (self.inputs.lines_from, with_lines)]
-        for name, pairs in found:
+        for name, pairs in [(self.inputs.gt, any(run.scored for run in runs)), (self.inputs.lines_from, with_lines)]:
             if name and not pairs and groups:
                 raise not_found(name, groups)
+        return any(run.lacks_truth for run in runs)
 
-    def _plan(self, tally: Tally) -> BookPlan:
-        check_ours(tally.folder)
-        plan = plan_book(tally.book, tally.folder, self.inputs)
-        if not plan.pages:
-            raise InputError(f"{tally.book.path} has no pages.")
+    def _checked_plan(self, run: BookRun) -> BookPlan:
+        earlier = Earlier(run.folder)
+        plan = plan_book(run.book, run.folder, self.inputs, earlier)
+        guard_workspace(run.book, plan, earlier)
         return plan
 
-    def _open(self, tally: Tally) -> BookPlan:
-        plan = self._plan(tally)
-        tally.pages, tally.ledger = len(plan.pages), open_workspace(plan, self.pipeline.recognize.settings)
-        return plan
-
-    def _jobs(self, tallies: list[Tally]) -> Iterator[PageJob]:
+    def _jobs(self, runs: list[BookRun], observed: bool) -> Iterator[PageJob]:
         """A book is opened only when its turn comes, so memory does not grow with the collection."""
-        for tally in tallies:
-            if not tally.failed and (plan := self._guarded(tally, self._open)):
-                yield from (PageJob(tally.folder, page, tally.scored) for page in plan.pages)
+        for run in runs:
+            if not run.failed:
+                yield from (job._replace(observed=observed) for job in self._guarded(run, self._open) or ())
 
-    def _record(self, tally: Tally, job: PageJob, outcome: PageOutcome) -> None:
-        assert tally.ledger
-        page_id, tasks = job.page.page_id, {task.group: task for task in outcome.tasks}
-        for group in RESULT_GROUPS:
-            if group in tasks and page_id in tally.ledger.page_ids:
-                tally.ledger.record(tasks[group])
-            else:
-                tally.ledger.replace(group, page_id, [])
+    def _open(self, run: BookRun) -> list[PageJob]:
+        earlier, readers = Earlier(run.folder), self.pipeline.readers
+        plan = plan_book(run.book, run.folder, self.inputs, earlier)
+        run.pages, run.workspace = len(plan.pages), Workspace(run.book, plan, earlier)
+        run.remarks += [(topic, run.full_id(name) if topic is Topic.DEPARTED else name) for topic, name in plan.remarks]
+        jobs = [PageJob(run.folder, page, run.scored) for page in plan.pages]
+        models = readers.for_book(jobs)
+        run.about = dict(readers.step(models).engine.provenance)
+        if self.inputs.lines_from:
+            run.about["lines_from"] = self.inputs.lines_from
+        run.workspace.note_settings(readers.step(models).settings)
+        return [job._replace(models=models) for job in jobs]
+
+    def _record(self, run: BookRun, job: PageJob, outcome: PageOutcome) -> None:
+        """Whatever fails, the page's earlier results stay."""
+        assert run.workspace
+        ledger, page_id = run.workspace.ledger, job.page.page_id
+        tasks = {task.group: task for task in outcome.tasks}
+        run.remarks += outcome.remarks
+        if page_id in ledger.page_ids:
+            for task in outcome.tasks:
+                ledger.record(task)
+            if EVAL not in tasks and not outcome.failure:
+                ledger.replace(EVAL, page_id, [])
         if OCR in tasks:
-            tally.texts[page_id] = tasks[OCR].outputs[0].path
-            tally.reused += tasks[OCR].reused
+            run.texts[page_id] = tasks[OCR].outputs[0].path
+            run.reused += tasks[OCR].reused
         if EVAL in tasks:
-            tally.scores.append(tasks[EVAL].outputs[0].path)
+            run.scores.append(tasks[EVAL].outputs[0].path)
+        if outcome.observation:
+            run.observations.append(outcome.observation._replace(id=run.full_id(page_id)))
         if outcome.failure:
-            self._fail(tally, page_id, job.page.blame_source(outcome.failure.message))
-        elif OCR not in tasks and page_id in tally.ledger.page_ids:
+            stays = OCR not in tasks and ledger.listed(OCR, page_id)
+            self._fail(run, page_id, outcome.failure.message + " (its earlier result stays)" * bool(stays))
+        elif outcome.source_fault:
+            run.source_faults[page_id] = outcome.source_fault
+            self.on_failure(run.full_id(page_id), outcome.source_fault)
+        elif OCR not in tasks and page_id in ledger.page_ids:
             if self.inputs.lines_from:
-                tally.without_lines.append(page_id)
+                run.remarks.append((Topic.NO_LINES, run.full_id(page_id)))
             else:
-                self._fail(tally, page_id, f"{tally.book.path} has no image of it in the chosen group.")
-        tally.finished += 1
-        if tally.finished == tally.pages:
-            self._close(tally)
+                self._fail(run, page_id, f"{run.book.path} has no image of it in the chosen group.")
+        run.finished += 1
+        if run.finished == run.pages:
+            self._close(run)
         else:
-            tally.ledger.checkpoint()
+            ledger.checkpoint()
 
-    def _close(self, tally: Tally) -> None:
-        ledger, tally.ledger = tally.ledger, None
-        if ledger:
-            self._guarded(tally, lambda _: close_workspace(ledger))
+    def _close(self, run: BookRun) -> None:
+        workspace, run.workspace = run.workspace, None
+        if workspace:
+            self._guarded(run, lambda _: workspace.close())
+            run.remarks += workspace.remarks
 
-    def _guarded(self, tally: Tally, work: Callable[[Tally], BookPlan | None]) -> BookPlan | None:
+    def _guarded(self, run: BookRun, work: Callable[[BookRun], Done]) -> Done | None:
         """Among several books, one that cannot be used is named and the others go on."""
-        result = attempt(work, tally) if tally.book.name else work(tally)
+        result = attempt(work, run) if run.book.name else work(run)
         if isinstance(result, Failure):
-            self._fail(tally, "", result.message)
+            self._fail(run, "", result.message)
             return None
         return result
 
-    def _fail(self, tally: Tally, page_id: str, message: str) -> None:
-        tally.failed[page_id] = message
-        self.on_failure(tally.full_id(page_id), message)
+    def _fail(self, run: BookRun, page_id: str, message: str) -> None:
+        run.failed[page_id] = message
+        self.on_failure(run.full_id(page_id), message)

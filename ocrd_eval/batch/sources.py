@@ -3,23 +3,42 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ocrd_eval.errors import InputError
+from ocrd_eval.batch.notices import Remark, Topic
+from ocrd_eval.batch.pages import Bounds
+from ocrd_eval.errors import InputError, describe
 from ocrd_eval.files import natural_key
 from ocrd_eval.imaging.containers import count_pages
-from ocrd_eval.imaging.names import IMAGE_TYPES, bare_name
+from ocrd_eval.imaging.names import IMAGE_TYPES, MARKERS, bare_name
+from ocrd_eval.inputs.folders import SUFFIXES
 from ocrd_eval.inputs.pairing import distinct_names
-from ocrd_eval.workspace.mets import MetsFile, read_groups
-from ocrd_eval.workspace.mets_file import STATE_FOLDER
+from ocrd_eval.workspace.mets import STATE_FOLDER, MetsFile, read_groups
 
-RUN_MARKER = f"{STATE_FOLDER}/run.json"
+RUN_RECORD = f"{STATE_FOLDER}/run.json"
 
 _HIDDEN = (".", "__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN")  # thumbnails and waste of desktops and file servers
 _METS_TAG = re.compile(rb"<(\w+:)?mets\s")
-_HEAD_BYTES = 4096
+_HEAD_BYTES = 4096  # that hold the root element
+# What lies beside scans and is surely none: texts, metadata, checksums, and the notes of desktops.
+_NO_SCAN = (
+    *SUFFIXES,
+    ".json",
+    ".csv",
+    ".md",
+    ".log",
+    ".yml",
+    ".yaml",
+    ".md5",
+    ".sha1",
+    ".sha256",
+    ".sha512",
+    ".db",
+    ".ini",
+)
 
 
 class Book(NamedTuple):
@@ -44,20 +63,116 @@ class Book(NamedTuple):
         return self.path.parent if self.is_mets else self.path
 
 
-def find_books(sources: Sequence[Path], output: Path, on_unread: Callable[[Path], None] = lambda _: None) -> list[Book]:
-    """`on_unread` is told of each ZIP or METS file in a folder tree that may be a book, and is left out."""
-    books: dict[Path, Book] = {}
-    for source in map(Path, map(os.path.abspath, sources)):
-        if source.resolve() == output.resolve():
-            raise InputError(f"{output} is a source, and sources are never changed. Choose another folder with -o.")
-        found = _in_tree(source, {output.resolve()}, on_unread) if source.is_dir() else [_of_file(source)]
-        if not found:
-            raise InputError(f"{source} holds no METS file, image or PDF.")
-        if len(sources) == len(found) == 1 and source in (found[0].path, found[0].place):
-            return found
-        for book in found:
-            books.setdefault(book.path.resolve(), book)
-    return _named(list(books.values()))
+@dataclass
+class Search:
+    """A look through the sources, and what it has to leave out."""
+
+    output: Path
+    bounds: Bounds | None = None
+    remarks: list[Remark] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)  # why, by folder or file
+
+    def books(self, sources: Sequence[Path]) -> list[Book]:
+        books: dict[Path, Book] = {}
+        output = self.output.resolve()
+        for source in map(Path, map(os.path.abspath, sources)):
+            if source.resolve() == output:
+                raise InputError(f"{source} is a source, and sources are never changed. Choose another folder with -o.")
+            failures = len(self.failed)
+            found = self._in_tree(source, {output}) if source.is_dir() else [_of_file(source)]
+            if not found and len(self.failed) > failures:
+                raise InputError(list(self.failed.values())[failures])
+            if not found:
+                others = [name for topic, name in self.remarks if topic in (Topic.UNKNOWN, Topic.ARCHIVE)]
+                hint = f" Such files as {others[0]} must be converted or unpacked first." if others else ""
+                raise InputError(f"{source} holds no METS file, image or PDF.{hint}")
+            if len(sources) == len(found) == 1 and source in (found[0].path, found[0].place):
+                return found
+            for book in found:
+                books.setdefault(book.path.resolve(), book)
+        return _named(list(books.values()))
+
+    def _in_tree(self, folder: Path, barred: set[Path]) -> list[Book]:
+        try:
+            entries = sorted((path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)), key=natural_key)
+        except OSError as error:
+            if folder.name == "lost+found":  # every disk has one, and it is no book
+                self.remarks.append((Topic.UNREADABLE, str(folder)))
+            else:
+                self.failed[str(folder)] = describe(error)
+            return []
+        # A scan that is a link fails as a page. Whatever else leads outside must not even be looked into.
+        entries = [path for path in entries if path.suffix.lower() in IMAGE_TYPES or not self._leads_outside(path)]
+        files = [entry for entry in entries if not os.path.isdir(entry)]
+        workspace = next((file for file in files if file.name.lower() == "mets.xml"), None)
+        if workspace and _lists_images(workspace):
+            return [Book(workspace)]
+        books, barred = self._of_scans(folder, files), barred | {folder.resolve()}
+        for entry in filter(os.path.isdir, entries):
+            if entry.resolve() not in barred and not os.path.exists(entry / RUN_RECORD):
+                books += self._in_tree(entry, barred)
+        return self._with_mets_files(books, list(filter(_is_mets, files)))
+
+    def _leads_outside(self, path: Path) -> bool:
+        if not self._bars(path):
+            return False
+        if os.path.isdir(path) or path.suffix.lower() == ".pdf" or path.name.lower().endswith("mets.xml"):
+            self.failed[str(path)] = Bounds.refusal(path)
+        return True
+
+    def _bars(self, path: Path) -> bool:
+        return self.bounds is not None and os.path.islink(path) and path not in self.bounds
+
+    def _of_scans(self, folder: Path, files: list[Path]) -> list[Book]:
+        containers = {file: None for file in files if not self._bars(file) and _has_pages(file)}
+        images = [file for file in files if file.suffix.lower() in IMAGE_TYPES and file not in containers]
+        for file in files:
+            if file.suffix.lower() not in (*IMAGE_TYPES, *_NO_SCAN, ".pdf"):
+                self.remarks.append((Topic.ARCHIVE if file.suffix.lower() == ".zip" else Topic.UNKNOWN, str(file)))
+        stems = {image.stem for image in images}
+        variants = {image: None for image in images if _has_better(image.stem, stems)}
+        self.remarks += [(Topic.VARIANT, str(image)) for image in variants]
+        images = [image for image in images if image not in variants]
+        return [*([Book(folder, images)] if images else []), *map(Book, containers)]
+
+    def _with_mets_files(self, books: list[Book], mets_files: list[Path]) -> list[Book]:
+        """A METS and the scans that it lists are one book: the METS if its paths lead to them, and else the scans."""
+        if not books or not mets_files:
+            return [*map(Book, mets_files), *books]
+        stems = {file.stem for book in books for file in book.files}
+        described, listed = [], set()
+        for mets in mets_files:
+            files = _listed_in(mets)
+            at_hand = any(file.is_image and os.path.isfile(file.path) for file in files)
+            unrelated = stems.isdisjoint(Path(bare_name(file.filename or file.url)).stem for file in files)
+            if at_hand or (unrelated and mets.name.lower() != "mets.xml"):
+                described.append(Book(mets))
+                listed |= {os.path.normpath(file.path) for file in files}
+            else:
+                self.remarks.append((Topic.METS_UNREAD, str(mets)))
+        return described + [book for book in books if listed.isdisjoint(map(str, book.files))]
+
+
+def find_books(sources: Sequence[Path], output: Path) -> list[Book]:
+    """For a caller that needs every book: one that cannot be reached is an error."""
+    search = Search(output)
+    books = search.books(sources)
+    if search.failed:
+        raise InputError(next(iter(search.failed.values())))
+    return books
+
+
+def _has_better(stem: str, stems: set[str]) -> bool:
+    """Of OCRopus's x.png, x.nrm.png and x.bin.png, the least processed is read."""
+    page, _, marker = stem.rpartition(".")
+    better = MARKERS[: MARKERS.index(f".{marker}")] if f".{marker}" in MARKERS else None
+    return better is not None and any(page + other in stems for other in ("", *better))
+
+
+def _lists_images(mets: Path) -> bool:
+    """eScriptorium's does not if it was exported without them. A broken one fails later, as a book."""
+    files = _listed_in(mets)
+    return not files or any(file.is_image for file in files)
 
 
 def _named(books: list[Book]) -> list[Book]:
@@ -97,56 +212,18 @@ def _of_file(path: Path) -> Book:
     raise InputError(f"{path} is not a METS file, an image, a PDF or a folder.{hint}")
 
 
-def _in_tree(folder: Path, barred: set[Path], on_unread: Callable[[Path], None]) -> list[Book]:
-    entries = sorted((entry for entry in folder.iterdir() if not entry.name.startswith(_HIDDEN)), key=natural_key)
-    files = [entry for entry in entries if not entry.is_dir()]
-    if workspaces := [Book(file) for file in files if file.name.lower() == "mets.xml"]:
-        return workspaces[:1]
-    books = _of_scans(folder, files)
-    barred = barred | {folder.resolve()}
-    for entry in entries:
-        if entry.suffix.lower() == ".zip":
-            on_unread(entry)
-        if entry.is_dir() and entry.resolve() not in barred and not (entry / RUN_MARKER).exists():
-            books += _in_tree(entry, barred, on_unread)
-    return _with_mets_files(books, list(filter(_is_mets, files)), on_unread)
-
-
-def _with_mets_files(books: list[Book], mets_files: list[Path], on_unread: Callable[[Path], None]) -> list[Book]:
-    """A METS and the scans that it lists are one book: the METS if its paths lead to them, and else the scans."""
-    if not books or not mets_files:
-        return [*map(Book, mets_files), *books]
-    stems = {file.stem for book in books for file in book.files}
-    described, listed = [], set()
-    for mets in mets_files:
-        files = _listed_in(mets)
-        at_hand = any(file.is_image and os.path.isfile(file.path) for file in files)
-        if at_hand or stems.isdisjoint(Path(bare_name(file.filename or file.url)).stem for file in files):
-            described.append(Book(mets))
-            listed |= {os.path.normpath(file.path) for file in files}
-        else:
-            on_unread(mets)
-    return described + [book for book in books if listed.isdisjoint(map(str, book.files))]
-
-
 def _listed_in(mets: Path) -> list[MetsFile]:
     try:
         return list(read_groups(mets).by_id.values())
-    except InputError:
+    except (InputError, OSError):
         return []  # it fails later as one book, and the others are finished
 
 
 def _is_mets(path: Path) -> bool:
-    if path.suffix.lower() != ".xml" or not path.is_file():
+    if path.suffix.lower() != ".xml" or not os.path.isfile(path) or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as stream:
         return bool(_METS_TAG.search(stream.read(_HEAD_BYTES)))
-
-
-def _of_scans(folder: Path, files: list[Path]) -> list[Book]:
-    containers = [file for file in files if _has_pages(file)]
-    images = [file for file in files if file.suffix.lower() in IMAGE_TYPES and file not in containers]
-    return [*([Book(folder, images)] if images else []), *map(Book, containers)]
 
 
 def _has_pages(path: Path) -> bool:

@@ -10,7 +10,7 @@ from ocrd_eval.cli.engine_options import runtime_options
 from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
 from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.engines import ENGINES
-from ocrd_eval.errors import name_some
+from ocrd_eval.errors import name_some, printable
 from ocrd_eval.parallel import PAGE_SECONDS, available_cores
 from ocrd_eval.report.wording import counted
 
@@ -25,6 +25,13 @@ from ocrd_eval.report.wording import counted
 @click.option("--gt", metavar="GT", help="Ground truth to score against: a file group, or a folder.")
 @click.option("--lines-from", metavar="GROUP", help="Take regions and lines from this file group or folder.")
 @click.option("--image-group", metavar="GROUP", help="The METS's group of images.  [default: the best]")
+@click.option(
+    "--allow",
+    multiple=True,
+    metavar="FOLDER",
+    type=click.Path(exists=True),
+    help="A folder outside the sources that a METS or a link may lead to.",
+)
 @click.option("--preprocess/--no-preprocess", default=True, help="Crop and deskew bare images.")
 @profile_option
 @encoding_option
@@ -40,13 +47,12 @@ def command(sources: tuple[Path, ...], output: Path, **options: Any) -> None:
     an OCR-D workspace with PAGE in OCR, ALTO in FULLTEXT, plain text in TEXT, and report.json and report.html.
     Several books get a subfolder each. The same command again does only what is missing.
     """
-    from ocrd_eval.batch.options import RunOptions
-    from ocrd_eval.batch.run import run_books
+    from ocrd_eval import api
     from ocrd_eval.report.estimates import estimate_summary
     from ocrd_eval.report.terminal import summary
 
     with progress_bar("run") as progress:
-        done = run_books(sources, output, RunOptions(**options), progress, _show)
+        done = api.run(*sources, output=output, progress=progress, on_failure=_show, **options)
     click.echo(summary(done.report))
     if "estimate" in done.report.attachments:
         click.echo(f"\n{estimate_summary(done.report.attachments)}")
@@ -62,4 +68,4 @@ def command(sources: tuple[Path, ...], output: Path, **options: Any) -> None:
 
 def _show(name: str, message: str) -> None:
     over_the_bar = "\r" if sys.stderr.isatty() else ""
-    click.echo(f"{over_the_bar}Error: {name} failed: {message}", err=True)
+    click.echo(over_the_bar + printable(f"Error: {name} failed: {message}"), err=True)

@@ -42,4 +42,5 @@ def _source(task: Task, file: MetsFile) -> Source:
         raise InputError(f"{file.path} is an image; name file groups with text")
     # Editors name a page's image in their own way, so the report looks where the METS has it.
     image_folder = task.images[0].path.parent if len(task.images) == 1 else file.folder
-    return Source(str(task.read(file)), workspace=str(image_folder))
+    path = task.read(file)
+    return Source(str(path), workspace=str(image_folder), held=task.held(path), number=file.number)

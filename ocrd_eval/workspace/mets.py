@@ -5,18 +5,24 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest
 from ocrd_eval.formats import xml
+from ocrd_eval.imaging.names import IMAGE_TYPES, bare_name
 
 METS = "{http://www.loc.gov/METS/}"
 HREF = "{http://www.w3.org/1999/xlink}href"
 PAGE_TYPE = "application/vnd.prima.page+xml"
 ALTO_TYPE = "application/alto+xml"
 JSON_TYPE = "application/json"
+STATE_FOLDER = ".ocrd-eval"
+
+LONGEST_ID = 180  # bytes, so that a file name of 255 has room for a group, a suffix and a temporary prefix
 
 # Of a page's files in one group, the one with the most structure is meant.
 _PREFERENCE = [PAGE_TYPE, ALTO_TYPE, "text/xml", "application/xml", "text/vnd.hocr+html", "text/plain", JSON_TYPE]
@@ -30,6 +36,7 @@ class MetsFile(NamedTuple):
     mimetype: str
     filename: str  # relative to the workspace; empty if there is only a URL
     url: str = ""
+    number: int | None = None  # which of the file's pages is meant, from 1, if it has several
 
     @property
     def path(self) -> Path:
@@ -56,18 +63,38 @@ class MetsFile(NamedTuple):
 
 def safe_id(name: str) -> str:
     """An XML id that is also a harmless file name."""
-    escaped = re.sub(r"[^A-Za-z0-9À-ÖØ-öø-ÿА-я_.-]", lambda found: f"_{ord(found[0]):x}_", name)
+    escaped = re.sub(r"[^A-Za-z0-9_.-]", lambda found: _id_letter(found[0]), name)
+    if len(escaped.encode()) > LONGEST_ID:
+        escaped = f"{escaped.encode()[: LONGEST_ID - 10].decode(errors='ignore')}_{digest(name)[:8]}"
     return escaped if re.match(r"[A-Za-z_]", escaped) else f"_{escaped}"
+
+
+@cache
+def _id_letter(letter: str) -> str:
+    """OCR-D's validator allows letters and digits, and the METS schema those of XML's first edition, as Expat does."""
+    from xml.parsers.expat import ExpatError, ParserCreate
+
+    with suppress(ExpatError):
+        if letter.isalnum() and ParserCreate().Parse(f"<_{letter}/>", True):
+            return letter
+    return f"_{ord(letter):x}_"
+
+
+def page_id_of(name: str) -> str:
+    """For a page that is known by the name of its scan."""
+    return safe_id((name if name[:1].isalpha() else f"page_{name}").replace(" ", "_")).lstrip("_")
 
 
 def locate(filename: str, url: str) -> tuple[str, str]:
     """A METS file's local name and remote URL. Many tools write local paths as URLs."""
+    if not url and filename.startswith(("http://", "https://", "file:")):
+        filename, url = "", filename
     if url.startswith(("http://", "https://")):
         return filename, url
     if url.startswith("file:"):
         from urllib.parse import unquote
 
-        url = unquote(re.sub("^file:(//(localhost)?)?", "", url))
+        url = unquote(re.sub(r"^file:(//(localhost|\./)?)?", "", url))
     return filename or url, ""
 
 
@@ -123,11 +150,15 @@ def page_elements(root: Any) -> list[Any]:
     return pages
 
 
+def files_of_page(page: Any) -> list[str]:
+    """The ids that a physical page points to."""
+    return list(filter(None, (pointer.get("FILEID") for pointer in page.iter(f"{METS}fptr", f"{METS}area"))))
+
+
 def listed_files(root: Any, folder: Path) -> Iterator[MetsFile]:
     page_of: dict[str, str] = {}
     for page in page_elements(root):
-        file_ids = (pointer.get("FILEID") for pointer in page.iter(f"{METS}fptr", f"{METS}area"))
-        page_of |= dict.fromkeys(file_ids, sys.intern(page.get("ID", "")))
+        page_of |= dict.fromkeys(files_of_page(page), sys.intern(page.get("ID", "")))
     for group in root.iter(f"{METS}fileGrp"):
         name = group.get("USE", "")
         for file in group.iterchildren(f"{METS}file"):
@@ -160,4 +191,63 @@ def index_of(root: Any, path: Path) -> MetsIndex:
 
 
 def read_groups(mets: Path) -> MetsIndex:
-    return index_of(parse_mets(mets), mets)
+    return index_of(conformed(parse_mets(mets)), mets)
+
+
+def conformed(root: Any) -> Any:
+    """The tree as OCR-D expects it, also if Transkribus, eScriptorium or docWorks wrote it."""
+    _conform_files(root)
+    pages = page_elements(root)
+    if not pages or any(page.get("TYPE") != "page" or not page.get("ID") for page in pages):
+        _conform_pages(root)
+    return root
+
+
+def _conform_files(root: Any) -> None:
+    """Groups are named and not nested, and each file has a type and says how its place is given."""
+    for number, group in enumerate(list(root.iter(f"{METS}fileGrp")), 1):
+        holder = group.getparent()
+        if not group.get("USE") and group.find(f"{METS}file") is not None:
+            group.set("USE", holder.get("USE") or group.get("ID") or f"FILES-{number}")
+        if holder.tag == group.tag:
+            holder.addprevious(group)
+            if holder.find(f"{METS}*") is None:
+                holder.getparent().remove(holder)
+    for file in root.iter(f"{METS}file"):
+        if not file.get("MIMETYPE"):
+            for place in file.iterchildren(f"{METS}FLocat"):
+                if not place.get("LOCTYPE"):
+                    remote = locate("", place.get(HREF, ""))[1]
+                    place.attrib.update({"LOCTYPE": "URL"} if remote else {"LOCTYPE": "OTHER", "OTHERLOCTYPE": "FILE"})
+            file.set("MIMETYPE", _type_by_name(max(_places(file), key=bool)))
+
+
+def _type_by_name(name: str) -> str:
+    from mimetypes import guess_type
+
+    return IMAGE_TYPES.get(Path(name).suffix.lower()) or guess_type(name)[0] or "application/octet-stream"
+
+
+def _conform_pages(root: Any) -> None:
+    """Whatever they are called, the pages are the innermost parts that point to files."""
+    maps = root.findall(f"{METS}structMap")
+    maps = [found for found in maps if found.get("TYPE", "").upper() == "PHYSICAL"] or [
+        found for found in maps if found.get("TYPE", "").upper() != "LOGICAL"
+    ][:1]
+    for found in maps:
+        found.set("TYPE", "PHYSICAL")
+    parts = [div for found in maps for div in found.iter(f"{METS}div") if div.find(f"{METS}fptr") is not None]
+    pages = page_elements(root) or [div for div in parts if div.find(f"{METS}div/{METS}fptr") is None]
+    files = {file.id: file for file in listed_files(root, Path())}
+    taken = set(root.xpath("//@ID"))
+    for number, page in enumerate(pages, 1):
+        if (kind := page.get("TYPE", "")).lower() not in ("", "page", "single_page") and not page.get("LABEL"):
+            page.set("LABEL", kind)
+        page.set("TYPE", "page")
+        if not page.get("ID"):
+            own = sorted((files[name] for name in files_of_page(page) if name in files), key=lambda f: not f.is_image)
+            name = page_id_of(Path(bare_name(own[0].filename or own[0].url)).stem if own else f"{number:04}")
+            page.set("ID", f"{name}_{number}" if name in taken else name)
+            taken.add(page.get("ID"))
+    for sequence in {page.getparent() for page in pages if page.getparent().getparent() in maps}:
+        sequence.set("TYPE", "physSequence")

@@ -6,7 +6,7 @@ OCR-D's own `add_file` searches all pages for each file that it adds, and its `s
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,17 @@ from typing import Any
 from lxml import etree
 
 from ocrd_eval.files import writing
-from ocrd_eval.workspace.mets import HREF, METS, MetsFile, index_of, listed_files, page_elements, parse_mets
-
-STATE_FOLDER = ".ocrd-eval"
+from ocrd_eval.workspace.description import Description, describe, take_edits
+from ocrd_eval.workspace.mets import (
+    HREF,
+    METS,
+    STATE_FOLDER,
+    MetsFile,
+    index_of,
+    listed_files,
+    page_elements,
+    parse_mets,
+)
 
 Revision = tuple[int, int, int]
 
@@ -40,6 +48,7 @@ class MetsDocument:
         self._pages = {sys.intern(page.get("ID", "")): page for page in page_elements(root)}
         self._groups = {group.get("USE"): group for group in root.iter(f"{METS}fileGrp")}
         self._replacements: dict[str, MetsFile] = {}
+        self._saved_description = describe(root)
 
     @classmethod
     def new(cls, path: Path, identifier: str) -> MetsDocument:
@@ -49,13 +58,23 @@ class MetsDocument:
         empty.unique_identifier = identifier
         return cls(path, etree.fromstring(empty.to_xml()))
 
-    def add_page(self, page_id: str, label: str = "") -> None:
+    def add_page(self, page_id: str, label: str = "", beside: str = "") -> None:
+        """At the end, or right after the page `beside`; then `order_pages` must follow."""
         sequence = self.root.find(f"{METS}structMap[@TYPE='PHYSICAL']/{METS}div")
         page = etree.SubElement(sequence, f"{METS}div", TYPE="page", ID=page_id, ORDER=str(len(self._pages) + 1))
         if label:
             page.set("LABEL", label)
         self._pages[page_id] = page
-        self.index.page_ids.append(page_id)
+        if beside:
+            self._pages[beside].addnext(page)
+        self.index.page_ids.insert(self.index.page_ids.index(beside) + 1 if beside else len(self._pages), page_id)
+
+    def order_pages(self, page_ids: list[str]) -> None:
+        """OCR-D goes by the place of a page, and other readers by its ORDER."""
+        self.index.page_ids = list(page_ids)
+        for number, page in enumerate(map(self._pages.__getitem__, page_ids), 1):
+            page.set("ORDER", str(number))
+            page.getparent().append(page)
 
     def add(self, file: MetsFile) -> None:
         """List a file, or update the one with its id."""
@@ -67,7 +86,7 @@ class MetsDocument:
             if known != file:
                 self._replacements[file.id] = file
             return
-        _describe(etree.SubElement(self._group(file.group), f"{METS}file", ID=file.id), file)
+        _set_place(etree.SubElement(self._group(file.group), f"{METS}file", ID=file.id), file)
         if file.page_id:
             pointer = etree.SubElement(self._pages[file.page_id], f"{METS}fptr", FILEID=file.id)
             for part in pointer.itersiblings(f"{METS}div", preceding=True):  # the schema wants pointers first
@@ -80,6 +99,13 @@ class MetsDocument:
         from ocrd_models import OcrdAgent
 
         OcrdAgent(self._append_agent(etree.Element(f"{METS}agent")), **properties)
+
+    def add_agent_once(self, **properties: Any) -> None:
+        """A run that is repeated is still one step in the book's history."""
+        self.add_agent(**properties)
+        *others, last = self.root.iterfind(f"{METS}metsHdr/{METS}agent")
+        if _agent_key(last) in map(_agent_key, others):
+            last.getparent().remove(last)
 
     def save(self) -> None:
         """Write the tree, together with what others have changed in the file meanwhile."""
@@ -96,20 +122,38 @@ class MetsDocument:
             with writing(path) as stream:
                 self.root.getroottree().write(stream, encoding="UTF-8", xml_declaration=True, pretty_print=True)
             self._revision, self._saved_ids = revision_of(path), list(self.index.by_id)
+            self._saved_description = describe(self.root)
 
-    def absorb(self, other_root: Any, revision: Revision | None, ignored_groups: Iterable[str] = ()) -> None:
-        """Take over the files and agents that another version of this METS has gained, and drop what it has lost."""
+    def absorb(
+        self, other_root: Any, revision: Revision | None, ignored: Container[str] = (), base: Description | None = None
+    ) -> list[str]:
+        """Take over what another version of this METS has gained, changed and lost, but for the `ignored` files.
+
+        `base` is the description from which that version started. The answer names the parts that were edited there.
+        """
         theirs = {file.id: file for file in listed_files(other_root, self.index.folder)}
-        ours, ignored = {*self._saved_ids, *self._removed_ids, *self.index.by_id}, set(ignored_groups)
-        for file in theirs.values():
-            if file.id not in ours and file.group not in ignored and (not file.page_id or file.page_id in self._pages):
+        ours = {*self._saved_ids, *self._removed_ids, *self.index.by_id}
+        for element in other_root.iter(f"{METS}file"):
+            file = theirs.get(element.get("ID"))
+            if (
+                file
+                and file.id not in ours
+                and file.id not in ignored
+                and (file.page_id in self._pages or not file.page_id)
+            ):
                 self.add(file)
+                self._group(file.group)[-1].attrib.update(element.attrib)
         self.remove(file_id for file_id in self._saved_ids if file_id not in theirs)
         self._revision, self._saved_ids = revision, list(theirs)
+        edited, order = take_edits(self.root, other_root, self._saved_description if base is None else base)
+        if order:
+            self.order_pages(order)
+        self._saved_description = describe(other_root)
         agents = {_agent_key(agent) for agent in self.root.iter(f"{METS}agent")}
         for agent in other_root.iter(f"{METS}agent"):
             if _agent_key(agent) not in agents:
                 self._append_agent(deepcopy(agent))
+        return edited
 
     def apply_changes(self) -> None:
         """Bring removals and updates into the tree, in one pass however many there are."""
@@ -119,7 +163,7 @@ class MetsDocument:
             if (element.get("FILEID") or element.get("ID")) in self._removed_ids:
                 element.getparent().remove(element)
             elif element.get("ID") in self._replacements:
-                _describe(element, self._replacements[element.get("ID")])
+                _set_place(element, self._replacements[element.get("ID")])
         for name, group in list(self._groups.items()):
             if name and not len(group):
                 group.getparent().remove(self._groups.pop(name))
@@ -141,7 +185,7 @@ class MetsDocument:
         return agent
 
 
-def _describe(element: Any, file: MetsFile) -> None:
+def _set_place(element: Any, file: MetsFile) -> None:
     element.set("MIMETYPE", file.mimetype)
     for place in element.findall(f"{METS}FLocat"):
         element.remove(place)

@@ -30,7 +30,7 @@ def assert_whole(folder):
 
 @DOORS
 @pytest.mark.parametrize("group", ["OCR-D-IMG", GT])
-def test_a_lost_image_or_truncated_page_costs_one_page(sample, call, command, output, group):
+def test_a_lost_image_or_truncated_page_is_named_and_costs_no_result(sample, call, command, output, group):
     call(*command, cwd=sample)
     expected, first = texts(sample / output, "OCR"), versions(sample / output, "OCR")
     path = files_of(sample, group)["PHYS_0002"]
@@ -41,12 +41,11 @@ def test_a_lost_image_or_truncated_page_costs_one_page(sample, call, command, ou
     message = call(*command, cwd=sample, ok=False).stderr
     assert "PHYS_0002 failed" in message
     assert path.name in message
-    assert list(texts(sample / output, "OCR")) == ["PHYS_0001", "PHYS_0003"]
-    assert len(list((sample / output / "OCR").iterdir())) == 2
+    assert texts(sample / output, "OCR") == expected
     path.write_bytes(content)
     call(*command, cwd=sample)
     assert texts(sample / output, "OCR") == expected
-    assert rewritten(first, versions(sample / output, "OCR")) == ["PHYS_0002"]
+    assert rewritten(first, versions(sample / output, "OCR")) == []
 
 
 def test_an_unreadable_page_is_left_out_of_the_total(sample, call):

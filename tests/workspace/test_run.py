@@ -127,7 +127,7 @@ def test_an_ocrd_zip_goes_in_and_comes_out(sample, tmp_path, call):
 def test_files_outside_the_source_are_not_written_outside_the_output(sample, tmp_path, call):
     shutil.move(sample / "OCR-D-IMG", tmp_path / "images")
     replace_in(sample / "mets.xml", 'href="OCR-D-IMG/', 'href="../images/')
-    call(*RUN, sample, "--lines-from", GT, "-o", tmp_path / "deep" / "out")
+    call(*RUN, sample, "--lines-from", GT, "--allow", tmp_path / "images", "-o", tmp_path / "deep" / "out")
     assert [path.name for path in (tmp_path / "deep").iterdir()] == ["out"]
     assert len(texts(tmp_path / "deep" / "out", "OCR")) == 3
 
@@ -156,8 +156,8 @@ def test_pages_that_the_given_lines_lack_are_named(sample, tmp_path, call):
 def test_a_file_of_ground_truth_finds_its_page_in_a_mets(sample, tmp_path, name):
     (tmp_path / "gt").mkdir()
     (tmp_path / "gt" / name).write_text("A quiet week")
-    layout = plan_book(Book(sample / "mets.xml"), tmp_path / "out", Inputs(str(tmp_path / "gt")))
-    assert [leaf.truth and leaf.truth.path.name for leaf in layout.leaves] == [None, name, None]
+    plan = plan_book(Book(sample / "mets.xml"), tmp_path / "out", Inputs(str(tmp_path / "gt")))
+    assert [page.truth and page.truth.path.name for page in plan.pages] == [None, name, None]
 
 
 def test_images_that_would_get_one_id_are_refused(tmp_path):

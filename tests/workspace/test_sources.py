@@ -1,10 +1,12 @@
 import shutil
 
 import pytest
+from PIL import Image
 
-from ocrd_eval.batch.pages import BookPage
-from ocrd_eval.batch.sources import Book, find_books
-from ocrd_eval.batch.truth_folders import attach_folders
+from ocrd_eval.batch.notices import Topic
+from ocrd_eval.batch.pages import Inputs
+from ocrd_eval.batch.plan import plan_book
+from ocrd_eval.batch.sources import Book, Search, find_books
 
 METS = '<?xml version="1.0"?>\n<mets:mets xmlns:mets="http://www.loc.gov/METS/"/>'
 
@@ -39,9 +41,9 @@ def test_a_mets_stands_for_the_scans_that_it_lists_and_no_others(sample, tmp_pat
 
 def test_scans_stand_in_for_a_mets_whose_paths_lead_elsewhere(sample, tmp_path):
     mets = (sample / "mets.xml").rename(sample / "meta.xml")
-    scans, unread = (sample / "OCR-D-IMG").rename(sample / "images"), []
-    assert [book.path for book in find_books([sample], tmp_path / "out", unread.append)] == [scans]
-    assert unread == [mets]
+    scans, search = (sample / "OCR-D-IMG").rename(sample / "images"), Search(tmp_path / "out")
+    assert [book.path for book in search.books([sample])] == [scans]
+    assert search.remarks == [(Topic.METS_UNREAD, str(mets))]
 
 
 def test_an_archive_in_a_tree_is_named_and_a_bad_scan_is_blamed_on_the_source(sample, tmp_path, call):
@@ -49,13 +51,14 @@ def test_an_archive_in_a_tree_is_named_and_a_bad_scan_is_blamed_on_the_source(sa
     scan.write_text("not an image")
     (tmp_path / "shelf" / "delivery.zip").touch()
     done = call("ocrd-eval", "run", tmp_path / "shelf", "--model", "eng", "-o", tmp_path / "out", ok=False)
-    assert "not read (1 file): delivery.zip" in done.stdout
+    assert f"not read (1 file): {tmp_path}/shelf/delivery.zip" in done.stdout
     assert f"scans/Scan_4 failed: {scan} cannot be read" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["page-3", "1754 p. 003 (corrected)", "p3_v2", "page-3 (1)", "scan (3)"])
 def test_a_transcription_finds_its_page_in_a_pdf(tmp_path, name):
     (tmp_path / f"{name}.txt").write_text("Text")
-    leaves = [BookPage(f"page_{number}", number) for number in "123"]
-    attached = attach_folders(Book(tmp_path / "book.pdf"), leaves, str(tmp_path), None)
-    assert [bool(leaf.truth) for leaf in attached] == [False, False, True]
+    blank = Image.new("1", (9, 9))
+    blank.save(tmp_path / "book.pdf", save_all=True, append_images=[blank] * 2)
+    plan = plan_book(Book(tmp_path / "book.pdf"), tmp_path / "out", Inputs(str(tmp_path)))
+    assert [bool(page.truth) for page in plan.pages] == [False, False, True]

@@ -4,8 +4,7 @@ import time
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import sweep, writing
-from ocrd_eval.parallel import Failure, run_all
-from ocrd_eval.workspace.batches import perform_all
+from ocrd_eval.parallel import Failure, process
 from ocrd_eval.workspace.task import Task
 
 
@@ -19,8 +18,15 @@ def troubled(item):
     return item.upper()
 
 
+def outcomes(work, items, **options):
+    results = {}
+    for item, result in process(work, items, results.__setitem__, jobs=2, **options):
+        results[item] = result
+    return results
+
+
 def test_a_fault_costs_only_its_item():
-    results = dict(run_all(troubled, ["a", "crash", "b", "hang", "refuse", "c"], jobs=2, timeout=2))
+    results = outcomes(troubled, ["a", "crash", "b", "hang", "refuse", "c"], timeout=2)
     assert [results[item] for item in "abc"] == ["A", "B", "C"]
     assert results["crash"] == Failure("the worker crashed (Segmentation fault)")
     assert results["hang"] == Failure("gave up after 2 seconds")
@@ -31,15 +37,17 @@ def test_a_fault_in_a_batch_costs_only_its_page(tmp_path):
     class Step:
         settings = None
 
-        def expect(self, tasks):
-            self.batch = "+".join(task.page_id for task in tasks)
+        def expect(self, pages):
+            self.batch = "+".join(pages)
 
         def __call__(self, task):
             task.write("text/plain", ".txt", f"{troubled(task.page_id)} of {self.batch}")
 
     pages = ["a", "refuse", "b", "c", "crash", "d", "e"]
-    tasks = [Task(tmp_path, page, [], "OUT", page) for page in pages]
-    results = {task.page_id: done for task, done in perform_all(Step(), tasks, size=3, jobs=2, timeout=60)}
+    step = Step()
+    results = outcomes(
+        lambda page: Task(tmp_path, page, [], "OUT", page).perform(step), pages, batch=3, timeout=60, expect=step.expect
+    )
     assert list(results) == pages
     assert [page for page in pages if isinstance(results[page], Failure)] == ["refuse", "crash"]
     assert [results[page].outputs[0].path.read_text() for page in "bd"] == ["B of a+refuse+b", "D of d"]
@@ -50,7 +58,7 @@ def test_results_keep_their_order_and_workers_are_reused():
         time.sleep(0.2 * (number == 0))
         return os.getpid()
 
-    numbers, workers = zip(*run_all(work, range(20), jobs=2), strict=True)
+    numbers, workers = zip(*outcomes(work, range(20), timeout=0).items(), strict=True)
     assert numbers == tuple(range(20))
     assert len(set(workers)) == 2
 
