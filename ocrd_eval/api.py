@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args, overload
 from ocrd_eval.align.clusters import job
 from ocrd_eval.document import Level, Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import Location, write_atomically
+from ocrd_eval.files import Location, write_atomically, write_chunks
 from ocrd_eval.inputs.outputs import Targets, guard_outputs
 from ocrd_eval.inputs.pairing import Side, Sides, voter_names
 from ocrd_eval.normalization import Profile, load_profile
@@ -261,10 +261,8 @@ def compare(
 ) -> Result:
     """Score OCR against ground truth: files, folders, file groups of `mets`, or texts and pages in lists or dicts."""
     from ocrd_eval.evaluation.breakdown import Breakdown, conclude
-    from ocrd_eval.evaluation.comparison import score_pages
-    from ocrd_eval.evaluation.scoring import Settings
-    from ocrd_eval.report.exports import check_exports, write_exports
-    from ocrd_eval.report.reporting import html_report
+    from ocrd_eval.evaluation.scoring import Settings, score_pages
+    from ocrd_eval.report.exports import check_exports, html_report, write_exports
 
     if wrong := {level, gt_level or level, ocr_level or level} - set(get_args(Level)):
         raise InputError(f"The level must be one of {', '.join(get_args(Level))}, not {wrong.pop()!r}.")
@@ -313,9 +311,8 @@ def merge(
 ) -> Result:
     """Join results, saved or in memory, as if their pages and systems had been compared in one run."""
     from ocrd_eval.evaluation.breakdown import Breakdown, conclude
-    from ocrd_eval.report.exports import check_exports, write_exports
+    from ocrd_eval.report.exports import check_exports, html_report, write_exports
     from ocrd_eval.report.merging import join_results
-    from ocrd_eval.report.reporting import html_report
 
     exports = {"json": json, "csv": csv, "table": table, "ocrd_json": ocrd_json}
     check_exports(exports, html, images)
@@ -376,8 +373,6 @@ def _several(
 
 
 def _write(target: Location, text: str) -> None:
-    from ocrd_eval.report.output import write_chunks
-
     write_chunks(Path(target), [text])
 
 

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -41,6 +41,13 @@ def sweep(folder: Path) -> None:
 def write_atomically(path: Path, content: bytes | str) -> None:
     with writing(path) as stream:
         stream.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_chunks(path: Path, chunks: Iterable[str]) -> None:
+    """A file appears whole or not at all. Links, pipes and devices are written to, and not replaced."""
+    special = path.is_symlink() or path.exists() and not path.is_file()
+    with path.open("wb") if special else writing(path) as stream:
+        stream.writelines(chunk.encode(errors="replace") for chunk in chunks)
 
 
 def digest(*parts: bytes | str | Path) -> str:

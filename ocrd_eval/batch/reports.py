@@ -11,12 +11,12 @@ from ocrd_eval.batch.runner import BookRun
 from ocrd_eval.estimation.estimates import Estimates, estimate
 from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.evaluation.result import Result
+from ocrd_eval.files import write_chunks
 from ocrd_eval.inputs.pairing import Source
 from ocrd_eval.parallel import Failure, process
 from ocrd_eval.report.csv_format import csv_row, inert
 from ocrd_eval.report.estimates import MOST_SCANS, estimate_section, estimates_json
 from ocrd_eval.report.merging import join_pages
-from ocrd_eval.report.output import write_chunks
 from ocrd_eval.workspace.ownership import Written
 
 IMAGES_PER_BOOK = 2  # in a collection, images of every page would cost half as much as recognition

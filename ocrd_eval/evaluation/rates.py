@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ocrd_eval.align import distance
+from ocrd_eval.align.clusters import job
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.alignment import Alignment, Text, character_encoder, word_splitter
 from ocrd_eval.evaluation.counts import error_rate
@@ -14,16 +15,14 @@ Texts = str | Iterable[str]
 
 def cer(gt: Texts, ocr: Texts, profile: str | Path | Profile = "default") -> float | None:
     """The character error rate of two strings, or pooled over two lists. None if there are errors but no truth."""
-    return error_rate(*count_errors(gt, ocr, as_profile(profile)))
+    with job():
+        return error_rate(*count_errors(gt, ocr, load_profile(profile)))
 
 
 def wer(gt: Texts, ocr: Texts, profile: str | Path | Profile = "default") -> float | None:
     """The word error rate of two strings, or pooled over two lists. None if there are errors but no truth."""
-    return error_rate(*count_errors(gt, ocr, as_profile(profile), in_words=True))
-
-
-def as_profile(profile: str | Path | Profile) -> Profile:
-    return profile if isinstance(profile, Profile) else load_profile(str(profile))
+    with job():
+        return error_rate(*count_errors(gt, ocr, load_profile(profile), in_words=True))
 
 
 def count_errors(gt: Texts, ocr: Texts, profile: Profile, in_words: bool = False) -> tuple[int, int]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Labels = Mapping[str, str]  # the groups of a page: its folder, book, language ...
 Interval = tuple[float, float]
+Row = dict[str, str | int | float | None]  # by column
 
 CONTEXT = 12  # code points on either side of an example
 EXAMPLES = 3
@@ -231,7 +232,7 @@ class Result:
 
         return load_result(Path(path))
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[Row]:
         """A dict for each system and page, with the columns of `compare --csv`, as pandas takes them."""
         from ocrd_eval.evaluation.rows import rows_of
 

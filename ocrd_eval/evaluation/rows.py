@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from html import escape
-from typing import Any
 
 from ocrd_eval.evaluation.counts import Counts
-from ocrd_eval.evaluation.result import Result
+from ocrd_eval.evaluation.result import Result, Row
 
 _FIELDS = ("errors", "reference", "substitutions", "deletions", "insertions", "rate", "normalized_rate")
 _FIGURES = [f"{unit}_{field}" for unit in ("character", "word") for field in _FIELDS]
@@ -17,7 +16,7 @@ def columns_of(result: Result) -> list[str]:
     return _OWN_COLUMNS + [f"{name} (label)" if name in _OWN_COLUMNS else name for name in _labels(result)]
 
 
-def rows_of(result: Result) -> Iterator[dict[str, Any]]:
+def rows_of(result: Result) -> Iterator[Row]:
     """Sums over the columns give the totals. Pages that were not scored have None for each figure."""
     columns, labels = columns_of(result), _labels(result)
     for system in result.systems:

@@ -1,22 +1,27 @@
-"""Reading and scoring one page: the ground truth against every system."""
+"""Reading and scoring pages: the ground truth against every system."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ocrd_eval.align.clusters import unicode_version
 from ocrd_eval.document import Level
+from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.alignment import Alignment, Text
 from ocrd_eval.evaluation.counts import Counts
-from ocrd_eval.evaluation.result import Labels, Result, Score, ScoredPage, SystemResult
+from ocrd_eval.evaluation.result import Labels, PageView, Result, Score, ScoredPage, SystemResult
 from ocrd_eval.files import digest
-from ocrd_eval.inputs.pairing import PagePair
+from ocrd_eval.inputs.pairing import PagePair, Pairing
 from ocrd_eval.normalization import Profile
+from ocrd_eval.parallel import Failure, process
+from ocrd_eval.progress import Progress
 
 COUNTING_RULES = 1  # raise it with any change that moves a figure
+FAILURES_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,38 @@ class Settings:
     def empty_result(self, systems: list[str]) -> Result:
         empty = [SystemResult(name) for name in systems]
         return Result(self.signature, empty, self.details_signature, unit=self.profile.unit)
+
+
+def score_pages(
+    pairing: Pairing, settings: Settings, show: Callable[[str, PageView | None], None], jobs: int, progress: Progress
+) -> Result:
+    """Pages that cannot be read are in the result's `failed`. If none can be, InputError is raised."""
+    result = settings.empty_result(pairing.systems)
+
+    def fail(pair: PagePair, failure: Failure) -> None:
+        result.failed[pair.id] = failure.message
+
+    for _, page in process(lambda pair: score_page(pair, settings), pairing.pairs, fail, jobs, progress):
+        result.add(page)
+        show(page.id, page.view)
+    _refuse_if_empty(result, pairing, settings)
+    for system, unpaired in zip(result.systems, pairing.unpaired, strict=True):
+        system.unpaired = unpaired
+    return result
+
+
+def _refuse_if_empty(result: Result, pairing: Pairing, settings: Settings) -> None:
+    pages = result.pages
+    if not pages:
+        named = [f"page {page}: {message}" for page, message in list(result.failed.items())[:FAILURES_NAMED]]
+        raise InputError(named[0] if len(named) == 1 else "\n".join(["No page could be scored.", *named]))
+    if settings.regions and not any(page.characters.reference for page in pages):
+        readable = (pair.gt.page(encoding=settings.encoding) for pair in pairing.pairs if pair.id not in result.failed)
+        present = sorted({region.kind for page in readable for region in page.regions if region.kind})
+        raise InputError(
+            f"The ground truth has no text in regions of type {', '.join(settings.regions)}. "
+            f"Its types are: {', '.join(present) or 'none'}."
+        )
 
 
 def score_page(pair: PagePair, settings: Settings) -> ScoredPage:

@@ -2,13 +2,12 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.estimation.estimates import estimate
 from ocrd_eval.estimation.observer import Observer, refuse_without_evidence
 from ocrd_eval.evaluation.scoring import Settings
-from ocrd_eval.files import digest
+from ocrd_eval.files import digest, write_chunks
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import is_page_job, report_files
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.report.estimates import estimate_report
-from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.wording import percent
 from ocrd_eval.resources import CORRECTORS, find_resource
 from ocrd_eval.steps.estimate import EstimateQuality, read_observation

@@ -1,12 +1,19 @@
-"""The files of figures that `compare` and `merge` write, by the names of their options."""
+"""The files that `compare` and `merge` write, by the names of their options."""
 
-from collections.abc import Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.evaluation.result import Result
-from ocrd_eval.files import Location
-from ocrd_eval.report.output import write_chunks
+from ocrd_eval.evaluation.result import PageView, Result
+from ocrd_eval.files import Location, write_chunks
+
+if TYPE_CHECKING:
+    from ocrd_eval.report.blocks import Section
+    from ocrd_eval.report.html import HtmlReport
 
 Exports = Mapping[str, Location | None]  # json, csv, table and ocrd_json; - is the command's to print
 
@@ -48,3 +55,26 @@ def export_chunks(result: Result, kind: str, target: Location, origin: Path) -> 
     from ocrd_eval.report.ocrd_format import ocrd_json
 
     return [ocrd_json(result, origin)]
+
+
+class NoReport:
+    """Stands in for the HTML report, so that runs without one do not load it."""
+
+    def add(self, page_id: str, view: PageView | None) -> None:
+        pass
+
+    def finish(self, result: Result, title: str, sections: Sequence[Section] = ()) -> None:
+        pass
+
+
+@contextmanager
+def html_report(path: Path | None, images: int | None, jobs: int = 1) -> Iterator[HtmlReport | NoReport]:
+    if path is None:
+        yield NoReport()
+        return
+    from tempfile import TemporaryFile
+
+    from ocrd_eval.report.html import HtmlReport
+
+    with TemporaryFile("w+", encoding="utf-8", errors="replace", newline="\n") as spool:
+        yield HtmlReport(path, spool, images, jobs)

@@ -1,8 +1,7 @@
 """Why a system errs: tables of causes, conventions and confusions."""
 
-from typing import Any
-
 from ocrd_eval.evaluation.counts import share
+from ocrd_eval.evaluation.measures import Measures
 from ocrd_eval.evaluation.result import SystemResult
 from ocrd_eval.report.blocks import Bar, Cell, Link, Sample, Table
 from ocrd_eval.report.wording import percent
@@ -15,6 +14,11 @@ CAUSES = {
 }
 
 
+def measures_in(system: SystemResult) -> Measures:
+    assert system.measures, "these blocks need details"
+    return system.measures
+
+
 def part_of(part: float, whole: float) -> Bar:
     fraction = share(part, whole)
     return Bar(percent(fraction, 1), fraction or 0)
@@ -22,24 +26,22 @@ def part_of(part: float, whole: float) -> Bar:
 
 def causes(system: SystemResult) -> Table:
     """Without coordinates on both sides it has no rows."""
-    found, errors = system.measures["causes"], system.total.characters.errors
+    found, errors = measures_in(system).causes, system.total.characters.errors
     rows: list[list[Cell]] = [
         [CAUSES[cause], count, part_of(count, errors)]
         for cause, count in found.items()
-        if found["unknown"] < errors and (count or cause != "unknown")
+        if found.unknown < errors and (count or cause != "unknown")
     ]
-    note = "Lines: " + ", ".join(f"{count:,} {kind}" for kind, count in system.measures["line_matches"].items()) + "."
+    note = "Lines: " + ", ".join(f"{count:,} {kind}" for kind, count in measures_in(system).line_matches.items()) + "."
     return Table(f"Causes of the errors of {system.name}", ["Cause", "Errors", "Share"], rows, note=note)
 
 
 def ladder(system: SystemResult) -> Table:
     total = system.total.characters
-    rungs: list[dict[str, Any]] = [{"profile": "as scored", "errors": total.errors, "rate": total.rate}]
-    rungs += system.measures["conventions"]["ladder"]
-    highest = max(rung["rate"] or 0 for rung in rungs) or 1
-    rows = [
-        [rung["profile"], rung["errors"], Bar(percent(rung["rate"]), (rung["rate"] or 0) / highest)] for rung in rungs
-    ]
+    rungs = [("as scored", total.errors, total.rate)]
+    rungs += [(rung.profile, rung.errors, rung.rate) for rung in measures_in(system).conventions.ladder]
+    highest = max(rate or 0 for _, _, rate in rungs) or 1
+    rows: list[list[Cell]] = [[name, errors, Bar(percent(rate), (rate or 0) / highest)] for name, errors, rate in rungs]
     note = (
         "Each profile ignores more differences of spelling than the one above. "
         "What is left at the bottom was misread, or comes from wrong lines and their order."
@@ -49,9 +51,9 @@ def ladder(system: SystemResult) -> Table:
 
 def rules(system: SystemResult) -> Table:
     errors = system.total.characters.errors
-    rows = [
-        [rule["profile"], rule["errors_removed"], part_of(rule["errors_removed"], errors)]
-        for rule in system.measures["conventions"]["rules"]
+    rows: list[list[Cell]] = [
+        [rule.profile, rule.errors_removed, part_of(rule.errors_removed, errors)]
+        for rule in measures_in(system).conventions.rules
     ]
     note = "Each is tried alone, and the counts are close estimates. Add one to your profile with +."
     return Table(

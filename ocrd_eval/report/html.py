@@ -9,11 +9,11 @@ from typing import IO, Any, NamedTuple
 from urllib.parse import quote
 
 from ocrd_eval.evaluation.result import PageView, Result
+from ocrd_eval.files import write_chunks
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.parallel import process
 from ocrd_eval.report.blocks import Section
 from ocrd_eval.report.html_file import compact_json, write_sections
-from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.scans import embedded_scan
 from ocrd_eval.report.sections import sections_of
 from ocrd_eval.report.wording import character_name, counted

@@ -6,6 +6,7 @@ from html import escape
 from itertools import chain, starmap
 from pathlib import Path
 
+from ocrd_eval.files import write_chunks
 from ocrd_eval.report.blocks import (
     Bar,
     Block,
@@ -21,7 +22,6 @@ from ocrd_eval.report.blocks import (
     Terms,
     Widget,
 )
-from ocrd_eval.report.output import write_chunks
 from ocrd_eval.report.plots import svg
 
 TEMPLATES = Path(__file__).with_name("templates")

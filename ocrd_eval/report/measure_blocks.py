@@ -1,18 +1,13 @@
 """One system's measures of characters, words, lines and confidence, as blocks."""
 
 from ocrd_eval.evaluation.characters import AlphabetCoverage, CharacterAccuracy, ClassAccuracy
-from ocrd_eval.evaluation.measures import Measures
 from ocrd_eval.evaluation.result import SystemResult
 from ocrd_eval.report.blocks import Bar, Block, Cell, Note, Plot, Sample, Series, Table
+from ocrd_eval.report.findings import measures_in
 from ocrd_eval.report.wording import NOT_DEFINED, character_name, p_value, percent, visible
 
 CLASS_TITLES = {"category": "By category", "script": "By script", "own": "By your classes"}
 LISTED_CHARACTERS = 1000
-
-
-def _measures(system: SystemResult) -> Measures:
-    assert system.measures, "these blocks need details"
-    return system.measures
 
 
 def _accuracy_cells(entry: CharacterAccuracy | ClassAccuracy) -> list[Cell]:
@@ -20,7 +15,7 @@ def _accuracy_cells(entry: CharacterAccuracy | ClassAccuracy) -> list[Cell]:
 
 
 def characters(system: SystemResult) -> list[Block]:
-    found = _measures(system).characters
+    found = measures_in(system).characters
     entries = sorted(found.by_character, key=lambda entry: -entry.missed)[:LISTED_CHARACTERS]
     rows = [
         [
@@ -59,7 +54,7 @@ def _coverage(coverages: dict[str, AlphabetCoverage]) -> Table:
 
 
 def words_and_lines(system: SystemResult) -> list[Block]:
-    measures, total = _measures(system), system.total
+    measures, total = measures_in(system), system.total
     words, lines, pages = measures.words, measures.lines, measures.pages
     rates = ("rate", "accuracy", "normalized_rate", "normalized_accuracy")
     names = ("Error rate", "Accuracy", "Error rate over the alignment", "Accuracy over the alignment")
@@ -99,7 +94,7 @@ def words_and_lines(system: SystemResult) -> list[Block]:
 
 
 def confidence(system: SystemResult) -> list[Block]:
-    levels = _measures(system).confidence
+    levels = measures_in(system).confidence
     if not levels:
         return [Note(f"{system.name} has no confidences.")]
 

@@ -16,10 +16,10 @@ from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.evaluation.result import PageView, Result
 from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.evaluation.scoring import Settings, score_page
+from ocrd_eval.files import write_chunks
 from ocrd_eval.inputs.pairing import PagePair, distinct_names
 from ocrd_eval.progress import Progress, unwatched
-from ocrd_eval.report.output import write_chunks
-from ocrd_eval.report.reporting import html_report
+from ocrd_eval.report.exports import html_report
 
 if TYPE_CHECKING:
     from ocrd_eval.report.blocks import Section
