@@ -1,7 +1,8 @@
-"""PAGE, ALTO, hOCR, plain text and TSV, to and from `document`."""
+"""Files to and from `document`: PAGE, ALTO, hOCR, text and TSV. Markdown, HTML, TEI and FineReader are only read."""
 
 import os
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,8 +16,12 @@ if TYPE_CHECKING:
     from ocrd_eval.formats.quick_xml import MarkupReader
 
 __all__ = [
+    "HTML_SUFFIXES",
+    "MARKDOWN_SUFFIXES",
     "MARKUP_SUFFIXES",
     "TextLine",
+    "is_flowing",
+    "is_hocr",
     "is_markup",
     "page_count",
     "page_text",
@@ -26,11 +31,14 @@ __all__ = [
     "text_lines",
 ]
 
-MARKUP_SUFFIXES = (".xml", ".page", ".alto", ".hocr", ".html", ".htm", ".xhtml")
+HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+MARKUP_SUFFIXES = (".xml", ".page", ".alto", ".hocr", ".tei", *HTML_SUFFIXES)
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mmd")
 _WITHOUT_LXML = range(8_000, 16_000_000)  # bytes: below, its stricter check costs little; above, tags need counting
-_MARKUP_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>]|(\w+:)?(PcGts|alto)[\s>])", re.I)
+_MARKUP_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>]|(\w+:)?(PcGts|alto|TEI)[\s>])", re.I)
 _HEAD = 1000  # bytes that hold the root element
-_PAGE_START = re.compile(rb"<(?:\w+:)?(?:Page|page|pb)[\s/>]")  # ALTO, FineReader, TEI
+_PAGE_START = re.compile(rb"<(?:\w+:)?(?:Page|page|pb|surface)[\s/>]")  # ALTO, FineReader, TEI
+_HOCR = re.compile(rb"""class\s*=\s*["']?[\w -]{0,80}?ocrx?_|name\s*=\s*["']?ocr-(?:system|capabilities)""")
 _FILES_REMEMBERED = 8  # a truth and its systems; else a book in one file would be parsed again for each page
 
 
@@ -65,7 +73,8 @@ def read_pages(
     content = plain.read_bytes(path)
     if is_markup(path, content):
         return _markup_pages(content, path, level, encoding, words, outlines)
-    return [plain.to_document(plain.decode(content, path, encoding), words or level in ("word", "glyph"))]
+    text, words = plain.decode(content, path, encoding), words or level in ("word", "glyph")
+    return _markdown_pages(text, path, words) or [plain.to_document(text, words)]
 
 
 def read_text(path: Path | str, level: Level = "auto", encoding: str | None = None, number: int | None = None) -> str:
@@ -75,7 +84,9 @@ def read_text(path: Path | str, level: Level = "auto", encoding: str | None = No
     content = plain.read_bytes(path)
     if is_markup(path, content):
         return page_text(_as_one(_markup_pages(content, path, level, encoding, False, "none")), level)
-    return plain.decode(content, path, encoding)
+    text = plain.decode(content, path, encoding)
+    pages = _markdown_pages(text, path, words=False)
+    return page_text(pages[0]) if pages else text
 
 
 def page_count(path: Path | str, encoding: str | None = None) -> int:
@@ -96,6 +107,28 @@ def page_count(path: Path | str, encoding: str | None = None) -> int:
 
 def is_markup(path: Path | str, content: bytes) -> bool:
     return str(path).lower().endswith(MARKUP_SUFFIXES) or _MARKUP_START.match(content) is not None
+
+
+def is_hocr(content: bytes) -> bool:
+    return bool(_HOCR.search(content) or _HOCR.search(content.replace(b"\0", b"")))
+
+
+def is_flowing(path: str) -> bool:
+    """Whether a file is Markdown or plain HTML, as vision-language models write them."""
+    if path.lower().endswith(HTML_SUFFIXES):
+        with suppress(InputError):
+            return not is_hocr(plain.read_bytes(path))
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def _markdown_pages(text: str, path: Path | str, words: bool) -> list[Page]:
+    """None for plain text. No print starts with a code fence, so such a text is Markdown whatever its name."""
+    plain.refuse_json(text, path)
+    if not (text.startswith("```") or str(path).lower().endswith(MARKDOWN_SUFFIXES)):
+        return []
+    from ocrd_eval.formats import markdown
+
+    return markdown.to_pages(text, path, words)
 
 
 def _version(path: Path | str) -> tuple[int, ...]:

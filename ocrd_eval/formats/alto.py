@@ -57,7 +57,7 @@ class AltoReader(MarkupReader):
             if kind := zone_kind(label) or zone_kind(self.label(tags)) or usual:
                 page.zones.append(Zone(name, points=self.outline(block), kind=kind))
             if kind == "Table":
-                _place_cells([regions[cell] for cell in self.texts(block, ".//p:TextBlock/@ID")], name)
+                place_cells([regions[cell] for cell in self.texts(block, ".//p:TextBlock/@ID")], name)
         for region in page.regions:  # eScriptorium has a TextBlock for everything
             kind = zone_kind(region.kind)
             if kind and not region.lines and not region.cell:
@@ -129,7 +129,7 @@ class AltoReader(MarkupReader):
         return Box(left, top, left + width, top + height).points
 
 
-def _place_cells(cells: list[Region], table: str) -> None:
+def place_cells(cells: list[Region], table: str) -> None:
     """ALTO has no rows and columns, so they follow from the positions."""
     boxes = [cell.box or Box(0, 0, 0, 0) for cell in cells]
     rows, columns = (_bands([(box[axis], box[axis + 2]) for box in boxes]) for axis in (1, 0))

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from pathlib import Path
 
 from ocrd_eval.document import Glyph, Line, Page, Region, Word
@@ -20,6 +21,7 @@ _BYTE_ORDER_MARKS = {
 _ADVICE = "name its encoding with --encoding"
 _ANY_MARK = tuple(_BYTE_ORDER_MARKS)
 _DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf")  # RTF would even decode, and its markup be scored
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"[^"\n]*"\s*,\s*"')
 
 
 def read_bytes(path: Path | str, limit: int = MAX_BYTES) -> bytes:
@@ -51,6 +53,12 @@ def decode(content: bytes, path: Path | str, encoding: str | None = None, advice
     return text
 
 
+def refuse_json(text: str, path: Path | str) -> None:
+    """Each service has keys of its own, which would be scored as text."""
+    if _JSON.match(text) or str(path).lower().endswith((".json", ".jsonl", ".ndjson")):
+        raise InputError(f"{path} is JSON, which is not read as a page; save the page's text as .txt or .md")
+
+
 def read_file(path: Path | str) -> str:
     """A list, table or settings file as it stands, whatever it looks like."""
     return decode(read_bytes(path), path, advice="save it as UTF-8")
@@ -65,5 +73,9 @@ def to_document(text: str, words: bool = False) -> Page:
     """One region without coordinates. With `words` it serves every level."""
     lines = [Line(f"line{number}", line) for number, line in enumerate(split_lines(text), 1) if line]
     for line in lines if words else ():
-        line.words = [Word(text=word, glyphs=[Glyph(text=c) for c in word]) for word in line.text.split(" ") if word]
+        line.words = words_of(line.text)
     return Page([Region("text", "\n".join(line.text for line in lines), lines=lines)])
+
+
+def words_of(line: str) -> list[Word]:
+    return [Word(text=word, glyphs=[Glyph(text=c) for c in word]) for word in line.split(" ") if word]

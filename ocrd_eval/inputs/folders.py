@@ -10,13 +10,12 @@ from copy import copy
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
-from ocrd_eval.formats import MARKUP_SUFFIXES
+from ocrd_eval.formats import MARKDOWN_SUFFIXES, MARKUP_SUFFIXES
 
-SUFFIXES = (".txt", ".tsv", *MARKUP_SUFFIXES)
-_MARKERS = (".gt", ".ocr", ".pred", ".page", ".alto", ".hocr")  # as in x.gt.txt and x.alto.xml
+SUFFIXES = (".txt", ".tsv", *MARKUP_SUFFIXES, *MARKDOWN_SUFFIXES)
+_MARKERS = (".gt", ".ocr", ".pred", ".page", ".alto", ".hocr", ".tei", ".abbyy")  # as in x.gt.txt and x.alto.xml
 # What OCR-D, eScriptorium, Transkribus and Kitodo put beside the pages.
 _DESCRIPTION = re.compile(r"(?:(?:.*[._-])?mets|metadata|doc|meta|meta_anchor)\.xml|(?:readme|licen[cs]e)\.md", re.I)
-_MARKDOWN = (".md", ".markdown")
 
 
 def without_suffixes(name: str, markers: bool = True) -> str:
@@ -109,7 +108,7 @@ class Folder:
     def _texts(self) -> list[str]:
         """Among pages of other formats, Markdown is a note."""
         texts = [file for file in self.files if file.lower().endswith(SUFFIXES)]
-        others = [file for file in texts if not file.lower().endswith(_MARKDOWN)]
+        others = [file for file in texts if not file.lower().endswith(MARKDOWN_SUFFIXES)]
         return texts if len(texts) > 2 * len(others) else others
 
     def _ending(self, suffix: str) -> list[str]:

@@ -165,12 +165,11 @@ def test_tesseract_says_the_same_in_all_its_formats(call, tmp_path, options):
     ("name", "content", "message"),
     [
         ("a.xml", "<mets/>", "--mets"),
-        ("a.xml", "<TEI/>", "root element is <TEI>"),
+        ("a.xml", "<book/>", "root element is <book>"),
         ("a.xml", "<PcGts/>", "no Page"),
         ("a.xml", "just text", "not well-formed"),
         ("a.hocr", XHTML[:-60], "not well-formed"),
         ("a.hocr", HTML[:-60], "breaks off"),
-        ("a.html", "<html><body>Not found</body></html>", "not hOCR"),
     ],
 )
 def test_refusals_name_file_and_cause(saved, name, content, message):
