@@ -21,11 +21,13 @@ chmod -R a+rwX "$work"
 buildah from --name ocrd-eval-check localhost/ocrd-eval
 # Without an engine, the image's own volume would hide a mount at /data itself.
 buildah run --user 12345:12345 --volume "$work/book:/data/book" ocrd-eval-check -- sh -exc '
-    ocrd-eval run book/mets.xml --model eng --gt OCR-D-GT-PAGE -o out
+    ocrd-eval run book/mets.xml --gt OCR-D-GT-PAGE --pdf -o out
+    ocrd-eval train calamari book/OCR-D-GT-PAGE --start print -o trained
     cd book
     ocrd process \
         "eval-recognize -I OCR-D-GT-PAGE -O OCR -P model Fraktur" \
         "eval-normalize -I OCR -O OCR-NORM -P profile ocrd-level2" \
-        "eval-evaluate -I OCR-D-GT-PAGE,OCR-NORM -O EVAL -P profile ocrd-level2"
+        "eval-evaluate -I OCR-D-GT-PAGE,OCR-NORM -O EVAL -P profile ocrd-level2" \
+        "eval-export -I OCR -O FULLTEXT -P format alto"
     ocrd workspace validate
     test -s EVAL/report.html'

@@ -23,12 +23,17 @@ import psutil
 import requests
 from register_tools import TOOL_LIST, register
 
+from ocrd_eval import read_page
+
 SAMPLE = Path(__file__).parents[1] / "tests" / "assets" / "book"
 WORKFLOW = [
-    "eval-recognize -I OCR-D-GT-PAGE -O OCR -P model Fraktur",
+    "eval-segment -I OCR-D-IMG -O SEG",
+    "eval-recognize -I SEG -O OCR",
     "eval-normalize -I OCR -O OCR-NORM -P profile ocrd-level2",
     "eval-evaluate -I OCR-D-GT-PAGE,OCR-NORM -O EVAL -P profile ocrd-level2",
+    "eval-export -I OCR-NORM -O FULLTEXT -P format alto",
 ]
+WORKERS = ["recognize", "recognize", "segment", "normalize", "evaluate", "export", "report"]
 
 
 def free_port() -> int:
@@ -149,6 +154,10 @@ def totals(report: Path) -> list[object]:
     return [(system["total"], system["pages"]) for system in json.loads(report.read_bytes())["systems"]]
 
 
+def full_text(workspace: Path) -> list[str]:
+    return [read_page(path).text for path in sorted(workspace.glob("FULLTEXT/*.xml"))]
+
+
 def check(books: list[Path], folder: Path, stack: ExitStack) -> None:
     network = Network(folder, stack)
     stack.callback(stop_mets_servers, folder)
@@ -157,7 +166,7 @@ def check(books: list[Path], folder: Path, stack: ExitStack) -> None:
     stack.callback(TOOL_LIST.write_bytes, TOOL_LIST.read_bytes())
     register()
     network.start_server()
-    victim, *_ = map(network.start_worker, ["recognize", "recognize", "normalize", "evaluate", "report"])
+    victim, *_ = map(network.start_worker, WORKERS)
     copies = [shutil.copytree(book, folder / f"book{number}") for number, book in enumerate(books, 1)]
 
     with ThreadPoolExecutor(1) as client:
@@ -172,7 +181,9 @@ def check(books: list[Path], folder: Path, stack: ExitStack) -> None:
             subprocess.run(shlex.split(f"ocrd-{step} --log-level ERROR"), cwd=local, check=True)
         if totals(copy / "REPORT" / "report.json") != totals(local / "EVAL" / "report.json"):
             sys.exit(f"{copy} and {local} have different totals")
-        print(f"{book.name}: the network gives the totals of a local run")
+        if not full_text(local) or full_text(copy) != full_text(local):
+            sys.exit(f"{copy} and {local} have different ALTO")
+        print(f"{book.name}: the network gives the totals and the ALTO text of a local run")
 
 
 if __name__ == "__main__":

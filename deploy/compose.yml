@@ -34,6 +34,9 @@ services:
     command: [ocrd, network, processing-server, /etc/server.yml, --address, "server:8000"]
     configs: [{source: server, target: /etc/server.yml}]
     ports: ["127.0.0.1:8000:8000"] # the server has no authentication
+  segment:
+    <<: *worker
+    entrypoint: [ocrd-eval-segment]
   recognize:
     <<: *worker
     entrypoint: [ocrd-eval-recognize]
@@ -44,6 +47,9 @@ services:
   evaluate:
     <<: *worker
     entrypoint: [ocrd-eval-evaluate]
+  export:
+    <<: *worker
+    entrypoint: [ocrd-eval-export]
   report:
     <<: *worker
     entrypoint: [ocrd-eval-report]
