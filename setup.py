@@ -17,6 +17,7 @@ setup(
     packages=find_packages(include=["ocrd_eval*"]),
     package_data={
         "": ["*.json", "*.toml", "*.tsv", "*.html", "*.css", "*.js", "py.typed"],
+        "ocrd_eval": ["models/*", "models/*/*"],
         "ocrd_eval.normalization": ["profiles/*"],
         "ocrd_eval.review": ["static/*"],
         "ocrd_eval.report": ["templates/*"],

@@ -19,7 +19,7 @@ RUNTIMES = ("auto", "onnx", "native")
 def load_engine(
     engine: str, model: str, runtime: str = "auto", *, variables: str = "", dictionaries: bool = True
 ) -> Engine:
-    """`model` is a name or a path. `variables` ("name=value name=value") and `dictionaries` are Tesseract's."""
+    """`model` is a name or a path. `variables` ("name=value name=value") are Tesseract's."""
     if engine == "auto":
         engine = engine_of(model) or "tesseract"  # which then says what models there are
     if engine not in ENGINES or runtime not in RUNTIMES:
@@ -32,7 +32,7 @@ def load_engine(
         raise InputError("Variables are for the engine tesseract. Leave them out with calamari.")
     from ocrd_eval.engines.calamari import load as load_calamari
 
-    return load_calamari(model, runtime)
+    return load_calamari(model, runtime, dictionaries)
 
 
 def engine_of(model: str) -> str | None:

@@ -33,6 +33,7 @@ CORPORA = [
     Corpus("gallica16", "Gallicorpora+HTR-imprime-16e-siecle", "data/*/*.xml"),
     Corpus("gallica17", "Gallicorpora+HTR-imprime-17e-siecle", "data/*/*.xml"),
     Corpus("gallica18", "Gallicorpora+HTR-imprime-18e-siecle", "data/*/*.xml"),
+    Corpus("cremma", "HTR-United+cremma-16-17-print", "[fl]*/*/*.xml"),
     Corpus("boccace", CHARTES + "HN2021-Boccace", "**/*.xml"),
     Corpus("expositions", CHARTES + "TNAH-2021-Expositions_Universelles", "**/*.xml"),
     Corpus("brevets", CHARTES + "TNAH-2021-ArgusDesBrevets", "data/*.xml"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -47,7 +48,8 @@ def cast(path: Path, text: str) -> Sort | None:
         return cast(extension, text) if extension != path and extension.exists() else None
     advance = font.getlength(text)
     image = Image.new("L", (round(advance) + 2 * BEARING, BODY))
-    ImageDraw.Draw(image).text((BEARING, BASELINE), text, 255, font, anchor="ls")
+    with suppress(OSError):  # FreeType gives up on the most ornate outlines
+        ImageDraw.Draw(image).text((BEARING, BASELINE), text, 255, font, anchor="ls")
     return Sort(np.asarray(image), advance) if image.getbbox() else None
 
 

@@ -14,7 +14,9 @@ from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.calamari.binarization import Look, best_look, unchanged
 from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint
 from ocrd_eval.engines.calamari.convert import build, obstacle
-from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
+from ocrd_eval.engines.calamari.doubts import Decoder
+from ocrd_eval.engines.calamari.language import LanguageModel, built_in_table
+from ocrd_eval.engines.calamari.lookup import BUILT_IN, BUILT_IN_FOLDER, SUFFIX, find_checkpoints
 from ocrd_eval.engines.calamari.native import NativeNetwork, require_calamari
 from ocrd_eval.engines.calamari.prepare import Prepared
 from ocrd_eval.engines.calamari.voting import best_chances, vote
@@ -32,10 +34,14 @@ FEW_WEIGHTS = 500_000
 class Fold:
     """One checkpoint, ready to read."""
 
-    def __init__(self, checkpoint: Checkpoint, runtime: str) -> None:
-        self.description = checkpoint.description
+    def __init__(self, checkpoint: Checkpoint, runtime: str, dictionaries: bool = True) -> None:
+        self.description = description = checkpoint.description
         self.network = _network(checkpoint, runtime)
-        self._alphabet = [*self.description.charset[1:], ""]
+        self._alphabet = [*description.charset[1:], ""]
+        has_language = dictionaries and description.language_model
+        language = LanguageModel(built_in_table(), description.known_lines) if has_language else None
+        # Other models are decoded as Calamari does it.
+        self._decoder = Decoder(self._alphabet, language) if description.language_model else None
 
     def read(self, line: Prepared, summary: Summary = peaks) -> list[Symbol]:
         """Symbols from left to right."""
@@ -45,12 +51,14 @@ class Fold:
         if self.description.preparation.legacy:  # 1.x never learned to read the last, incomplete frame
             probabilities = probabilities[: width // round(step)]
         scale = Scale(step / line.scale, -line.pad / line.scale)
+        if self._decoder:
+            return self._decoder(probabilities, scale)
         return decode(probabilities, self._alphabet, len(self._alphabet) - 1, scale, summary)
 
 
 class Calamari:
-    def __init__(self, checkpoints: Sequence[Checkpoint], runtime: str = "auto") -> None:
-        self._folds = [Fold(checkpoint, runtime) for checkpoint in checkpoints]
+    def __init__(self, checkpoints: Sequence[Checkpoint], runtime: str = "auto", dictionaries: bool = True) -> None:
+        self._folds = [Fold(checkpoint, runtime, dictionaries) for checkpoint in checkpoints]
         self._look: Look = unchanged
         self.cut = Cut.CLEAN if any(fold.description.preparation.framed for fold in self._folds) else Cut.BOX
         self.provenance = {
@@ -86,8 +94,8 @@ class Calamari:
         return self._folds[0].description.text(vote(readings) if len(readings) > 1 else readings[0])
 
 
-def load(model: str, runtime: str = "auto") -> Calamari:
-    return Calamari([read_checkpoint(path) for path in find_checkpoints(model)], runtime)
+def load(model: str, runtime: str = "auto", dictionaries: bool = True) -> Calamari:
+    return Calamari([read_checkpoint(path) for path in find_checkpoints(model)], runtime, dictionaries)
 
 
 def _is_blank(image: np.ndarray) -> bool:
@@ -99,6 +107,8 @@ def _is_blank(image: np.ndarray) -> bool:
 
 def _name(paths: list[Path]) -> str:
     """Checkpoints are called best or 0, so their folder says more."""
+    if [path.parent for path in paths] == [BUILT_IN_FOLDER]:
+        return BUILT_IN
     folders: dict[str, list[str]] = {}
     for path in paths:
         folders.setdefault(path.absolute().parent.name, []).append(path.name.removesuffix(SUFFIX))

@@ -1,0 +1,90 @@
+"""How likely a character is after the five before it, by the table that comes with `print`."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from math import exp, log
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+
+from ocrd_eval.engines.calamari.lookup import BUILT_IN_FOLDER
+
+TABLE = "language.npz"
+ORDER = 6
+EDGE = "\n"  # before and after a line
+NATS = 1 / 12  # what 1 stands for in the table's costs
+USUAL_COST = 2.4  # of a character, in nats; without this much credit for each, the shortest reading would win
+OWN_SHARE = 0.3  # of the probability, for the lines that a model was fine-tuned on
+DISCOUNT = 0.8
+REMEMBERED = 50_000
+# The language says nothing about which of these was printed.
+FOLDING = str.maketrans("ſꝛ\u0364\u0304123456789„“”«»‚‘'", "sr\u0308\u0303000000000" + '"""""’’’')
+
+
+class Ngrams:
+    """A sorted table. An entry has a byte for each character, its cost, and the cost of backing off from it."""
+
+    def __init__(self, path: Path) -> None:
+        with np.load(path) as stored:
+            self.codes = {chr(point): code for code, point in enumerate(stored["alphabet"].tolist(), 1)}
+            self._keys = np.ascontiguousarray(stored["steps"].T).view("<u8").ravel().cumsum().data
+            self._costs, self._backoffs = stored["costs"].tobytes(), stored["backoffs"].tobytes()
+
+    def cost(self, text: str) -> float:
+        """Of the last character, in nats."""
+        key = 0
+        for character in text:
+            key = key << 8 | self.codes[character] if character in self.codes else 0
+        if not key:
+            return USUAL_COST
+        cost = 0
+        while (place := self._find(key)) is None:
+            if (context := self._find(key >> 8)) is not None:
+                cost += self._backoffs[context]
+            key &= (1 << (key.bit_length() - 1) // 8 * 8) - 1
+        return (cost + self._costs[place]) * NATS
+
+    def _find(self, key: int) -> int | None:
+        place = bisect_left(self._keys, key)
+        return place if place < len(self._keys) and self._keys[place] == key else None
+
+
+class LanguageModel:
+    """The table, mixed with what some lines of a book's own say."""
+
+    def __init__(self, table: Ngrams, lines: Iterable[str] = ()) -> None:
+        self._table = table
+        self._followers: dict[str, Counter[str]] = defaultdict(Counter)
+        for line in lines:
+            text = EDGE + normalize("NFD", line).translate(FOLDING) + EDGE
+            for end in range(1, len(text)):
+                for start in range(max(0, end - ORDER + 1), end + 1):
+                    self._followers[text[start:end]][text[end]] += 1
+        self._totals = {context: counts.total() for context, counts in self._followers.items()}
+        self._cost = lru_cache(REMEMBERED)(self._mixed_cost if self._followers else table.cost)
+
+    def gain(self, before: str, text: str) -> float:
+        """By how many nats `text` is likelier than usual after `before`. Both are folded."""
+        whole = before + text
+        ends = range(len(before) + 1, len(whole) + 1)
+        return USUAL_COST * len(text) - sum([self._cost(whole[max(0, end - ORDER) : end]) for end in ends])
+
+    def _mixed_cost(self, text: str) -> float:
+        general = own = exp(-self._table.cost(text))
+        for start in reversed(range(len(text))):
+            if not (total := self._totals.get(text[start:-1])):
+                break
+            counts = self._followers[text[start:-1]]
+            own = (max(0, counts[text[-1]] - DISCOUNT) + DISCOUNT * len(counts) * own) / total
+        share = OWN_SHARE if text[-1] in self._table.codes else 1
+        return -log(share * own + (1 - share) * general)
+
+
+@cache
+def built_in_table() -> Ngrams:
+    return Ngrams(BUILT_IN_FOLDER / TABLE)
