@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False  # importing typing would be most of the time that importing this package takes
 if TYPE_CHECKING:
-    from ocrd_eval.api import compare, correct, estimate, merge, normalize, run, vote
+    from ocrd_eval.api import compare, correct, estimate, merge, normalize, recognize, run, vote
     from ocrd_eval.document import Page
     from ocrd_eval.errors import InputError
     from ocrd_eval.evaluation.rates import cer, wer
@@ -22,6 +22,7 @@ __all__ = [
     "merge",
     "normalize",
     "read_page",
+    "recognize",
     "run",
     "vote",
     "wer",

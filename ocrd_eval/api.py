@@ -21,6 +21,9 @@ from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.resources import CORRECTORS, WEIGHTS, find_resource
 
 if TYPE_CHECKING:
+    from numpy import ndarray
+    from PIL.Image import Image
+
     from ocrd_eval.batch.run import RunResult
     from ocrd_eval.correction.files import CorrectionResult
     from ocrd_eval.estimation.estimates import Estimates
@@ -56,9 +59,59 @@ def run(
     """Take books from scans to text and a report. `options` are the fields of RunOptions."""
     from ocrd_eval.batch.options import RunOptions
     from ocrd_eval.batch.run import run_books
+    from ocrd_eval.imaging.load import large_images
 
-    with job():
+    with job(), large_images():  # OCR-D core changes Pillow's limit when it is imported, and this undoes that
         return run_books(sources, output, RunOptions(**options), progress, on_failure)
+
+
+def recognize(
+    image: Location | Image | ndarray,
+    model: Location | Sequence[Location] | None = None,
+    *,
+    page: int | None = None,
+    level: str = "word",
+    preprocess: bool = True,
+    accurate: bool = False,
+    engine: str = "auto",
+    runtime: str = "auto",
+    variables: str = "",
+    dictionaries: bool = True,
+    suffix: str | None = None,
+    overwrite: bool = False,
+    jobs: int = 1,
+    progress: Progress = unwatched,
+) -> Any:
+    """Read an image file, a Pillow image or an array, and give the Page. The model stays loaded for the next call.
+
+    `page` counts the pages of a PDF or TIFF from 1. A folder holds line images, which get their texts beside them,
+    and gives LinesRead.
+    """
+    from numpy import ndarray
+    from PIL.Image import Image
+
+    from ocrd_eval.batch.options import several
+    from ocrd_eval.steps.line_folders import LineFolder
+    from ocrd_eval.steps.recognize import LEVELS, load_models, recognize_image
+
+    def reader_for(choose: Callable[[], str]) -> Any:
+        models, engines = several(model) or [choose()], [] if engine == "auto" or not model else [engine]
+        return load_models(models, engines, runtime, variables, dictionaries, accurate)
+
+    if level not in LEVELS:
+        raise InputError(f"The level must be one of {', '.join(LEVELS)}, not {level!r}.")
+    if not isinstance(image, str | os.PathLike | Image | ndarray):
+        raise InputError(f"Give a path, a Pillow image or an array, not {type(image).__name__}.")
+    source = image if isinstance(image, Image | ndarray) else _existing(image)
+    with job():
+        if not (isinstance(source, Path) and source.is_dir()):
+            if suffix:
+                raise InputError("A suffix is for a folder of line images.")
+            return recognize_image(source, page, reader_for, level, preprocess)
+        if accurate or page or len(several(model)) > 1:
+            raise InputError("A folder of line images is read with one model, and without `accurate` and `page`.")
+        lines = LineFolder(source)
+        return lines.recognize(reader_for(lines.choose_model), suffix, overwrite, jobs, progress)
 
 
 @overload

@@ -5,9 +5,10 @@ from __future__ import annotations
 import gc
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -193,7 +194,8 @@ class _Worker:
         self.connection, far_end = context.Pipe()
         inherited = [self.connection, *(sibling.connection for sibling in siblings)]
         self.process = context.Process(target=_serve, args=(work, far_end, inherited))
-        self.process.start()
+        with _without_opencv_threads():
+            self.process.start()
         far_end.close()
         self.busy = False
 
@@ -218,9 +220,24 @@ class _Worker:
         self.process.join()
 
 
+@contextmanager
+def _without_opencv_threads() -> Iterator[None]:
+    """A fork can hang on threads that it has lost. The host process gets its own setting back."""
+    cv2 = sys.modules.get("cv2")
+    threads = cv2.getNumThreads() if cv2 else 1
+    if cv2:
+        cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        if cv2:
+            cv2.setNumThreads(threads)
+
+
 def _serve(work: Callable[[Any], Any], connection: Connection, inherited: list[Connection]) -> None:
     for end in inherited:  # then the parent's death ends our pipe, and no worker lingers
         end.close()
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # if it is imported only now
     gc.freeze()  # collecting would touch, and so copy, all memory that is shared with the parent
     gc.set_threshold(20_000)  # a page makes thousands of small objects, and hardly any cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -7,6 +7,7 @@ from pathlib import Path
 # OCR-D keeps a folder for each processor. What one of ours has serves all that take that kind of file.
 PROFILES = ("ocrd-eval-normalize", "ocrd-eval-evaluate", "ocrd-eval-estimate")
 CORRECTORS = ("ocrd-eval-correct", "ocrd-eval-estimate")
+MODELS = ("ocrd-eval-recognize",)
 WEIGHTS = ("ocrd-eval-vote",)
 
 

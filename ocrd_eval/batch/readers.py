@@ -7,8 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ocrd_eval.batch.options import RunOptions, several
-from ocrd_eval.steps.recognize import Recognize
-from ocrd_eval.voting.models import load_models
+from ocrd_eval.steps.recognize import Recognize, load_models
 
 if TYPE_CHECKING:
     from ocrd_eval.batch.pipeline import PageJob

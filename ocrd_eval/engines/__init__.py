@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ocrd_eval.errors import InputError
@@ -13,17 +14,37 @@ if TYPE_CHECKING:
     from ocrd_eval.imaging.view import View
 
 ENGINES = ("tesseract", "calamari")
+KEPT_ENGINES = 6  # enough for a vote, or for a shelf of several scripts
 RUNTIMES = ("auto", "onnx", "native")
 
 
 def load_engine(
     engine: str, model: str, runtime: str = "auto", *, variables: str = "", dictionaries: bool = True
 ) -> Engine:
-    """`model` is a name or a path. `variables` ("name=value name=value") are Tesseract's."""
+    """`model` is a name or a path. `variables` ("name=value name=value") are Tesseract's.
+
+    The last few engines stay loaded, for as long as their files do not change.
+    """
     if engine == "auto":
         engine = engine_of(model) or "tesseract"  # which then says what models there are
     if engine not in ENGINES or runtime not in RUNTIMES:
         raise InputError(f"The engine must be one of {', '.join(ENGINES)}, the runtime one of {', '.join(RUNTIMES)}.")
+    return _load(engine, model, runtime, variables, dictionaries, _file_states(engine, model))
+
+
+def _file_states(engine: str, model: str) -> tuple[object, ...]:
+    from ocrd_eval.engines.calamari.lookup import find_checkpoints
+    from ocrd_eval.engines.tesseract.lookup import find_all
+
+    paths = find_all(model) if engine == "tesseract" else find_checkpoints(model)
+    weights = [] if engine == "tesseract" else [path.with_suffix(ending) for path in paths for ending in ("", ".h5")]
+    files = [file for path in (*paths, *weights) for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
+    states = ((file.absolute(), file.stat()) for file in files if file.exists())
+    return tuple((file, status.st_ino, status.st_size, status.st_ctime_ns) for file, status in states)
+
+
+@lru_cache(maxsize=KEPT_ENGINES)
+def _load(engine: str, model: str, runtime: str, variables: str, dictionaries: bool, files: object) -> Engine:
     if engine == "tesseract":
         from ocrd_eval.engines.tesseract.load import load as load_tesseract
 

@@ -6,17 +6,16 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import cache_folder, digest, write_atomically
 
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # else it reports its use to Microsoft, from the import on
-import onnxruntime  # noqa: E402
-
 if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
     from ocrd_eval.engines.graph import Graph
 
 GRAPH_VERSION = "4"  # part of every cache key: raise it when a converter's output changes
@@ -33,18 +32,25 @@ class Network:
     """
 
     def __init__(self, key: str | None, build: Callable[[Graph], str], *, quantize: bool = True) -> None:
-        self.on_gpu = GPU in onnxruntime.get_available_providers() and _has_gpu()
+        self.on_gpu = GPU in _onnxruntime().get_available_providers() and _has_gpu()
         quantize = quantize and not self.on_gpu  # the integer LSTM exists for CPUs only
         self.runtime = "onnx-gpu" if self.on_gpu else "onnx"
         self._model = _cached(key, build, quantize) if key else _converted(build, quantize)
         self._widen = quantize and _bytes_overflow()
-        self._sessions: dict[int, onnxruntime.InferenceSession] = {}
+        self._sessions: dict[int, InferenceSession] = {}
 
     def __call__(self, image: np.ndarray) -> np.ndarray:
         process = os.getpid()  # a GPU's context does not survive a fork
         if process not in self._sessions:
             self._sessions[process] = _open(self._model, [GPU, CPU] if self.on_gpu else [CPU], self._widen)
         return self._sessions[process].run(None, {"input": image})[0]
+
+
+def _onnxruntime() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # else it reports its use to Microsoft, from the import on
+    import onnxruntime
+
+    return onnxruntime
 
 
 def _has_gpu() -> bool:
@@ -81,7 +87,8 @@ def _cached(key: str, build: Callable[[Graph], str], quantize: bool) -> bytes:
     return model
 
 
-def _open(model: bytes, providers: list[str], widen: bool) -> onnxruntime.InferenceSession:
+def _open(model: bytes, providers: list[str], widen: bool) -> InferenceSession:
+    onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages run in parallel instead
     options.enable_mem_pattern = False  # it would be planned anew for every width

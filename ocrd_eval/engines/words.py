@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
     from ocrd_eval.imaging.lines import LineView
 
+DOUBTFUL = 0.8  # a word of less confidence gets alternatives; for all words they would double the file
+LEAST_CHANCE, MOST_ALTERNATIVES = 0.02, 3
+
 
 def fill_line(line: Line, symbols: Sequence[Symbol], view: LineView, level: str = "word") -> None:
     """Replace the line's text and parts by what was read in `view`, down to `level`.
@@ -39,9 +42,17 @@ def fill_line(line: Line, symbols: Sequence[Symbol], view: LineView, level: str 
         text = "".join(glyph.text for glyph in glyphs)
         confidence = prod(glyph.confidence for glyph in glyphs)
         line.words.append(Word(f"{line.id}_w{number}", text, points, confidence, right_to_left=is_right_to_left(text)))
+        if level == "word" and confidence < DOUBTFUL:
+            line.words[-1].alternatives = _other_words(glyphs)
     if level == "glyph":
         shares = (ink.divide(span, [(g.left, g.right) for g in word]) for span, word in zip(spans, words, strict=True))
         _add_glyphs(line.words, words, ink.boxes(list(chain.from_iterable(shares))), view)
+
+
+def _other_words(glyphs: list[Symbol]) -> Sequence[Reading]:
+    """Each differs in one glyph. Those with a blank in them would be two words."""
+    others = (other for other in _joined(glyphs).alternatives if (other.confidence or 0) >= LEAST_CHANCE)
+    return [other for other in others if other.text and " " not in other.text][:MOST_ALTERNATIVES] or ()
 
 
 def _extent(symbols: list[Symbol]) -> Extent:

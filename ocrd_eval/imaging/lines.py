@@ -9,9 +9,10 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-from ocrd_eval.document import Box, Line, Page
+from ocrd_eval.document import Box, Line, Page, format_points, parse_points
 from ocrd_eval.imaging.load import Gray
-from ocrd_eval.imaging.view import MAX_SIDE, View, box_around
+from ocrd_eval.imaging.placement import baseline_turn, outline_on
+from ocrd_eval.imaging.view import CONTEXT, MAX_SIDE, View, box_around
 
 WHITE = 255
 INK = 128  # in a cleaned line, what is darker than this
@@ -45,9 +46,12 @@ class LineView(View):
 
 
 def cut_page(page: Page, view: View, cut: Cut = Cut.CLEAN) -> Iterator[tuple[Line, LineView]]:
+    """A line that has only a baseline gets an outline."""
     for region in page.regions:
         region_view = view.of(region) if region.lines else view
         for line in region.lines:
+            if line.baseline and not line.points:
+                line.points = format_points(view.to_page(outline_on(_baseline(line, view), view.image)))
             yield line, cut_line(region_view, line, cut)
 
 
@@ -56,6 +60,8 @@ def cut_line(view: View, line: Line, cut: Cut = Cut.CLEAN) -> LineView:
     if not line.points:
         return _nothing(view)
     view = view.of(line)
+    if line.baseline and not line.images and (turn := baseline_turn(_baseline(line, view), view.outline(line))):
+        view = view.turned(view.orientation + turn, line.polygon, margin=CONTEXT)
     return _cut(view, view.outline(line), cut)
 
 
@@ -72,6 +78,10 @@ def tightened(image: Gray) -> Gray:
         return image
     margin = round(TIGHT_MARGIN * (rows[-1] + 1 - rows[0]))
     return image[max(0, rows[0] - margin) : rows[-1] + 1 + margin]
+
+
+def _baseline(line: Line, view: View) -> np.ndarray:
+    return view.from_page(parse_points(line.baseline))
 
 
 def _cut(view: View, outline: np.ndarray, cut: Cut) -> LineView:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 IMAGE_TYPES = {
-    **dict.fromkeys((".tif", ".tiff"), "image/tiff"),
-    **dict.fromkeys((".jpg", ".jpeg"), "image/jpeg"),
-    **dict.fromkeys((".jp2", ".j2k"), "image/jp2"),
+    **dict.fromkeys((".tif", ".tiff", ".ptif"), "image/tiff"),
+    **dict.fromkeys((".jpg", ".jpeg", ".jpe", ".jfif"), "image/jpeg"),
+    **dict.fromkeys((".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx"), "image/jp2"),
     **dict.fromkeys((".pbm", ".pgm", ".ppm", ".pnm"), "image/x-portable-pixmap"),
-    **{f".{kind}": f"image/{kind}" for kind in ("png", "bmp", "gif", "webp")},
+    **{f".{kind}": f"image/{kind}" for kind in ("png", "bmp", "gif", "webp", "avif")},
 }
 MARKERS = (".raw", ".nrm", ".bin")  # as in OCRopus's x.bin.png; the less processed, the better
 

@@ -14,13 +14,12 @@ from numpy.typing import ArrayLike
 from ocrd_eval.document import Box, DerivedImage, Page, Point, Region, Segment, parse_points
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.load import Gray, exif_turn, load_gray
+from ocrd_eval.imaging.placement import find_placement
 
 MAX_SIDE = 32_000  # OpenCV and Tesseract count pixels in 16 bits
 CONTEXT = 16  # pixels kept around a turned region, as lines are cut with a margin
 ROUNDING = 3  # pixels by which other tools' crops may differ from ours
 GEOMETRIC = {"cropped", "deskewed", "rotated-90", "rotated-180", "rotated-270"}
-
-cv2.setNumThreads(0)  # pages run in parallel, and in forks
 
 
 @dataclass(frozen=True)
@@ -163,9 +162,14 @@ def _original_view(page: Page, folder: Path) -> View:
     if width != height and (page.width, page.height) == (height, width) and exif_turn(path) % 180:
         # Editors that obey EXIF draw on the turned image, and say so by its size.
         return View(np.ascontiguousarray(np.rot90(image, -exif_turn(path) // 90)), folder=folder)
-    if page.width and math.isclose(page.height / page.width, height / width, rel_tol=0.01):
+    if not page.width or not page.height or math.isclose(page.height / page.width, height / width, rel_tol=0.01):
         return View(image, _fitting(image, page.width, page.height), folder=folder)
-    return View(image, folder=folder)
+    if (transform := find_placement(page, image)) is None:
+        raise InputError(
+            f"The page's outlines were drawn on an image of {page.width} x {page.height} pixels, and do not fit "
+            f"{path}, which has {width} x {height}. Give the image that they were drawn on."
+        )
+    return View(image, transform, folder=folder)
 
 
 def _derived_view(derived: DerivedImage, polygon: ArrayLike, orientation: float, folder: Path) -> View:

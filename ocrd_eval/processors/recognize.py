@@ -1,10 +1,11 @@
 from contextlib import suppress
 
 from ocrd_eval.errors import InputError
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, process
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.steps.pages import Copy
-from ocrd_eval.workspace.task import Step
+from ocrd_eval.workspace.task import Step, Task
 
 
 class RecognizeProcessor(StepProcessor):
@@ -31,12 +32,29 @@ class RecognizeProcessor(StepProcessor):
         return super().resolve_resource(val)
 
     def make_step(self) -> Step:
-        from ocrd_eval.steps.recognize import Recognize
-        from ocrd_eval.voting.models import load_models
+        from ocrd_eval.steps.recognize import Recognize, load_models
 
         options = dict(self.parameter)
-        model, engine, level = options.pop("model"), options.pop("engine"), options.pop("textequiv_level")
-        return Recognize(load_models([model], [] if engine == "auto" else [engine], **options), level)
+        model, engine, level = options.pop("model", ""), options.pop("engine"), options.pop("textequiv_level")
+        engines = [] if engine == "auto" or not model else [engine]
+        return Recognize(load_models([model or self._chosen_model()], engines, **options), level)
+
+    def _chosen_model(self) -> str:
+        """By the whole book, so that jobs on parts of it agree."""
+        from ocrd_eval.steps.recognize import choose_model
+
+        index = self.ledger.mets.index
+        files, images = index.candidates(self.input_groups[0]), index.images()
+
+        def task_of(page: str) -> Task:
+            return Task(index.folder, page, [files[page][0]], self.output_file_grp, "", images.get(page, []))
+
+        def give_up(_: object, failure: Failure) -> None:
+            raise InputError(failure.message)
+
+        [(_, model)] = process(lambda pages: choose_model(pages, task_of), [list(files)], give_up, timeout=PAGE_SECONDS)
+        self.logger.info("Reading with the model %s", model)
+        return model
 
 
 cli = command_for(RecognizeProcessor)

@@ -4,9 +4,9 @@ import os
 import pytest
 from PIL import Image
 
-from ocrd_eval.batch.line_folders import recognize_folder
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.names import best_line_images
+from ocrd_eval.steps.line_folders import LineFolder
 
 TEXTS = {"a.png": "first line", "b.nrm.png": "second line", "deep/c.1.bin.png": "third line"}
 
@@ -20,7 +20,7 @@ def folder(tmp_path, printed):
 
 
 def recognize(folder, engine, suffix=".x.txt", **options):
-    outcome = recognize_folder(folder, engine, suffix, 1, lambda done, total: None, **options)
+    outcome = LineFolder(folder).recognize(engine, suffix, **options)
     return outcome.read, outcome.kept
 
 
@@ -34,13 +34,32 @@ def test_command_writes_what_compare_pairs(folder, call):
     assert (system["total"]["characters"]["errors"], system["total"]["characters"]["reference"]) == (0, 31)
 
 
-def test_resumes(folder, tesseract):
+def test_resumes_by_content(folder, tesseract, printed):
     assert recognize(folder, tesseract()) == (3, 0)
     (folder / "a.x.txt").unlink()
-    os.utime(folder / "b.x.txt", (0, 0))
+    os.utime(folder / "deep/c.1.x.txt", (0, 0))
+    Image.fromarray(printed("another line")).save(folder / "b.nrm.png")
+    os.utime(folder / "b.nrm.png", (0, 0))
     assert recognize(folder, tesseract()) == (2, 1)
     assert recognize(folder, tesseract()) == (0, 3)
     assert recognize(folder, tesseract("deu")) == (3, 0)
+
+
+def test_corrected_and_earlier_texts_stay(folder, tesseract):
+    recognize(folder, tesseract())
+    (folder / "a.x.txt").write_text("corrected")
+    (folder / "b.nrm.png").write_bytes(b"broken")
+    done = LineFolder(folder).recognize(tesseract("deu"), ".x.txt")
+    assert done.read == 1 and "was edited" in done.failed[str(folder / "a.png")]
+    assert [(folder / name).read_text() for name in ("a.x.txt", "b.x.txt")] == ["corrected", "second line\n"]
+
+
+def test_texts_with_a_record_of_format_1_are_kept(folder, tesseract):
+    (folder / ".ocrd-eval").mkdir()
+    (folder / ".ocrd-eval" / "recognize.x.txt.json").write_text(json.dumps({"format": 1, **tesseract().provenance}))
+    (folder / "a.x.txt").write_text("earlier")
+    assert recognize(folder, tesseract()) == (2, 1)
+    assert recognize(folder, tesseract()) == (0, 3)
 
 
 def test_foreign_files_are_kept(folder, tesseract):

@@ -4,13 +4,14 @@ import sys
 import zlib
 
 import numpy as np
+import pikepdf
 import pypdfium2
 import pytest
 from imaging.typeset import Sheet
 from PIL import Image
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.imaging.containers import count_pages, extract_page
+from ocrd_eval.imaging.containers import count_pages, extract_page, load_page
 from ocrd_eval.imaging.load import image_size, load_gray
 
 
@@ -36,8 +37,8 @@ SAVED = {
     "big-endian.tif": lambda gray: deep(gray, 65535, ">u2"),
     "12-bit.tif": lambda gray: deep(gray, 4095),
     "float.tif": lambda gray: deep(gray, 1, np.float32),
-    "palette.png": lambda gray: gray.convert("RGB").quantize(256),
-    "palette.gif": lambda gray: gray.convert("RGB").quantize(256),
+    "palette.png": lambda gray: gray.convert("P"),
+    "palette.gif": lambda gray: gray.convert("P"),
     "cmyk.tif": lambda gray: gray.convert("CMYK"),
     "cmyk.jpg": lambda gray: gray.convert("CMYK"),
     "colour.jpg": lambda gray: gray.convert("RGB"),
@@ -151,3 +152,39 @@ def test_a_broken_pdf_is_refused_by_name(tmp_path):
     (tmp_path / "cut.pdf").write_bytes(b"%PDF-1.4\n1 0 obj")
     with pytest.raises(InputError, match="cut.pdf cannot be read as a PDF"):
         count_pages(tmp_path / "cut.pdf")
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+def test_a_tiff_that_is_cut_anywhere_loses_no_page_in_silence(gray, tmp_path, compression):
+    small, path = gray.crop((20, 20, 36, 32)), tmp_path / "cut.tif"
+    small.save(path, save_all=True, append_images=[small] * 2, compression=compression)
+    whole = path.read_bytes()
+    for size in range(8, len(whole), 7):
+        path.write_bytes(whole[:size])
+        try:
+            pages = [load_page(path, index)[0] for index in range(count_pages(path))]
+        except InputError as error:
+            assert "cut.tif" in str(error)
+        else:
+            assert np.array_equal(pages, [np.asarray(small)] * 3), size
+
+
+@pytest.mark.parametrize("name", ["book.pdf", "book.tif"])
+def test_an_extracted_page_carries_its_resolution(gray, tmp_path, name):
+    gray.save(tmp_path / name, dpi=(400, 400))
+    extracted(tmp_path / name, 0)
+    assert Image.open(tmp_path / "page.png").info["dpi"] == pytest.approx((400, 400), abs=0.1)
+
+
+@pytest.mark.parametrize("kind", ["/Mask", "/SMask"])
+def test_mixed_raster_content_is_rendered_at_the_resolution_of_its_mask(gray, tmp_path, kind):
+    letters, pdf = gray.convert("1", dither=Image.Dither.NONE), pikepdf.new()
+    image = {"Subtype": pikepdf.Name.Image, "ColorSpace": pikepdf.Name.DeviceGray}
+    how = {"Subtype": pikepdf.Name.Image, "ImageMask": True} if kind == "/Mask" else image | {"Decode": [1, 0]}
+    black = pdf.make_stream(bytes(30 * 20), Width=30, Height=20, BitsPerComponent=8, **image)
+    black[kind] = pdf.make_stream(letters.tobytes(), Width=301, Height=203, BitsPerComponent=1, **how)
+    page = pdf.add_blank_page(page_size=(75.25, 50.75))
+    page.Resources = pikepdf.Dictionary(XObject=pikepdf.Dictionary(I=black))
+    page.Contents = pdf.make_stream(b"75.25 0 0 50.75 0 0 cm /I Do")
+    pdf.save(tmp_path / "mixed.pdf")
+    assert np.array_equal(extracted(tmp_path / "mixed.pdf", 0) > 127, letters)

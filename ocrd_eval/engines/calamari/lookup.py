@@ -5,9 +5,9 @@ from __future__ import annotations
 from glob import glob
 from pathlib import Path
 
-from ocrd_eval.engines.models import resource_folders
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
+from ocrd_eval.resources import MODELS, installed_folders
 
 SUFFIX = ".ckpt.json"
 BUILT_IN = "print"
@@ -21,13 +21,17 @@ def find_checkpoints(model: str) -> list[Path]:
     if not groups[0]:
         groups = [_found(name) for name in model.split("+")]
     if not all(groups):
-        folders = resource_folders(PEER)
-        present = sorted({path.parent.name for folder in folders for path in folder.glob(f"*/*{SUFFIX}")})
+        present = [BUILT_IN, *installed_checkpoints()]
         raise InputError(
-            f"There is no Calamari model {model!r}. Models present: {', '.join(present) or 'none'}. "
+            f"There is no Calamari model {model!r}. Models present: {', '.join(present)}. "
             f"Give the path of a *{SUFFIX} file, or of a folder of them."
         )
     return list(dict.fromkeys(path for group in groups for path in group))
+
+
+def installed_checkpoints() -> list[str]:
+    folders = installed_folders([*MODELS, PEER])
+    return sorted({path.parent.name for folder in folders for path in folder.glob(f"*/*{SUFFIX}")})
 
 
 def _found(name: str) -> list[Path]:
@@ -35,7 +39,7 @@ def _found(name: str) -> list[Path]:
         return []
     if name == BUILT_IN:  # whatever else has that name; ./print is a path
         return _checkpoints(BUILT_IN_FOLDER)
-    for folder in resource_folders(PEER):
+    for folder in (Path(), *installed_folders([*MODELS, PEER])):
         if paths := _checkpoints(folder / name):
             return paths
     return sorted({path for match in glob(name) for path in _checkpoints(Path(match))}, key=natural_key)

@@ -7,8 +7,8 @@ import sys
 from difflib import get_close_matches
 from pathlib import Path
 
-from ocrd_eval.engines.models import EXECUTABLE, resource_folders
 from ocrd_eval.errors import InputError
+from ocrd_eval.resources import MODELS, installed_folders
 
 SUFFIX = ".traineddata"
 PREFIXES = [sys.prefix, "/usr/local", "/usr", "/opt/homebrew"]
@@ -16,7 +16,7 @@ SCRIPT_PACKAGES = {"Fraktur": "frak", "Latin": "latn", "Cyrillic": "cyrl", "Gree
 
 
 def model_folders() -> list[Path]:
-    folders = resource_folders("ocrd-tesserocr-recognize")
+    folders = [Path(), *installed_folders([*MODELS, "ocrd-tesserocr-recognize"])]
     if prefix := os.environ.get("TESSDATA_PREFIX"):
         folders += [Path(prefix), Path(prefix, "tessdata")]
     for share in (Path(prefix, "share") for prefix in PREFIXES):
@@ -24,18 +24,28 @@ def model_folders() -> list[Path]:
     return [folder / inner for folder in folders for inner in ("", "script")]
 
 
+def installed_models() -> set[str]:
+    return {path.stem for folder in model_folders() for path in folder.glob(f"*{SUFFIX}")} - {"osd", "equ"}
+
+
+def install_advice(name: str) -> str:
+    from ocrd_eval.tool import described
+
+    package = f"script-{SCRIPT_PACKAGES[name]}" if name in SCRIPT_PACKAGES else name.lower().replace("_", "-")
+    download, apt = f"`ocrd resmgr download {MODELS[0]} {name}{SUFFIX}`", f"`apt install tesseract-ocr-{package}`"
+    address = next((each["url"] for each in described(MODELS[0])["resources"] if each["name"] == name + SUFFIX), "")
+    if not address:
+        return f"On Debian and Ubuntu, install it with {apt}; elsewhere put {name}{SUFFIX} into $TESSDATA_PREFIX."
+    return f"Install it with {download}" + (
+        f" or, on Debian and Ubuntu, {apt}." if "tessdata_fast/raw" in address else "."
+    )
+
+
 def find_traineddata(name: str) -> Path:
     if path := _found(name):
         return path
-    present = {path.stem for folder in model_folders() for path in folder.glob(f"*{SUFFIX}")} - {"osd", "equ"}
-    stem = name.removesuffix(SUFFIX).removeprefix("script/")
-    package = f"script-{SCRIPT_PACKAGES[stem]}" if stem in SCRIPT_PACKAGES else stem.lower().replace("_", "-")
-    advice = (
-        "Check the path."
-        if Path(stem).name != stem
-        else f"Install it with `ocrd resmgr download {EXECUTABLE} {stem}{SUFFIX}` "
-        f"or, on Debian and Ubuntu, `apt install tesseract-ocr-{package}`."
-    )
+    present, stem = installed_models(), name.removesuffix(SUFFIX).removeprefix("script/")
+    advice = "Check the path." if Path(stem).name != stem else install_advice(stem)
     spellings = {model.lower(): model for model in present}
     if similar := get_close_matches(stem.lower(), spellings, n=1, cutoff=0.8):  # above 2 in 3 letters of a code
         advice = f"Did you mean {spellings[similar[0]]}? If not: {advice}"

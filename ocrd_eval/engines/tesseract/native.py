@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from math import exp
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 
 import numpy as np
 
@@ -27,6 +28,7 @@ class NativeReader:
         import tesserocr
 
         self._tesserocr, self._tight = tesserocr, any(model.reads_tight_lines for model in models)
+        self._lock = Lock()  # threads share a loaded engine, and libtesseract keeps the image in it
         paths = [model.path for model in models]
         defaults = {"invert_threshold": "0", "debug_file": os.devnull}  # the line cutter has turned negatives
         settings = defaults | ({} if dictionaries else {"lstm_use_matrix": "0"}) | variables
@@ -48,10 +50,12 @@ class NativeReader:
     def read(self, image: np.ndarray) -> list[Symbol]:
         image = tightened(image) if self._tight else image
         height, width = image.shape
-        self._api.SetImageBytes(image.tobytes(), width, height, 1, width)
-        self._api.Recognize()
+        with self._lock:
+            self._api.SetImageBytes(image.tobytes(), width, height, 1, width)
+            self._api.Recognize()
+            words = self._words()
         symbols: list[Symbol] = []
-        for word, spaced in self._words():
+        for word, spaced in words:
             if symbols and (spaced or not UNSPACED.search(symbols[-1].text + word[0].text)):
                 symbols.append(Symbol(" ", word[0].left, word[0].left, 1.0))
             symbols += _spread(word)
