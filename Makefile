@@ -71,6 +71,7 @@ test-calamari: install ## Test against stock Calamari, in an environment of its 
 	$(PYTHON) -m venv $(VENV)/calamari
 	$(VENV)/calamari/bin/pip install --quiet --editable '.[calamari,dev]'
 	$(VENV)/calamari/bin/pytest tests/calamari
+	PATH="$$PATH:$(abspath $(VENV))/calamari/bin" $(VENV)/bin/pytest tests/calamari/test_training.py -k calamari_predict
 
 test-peers: install ## Chain our processors with ocrd_tesserocr and dinglehopper
 	PATH="$$PATH:$$(cd benchmarks && python -c 'import harness; print(harness.peer(""))')" \

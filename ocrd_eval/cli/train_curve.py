@@ -14,8 +14,10 @@ from ocrd_eval.parallel import Failure, available_cores, process
 from ocrd_eval.report.wording import counted
 
 if TYPE_CHECKING:
+    from ocrd_eval.training.calamari import Recipe
     from ocrd_eval.training.curve import CurvePoint, CurveRun, Experiment
 
+ROUNDS_IN_AN_EPOCH = 3
 _ROW = "{:18} {:>5} {:>10} {:>8}  {}"
 
 
@@ -25,7 +27,7 @@ def _sizes(context: click.Context, parameter: click.Parameter, value: str) -> li
 
 @click.command()
 @shared.truth_options
-@shared.start_option
+@click.option("--start", metavar="MODEL", help="A Calamari or Tesseract model. By default print.")
 @click.option("--sizes", metavar="N,N", default="1,2,3,5,10", show_default=True, callback=_sizes, help="In pages.")
 @click.option("--singles", type=click.IntRange(0), default=3, show_default=True, help="Pages to train on alone.")
 @click.option("--test-pages", metavar="ID,ID", callback=shared.comma_separated, help="By default a quarter, up to 10.")
@@ -48,30 +50,46 @@ def command(
 ) -> None:
     """Plot how errors fall with more transcribed pages.
 
-    Trains a Tesseract model for each point and tests all on the same other pages. DIR gets curve.html, curve.json and
-    the models. After an interruption, the same command resumes.
+    Trains a model for each point and tests all on the same other pages. DIR gets curve.html, curve.json and the
+    models. After an interruption, the same command resumes.
     """
+    from ocrd_eval.engines.calamari.lookup import BUILT_IN
     from ocrd_eval.inputs.outputs import guard_outputs
     from ocrd_eval.report.curve import write_curve
     from ocrd_eval.training.curve import Experiment, Split
-    from ocrd_eval.training.tesseract.lstmtraining import find_program
 
-    find_program()
+    recipe = _recipe(start, rounds)
     guard_outputs([output / "curve.html"], [], filter(Path.is_dir, map(Path, truth.sources)))
-    split = Split.of(truth.lines(), test_pages)
+    split = Split.of(truth.lines(recipe.cut if recipe else None), test_pages)
     if max(sizes) > len(split.training):
         click.echo(f"The curve ends at {counted(len(split.training), 'page')}: no more are left to train on.")
     if generated:
         shared.show_shortages(split.press(list(split.training)[: max(sizes)], fonts))
-    path = shared.start_model(start, split.lines(list(split.training)))
+    start = (start or BUILT_IN) if recipe else str(shared.start_model(start, split.lines(list(split.training))))
     trials = split.trials(sizes, singles, generated)
     click.echo(f"Training {counted(len(trials) - 1, 'model')}, and testing on {', '.join(split.test)}.")
-    points = _measure(Experiment(split, path, fonts, rounds, output / "models"), trials, jobs)
+    points = _measure(Experiment(split, start, recipe, fonts, rounds, output / "models"), trials, jobs)
     if points:
         write_curve(points, split, output)
         click.echo(f"Wrote {output / 'curve.html'}. `ocrd-eval train suggest` says which page to transcribe next.")
     if len(points) < len(trials):
         sys.exit(1)
+
+
+def _recipe(start: str | None, rounds: int | None) -> Recipe | None:
+    """None stands for Tesseract's trainer."""
+    from ocrd_eval.engines import engine_of
+    from ocrd_eval.engines.calamari.lookup import BUILT_IN
+    from ocrd_eval.training.calamari import Recipe
+    from ocrd_eval.training.learner import has_torch
+    from ocrd_eval.training.tesseract.lstmtraining import find_program
+
+    if engine_of(start) == "calamari" if start else has_torch():
+        return Recipe.of(start or BUILT_IN, epochs=rounds and -(-rounds // ROUNDS_IN_AN_EPOCH))
+    if not start:
+        click.echo("PyTorch is missing, so this trains Tesseract. With the extra [train], it is quicker and better.")
+    find_program()
+    return None
 
 
 def _measure(experiment: Experiment, trials: list[CurveRun], jobs: int) -> list[CurvePoint]:

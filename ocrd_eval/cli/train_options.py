@@ -18,14 +18,15 @@ from ocrd_eval.report.wording import counted, visible
 
 if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import Cut
+    from ocrd_eval.training.calamari import CalamariTraining
     from ocrd_eval.training.generate import Press
     from ocrd_eval.training.judging import Verdict
     from ocrd_eval.training.lines import Skipped, TrainingLine
+    from ocrd_eval.training.tesseract import TesseractTraining
     from ocrd_eval.training.transcriptions import Transcription
 
 GOT_WORSE = 3  # the exit status, as of a gate that fails
 
-start_option = click.option("--start", metavar="MODEL", help="Name or path. By default the best installed one.")
 model_option = click.option(
     "--model", default="print", show_default=True, metavar="M", help="The model that reads the book best."
 )
@@ -111,6 +112,15 @@ def show_skipped(skipped: Sequence[Skipped]) -> None:
     for name, reason in skipped:
         if reason != NO_TEXT:
             click.echo(f"Left out {name}: {reason}", err=True)
+
+
+def show_plan(training: CalamariTraining | TesseractTraining, start: str) -> None:
+    show_skipped(training.skipped)
+    click.echo(
+        f"Training {start} on {counted(len(training.lines), 'line')}; {len(training.held_out)} more are held out."
+    )
+    if training.added:
+        click.echo(f"New characters: {listed(training.added)}")
 
 
 def conclude(verdict: Verdict, start: str | None, output: Path, written: bool = True) -> None:

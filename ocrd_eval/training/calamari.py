@@ -1,165 +1,185 @@
-"""Training Calamari models with Calamari's own trainer: from scratch or from checkpoints, one or a cross-fold set."""
+"""Training Calamari models on PyTorch: from scratch or from checkpoints, one model or a cross-fold set."""
 
 from __future__ import annotations
 
-import json
-import os
-import re
 import shutil
-import subprocess
-import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from math import ceil
 from pathlib import Path
-from typing import Any, NamedTuple
-from unicodedata import bidirectional
+from pickle import UnpicklingError
+from typing import TYPE_CHECKING, NamedTuple
 
-from ocrd_eval.engines.base import Symbol
-from ocrd_eval.engines.bidi import RIGHT_TO_LEFT, to_logical
+from ocrd_eval.align import graphemes
 from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint
+from ocrd_eval.engines.calamari.description import Description
 from ocrd_eval.engines.calamari.engine import Calamari
 from ocrd_eval.engines.calamari.lookup import SUFFIX, find_checkpoints
-from ocrd_eval.engines.calamari.native import require_calamari
 from ocrd_eval.errors import InputError
-from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.files import digest
-from ocrd_eval.imaging.load import save_png
-from ocrd_eval.training.judging import Verdict, count_errors, hold_out
-from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint
+from ocrd_eval.formats.stored import blaming
+from ocrd_eval.imaging.lines import Cut
+from ocrd_eval.training.architectures import new_network
+from ocrd_eval.training.checkpoints import write_checkpoint
+from ocrd_eval.training.judging import MOST_HELD_OUT, Verdict, count_errors, hold_out, is_illegible, screen, suited
+from ocrd_eval.training.learner import Learner, as_written, cut_for, has_room, require_torch, trainable
+from ocrd_eval.training.lines import TrainingLine, fingerprint
 
-SHORTEST_EPOCH = 300  # lines; saving a model takes as long as learning from a hundred
-EPOCH_DONE = re.compile(r"Results of epoch +(\d+) .* val_CER: ([\d.]+)")
-LINE_REFUSED = re.compile(r"Invalid line \((.*)\) \(id=(\d+)\)")
-PLAIN_RUN = [
-    *("--train.batch_size", "1", "--val.batch_size", "1"),  # the padding in a batch would change what it learns
-    *("--train.num_processes", "1", "--val.num_processes", "1"),
-    *("--data.pre_proc.run_parallel", "False", "--data.post_proc.run_parallel", "False"),
-    *("--trainer.progress_bar_mode", "0", "--trainer.progress_bar", "False"),
-]
+if TYPE_CHECKING:
+    from ocrd_eval.training.fitting import Schedule
+
+SHORTEST_EPOCH = 300  # lines; judging and saving a model take as long as learning from a few dozen
+BATCH = 8  # lines
+USUAL_LINES = 60  # two pages
+GROWTH = 0.6  # the power of the number of lines by which the work grows; more lines need fewer passes
+WORK_FOR_A_THREAD = 4000  # lines; for less, further threads cost more CPU time than they save in waiting
+MOST_THREADS = 8  # a batch is too small for more
+
+
+class Effort(NamedTuple):
+    epochs: int  # for the usual number of lines
+    rate: float
+    augmentation: float
+
+
+FOR_TYPE = Effort(4, 0.01, 0.6)  # gentle, so that the model keeps what it knows of other type and rare characters
+FOR_SCRIPT = Effort(16, 0.03, 0.6)
+FROM_SCRATCH = Effort(30, 0.002, 0.5)
+WEIGHT_DECAY = 0.05  # from scratch; in fine-tuning it would wear away what the start knows
 
 
 @dataclass(frozen=True)
 class Recipe:
-    starts: Sequence[Checkpoint] = ()  # folds take them in turn
+    starts: Sequence[Checkpoint]  # the folds take them in turn
+    network: Description | None = None  # in their place, from scratch
     folds: int = 1
-    epochs: int = 100  # at most
-    arguments: Sequence[str] = ()  # for calamari-train; they win over ours
+    epochs: int | None = None  # by default as many as the lines call for
+
+    @classmethod
+    def of(
+        cls, start: str | None, network: str | None = None, folds: int | None = None, epochs: int | None = None
+    ) -> Recipe:
+        """Refuses all that can be refused before the lines are cut."""
+        require_torch("Training a Calamari model")
+        if not start:
+            return cls([], new_network(network or "def"), folds or 1, epochs)
+        starts = [trainable(read_checkpoint(path)) for path in find_checkpoints(start)]
+        return cls(starts, None, folds or len(starts), epochs)
+
+    @property
+    def description(self) -> Description:
+        return self.network or self.starts[0].description
+
+    @property
+    def cut(self) -> Cut:
+        return cut_for(self.description)
+
+    @property
+    def key(self) -> str:
+        weights = (array.tobytes() for start in self.starts for array in start.weights)
+        return digest(str((self.network, self.folds, self.epochs)), *weights)
 
 
 class Epoch(NamedTuple):
     fold: int
     number: int
-    rate: float  # of errors on the fold's validation lines, by Calamari's count
+    rate: float  # of errors on the lines that this fold does not learn from
 
 
-def prepare(start: str | None, output: Path) -> list[Checkpoint]:
-    """Check what can be checked before the lines are cut, and give the checkpoints to start from."""
-    starts = [read_checkpoint(path) for path in find_checkpoints(start)] if start else []
-    if any(output.glob(f"*{SUFFIX}")):
+def guard_model_folder(output: Path) -> None:
+    if any(output.glob(f"*{SUFFIX}")) or any(output.glob("*.ckpt.h5")):
         raise InputError(f"{output} holds a model already. Give the new one another folder, or remove the old one.")
-    require_calamari("Training")
-    return starts
 
 
 class CalamariTraining:
     """Prepares a run, or takes up an interrupted one. Go through `run`, then `finish`."""
 
-    def __init__(self, lines: Sequence[TrainingLine], recipe: Recipe, output: Path) -> None:
-        self.recipe, self.output = recipe, output
-        self.lines, self.held_out = hold_out(lines)
+    def __init__(self, lines: Sequence[TrainingLine], recipe: Recipe, output: Path, jobs: int = 1) -> None:
+        guard_model_folder(output)
+        self.recipe, self.output, self._jobs = recipe, output, jobs
+        self._start = suited(Calamari(recipe.starts), lines) if recipe.starts else None
+        usable, self.skipped = screen(lines, self._start, lambda line: has_room(line, recipe.description))
+        self.lines, self.held_out = hold_out(usable)
         if len(self.lines) < recipe.folds:
             raise InputError(f"{recipe.folds} folds need as many lines to train on; there are {len(self.lines)}.")
-        self._numbered = [*self.lines, *self.held_out]
-        self._before = self._errors(recipe.starts) if recipe.starts else None
-        key = digest(fingerprint(lines), str(recipe.folds), *recipe.arguments, *(start.hash for start in recipe.starts))
-        self._work = output / f".training-{key}-{recipe.epochs}"
-        self.resumes = self._work.exists()
-        self._texts = [_left_to_right(line.text) for line in self._numbered]
-        self._write_lines()
+        self.is_new_script = bool(self._start and is_illegible(self._start, self.lines))
+        self._effort = FOR_SCRIPT if self.is_new_script else FOR_TYPE if self._start else FROM_SCRATCH
+        share = (recipe.folds - 1) / recipe.folds or 1
+        self._epoch_steps = ceil(max(SHORTEST_EPOCH, share * len(self.lines)) / BATCH)
+        self.epochs = recipe.epochs or self._usual_epochs(share * len(self.lines))
+        self._work = output / ".training" / digest(fingerprint(usable), recipe.key, str(self.epochs))
+        self.resumes = self._work.is_dir() and any(self._work.iterdir())
+        self._work.mkdir(parents=True, exist_ok=True)  # a folder that cannot be written shows now
 
-    def run(self) -> Iterator[Epoch | Skipped]:
-        refused = set()
+    @property
+    def added(self) -> list[str]:
+        """The characters that the start cannot write."""
+        description = self.recipe.description
+        found = {character for line in self.lines for character in graphemes(line.text)}
+        new = [character for character in found if set(as_written(character, description)) - set(description.charset)]
+        return sorted(new) if self._start else []
+
+    def run(self) -> Iterator[Epoch]:
+        import torch
+
+        work = self.epochs * self._epoch_steps * BATCH
+        torch.set_num_threads(max(1, min(self._jobs, MOST_THREADS, work // WORK_FOR_A_THREAD)))
         for fold in range(self.recipe.folds):
-            done = self._work / f"{fold}.done"
-            for message in () if done.exists() else _call_calamari(self._job(fold), self._work):
-                if match := EPOCH_DONE.search(message):
-                    yield Epoch(fold, int(match[1]), float(match[2]))
-                elif (match := LINE_REFUSED.search(message)) and match[2] not in refused:
-                    refused.add(match[2])
-                    yield Skipped(self._numbered[int(match[2])].name, f"Calamari finds it invalid: {match[1]}")
-            done.touch()
+            if not self._trained(fold).exists():
+                yield from self._train(fold)
 
     def finish(self) -> Verdict:
-        best = [self._work / str(fold) / f"best{SUFFIX}" for fold in range(self.recipe.folds)]
-        after = self._errors([read_checkpoint(path) for path in best])
-        for fold, path in enumerate(best):
-            path.with_suffix("").replace(self.output / f"{fold}.ckpt")
-            path.replace(self.output / f"{fold}{SUFFIX}")
-        shutil.rmtree(self._work)
-        return Verdict(self._before, after)
+        paths = list(map(self._trained, range(self.recipe.folds)))
+        model = suited(Calamari(list(map(read_checkpoint, paths))), self.lines)
+        before = count_errors(self._start, self.held_out) if self._start else None
+        verdict = Verdict(before, count_errors(model, self.held_out))
+        guard_model_folder(self.output)
+        for path in [*(path.with_suffix(".h5") for path in paths), *paths]:
+            path.replace(self.output / path.name)
+        shutil.rmtree(self._work.parent)
+        return verdict
 
-    def _errors(self, checkpoints: Sequence[Checkpoint]) -> Counts:
-        return count_errors(Calamari(checkpoints).suited_to([line.image for line in self._numbered]), self.held_out)
+    def _trained(self, fold: int) -> Path:
+        return self._work / f"{fold}{SUFFIX}"
 
-    def _write_lines(self) -> None:
-        for number, (line, text) in enumerate(zip(self._numbered, self._texts, strict=True)):
-            folder = self._work / (f"part{number % self.recipe.folds}" if number < len(self.lines) else "held-out")
-            folder.mkdir(parents=True, exist_ok=True)
-            save_png(line.image, folder / f"{number}.png")
-            (folder / f"{number}.gt.txt").write_text(text, encoding="utf-8")
-
-    def _job(self, fold: int) -> dict[str, Any]:
+    def _train(self, fold: int) -> Iterator[Epoch]:
         """A single model is judged by the held-out lines, a fold by the part that it does not learn from."""
-        recipe = self.recipe
-        parts = [f"part{number}/*.png" for number in range(recipe.folds)]
-        validation = parts.pop(fold) if recipe.folds > 1 else "held-out/*.png"
-        epoch = max(SHORTEST_EPOCH, len(self.lines) * len(parts) // recipe.folds)
-        arguments = [
-            *("--train.images", *parts, "--val.images", validation, "--trainer.random_seed", str(fold + 1)),
-            *("--trainer.epochs", str(recipe.epochs), "--trainer.samples_per_epoch", str(epoch), *PLAIN_RUN),
-        ]
-        start = recipe.starts[fold % len(recipe.starts)] if recipe.starts else None
-        if start:
-            arguments += ["--data.line_height", str(start.description.preparation.height)]
-            for name in ("--data.input_channels", "--train.channels", "--val.channels"):
-                arguments += [name, str(start.description.channels)]
-        characters = sorted(set("".join(self._texts)))
-        return {
-            "folder": str(fold),
-            "arguments": [*arguments, *recipe.arguments],
-            "start": str(start.path.absolute()) if start else None,
-            "characters": characters,
-            "right_to_left": not RIGHT_TO_LEFT.isdisjoint(map(bidirectional, characters)),
-        }
+        recipe, state = self.recipe, self._work / f"{fold}.pt"
+        lines, judges = list(self.lines), self.held_out
+        if recipe.folds > 1:
+            judges = lines[fold :: recipe.folds][:MOST_HELD_OUT]
+            del lines[fold :: recipe.folds]
+        learner = Learner(recipe.network or recipe.starts[fold % len(recipe.starts)], seed=fold)
+        kinds = Counter(line.is_generated for line in lines)  # many generated lines must not drown a few real ones
+        fitting = learner.fitting(lines, self._schedule(fold), [1 / kinds[line.is_generated] for line in lines])
+        if state.exists():
+            with blaming(f"{state} is damaged", "Delete it to train from the beginning.", UnpicklingError):
+                fitting.resume(state)
+        known = [line.text for line in sorted(lines, key=lambda line: line.is_generated)]
+        while fitting.step < fitting.schedule.steps:
+            for _ in islice(fitting, self._epoch_steps):
+                pass
+            fitting.save(state)
+            engine = suited(Calamari([learner.checkpoint(known)]), judges)
+            yield Epoch(fold, fitting.step // self._epoch_steps, count_errors(engine, judges).rate or 0.0)
+        trained = learner.checkpoint(known)
+        write_checkpoint(self._trained(fold), trained.description, trained.weights)
 
+    def _usual_epochs(self, lines: float) -> int:
+        work = self._effort.epochs * SHORTEST_EPOCH * max(1, lines / USUAL_LINES) ** GROWTH
+        return max(2, round(work / max(SHORTEST_EPOCH, lines)))
 
-def _left_to_right(text: str) -> str:
-    """The reordering that recognition does is its own inverse."""
-    return "".join(symbol.text for symbol in to_logical([Symbol(character, 0, 0, 1) for character in text]))
+    def _schedule(self, fold: int) -> Schedule:
+        from ocrd_eval.training.fitting import Schedule
 
-
-def _call_calamari(job: dict[str, Any], work: Path) -> Iterator[str]:
-    """Train one fold, and give the lines of Calamari's log as they come."""
-    (work / "job.json").write_text(json.dumps(job), encoding="utf-8")
-    command = [sys.executable, "-m", "ocrd_eval.training.calamari_stock", "job.json"]
-    environment = {"TF_CPP_MIN_LOG_LEVEL": "2"} | os.environ | {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
-    log_path, last = work / "calamari.log", ""
-    with (
-        log_path.open("a", encoding="utf-8") as log,
-        subprocess.Popen(
-            command, cwd=work, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
-        ) as process,
-    ):
-        try:
-            for message in process.stdout or ():
-                log.write(message)
-                last = message.strip() or last
-                yield message
-            process.wait()
-        finally:
-            process.kill()
-    if process.returncode:
-        raise InputError(
-            f"Calamari's trainer failed: {last[:300]}\nIts log is {log_path}. "
-            f"The same command goes on from the last epoch; remove {work} to start again."
+        return Schedule(
+            self.epochs * self._epoch_steps,
+            self._effort.rate,
+            BATCH,
+            weight_decay=0 if self._start else WEIGHT_DECAY,
+            augmentation=self._effort.augmentation,
+            seed=fold,
+            fine_tuning=bool(self._start),
         )

@@ -13,14 +13,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ocrd_eval.engines.base import Engine
+from ocrd_eval.engines.calamari.engine import Calamari
+from ocrd_eval.engines.calamari.lookup import SUFFIX
 from ocrd_eval.engines.tesseract.load import load
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.evaluation.resampling import pooled, ratio_intervals
 from ocrd_eval.files import digest
-from ocrd_eval.imaging.lines import cut_image
+from ocrd_eval.imaging.lines import Cut, cut_image
+from ocrd_eval.training.calamari import CalamariTraining, Recipe
 from ocrd_eval.training.generate import Press
-from ocrd_eval.training.judging import line_errors
+from ocrd_eval.training.judging import line_errors, suited
 from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint
 from ocrd_eval.training.tesseract import TesseractTraining
 
@@ -94,14 +98,19 @@ class Split:
 @dataclass(frozen=True)
 class Experiment:
     split: Split
-    start: Path
+    start: str  # the name or path of a model
+    recipe: Recipe | None  # for a Calamari model; without one, the start is Tesseract's
     fonts: Sequence[str]
     rounds: int | None
     folder: Path
 
     def measure(self, trial: CurveRun) -> CurvePoint:
-        model, skipped = self._train(trial) if trial.pages else (self.start, [])
-        engine = load(str(model), "onnx", cache=False)
+        model, skipped = self._train(trial) if trial.pages else (Path(self.start), [])
+        if self.recipe:
+            reader: Engine = Calamari(Recipe.of(str(model)).starts if trial.pages else self.recipe.starts)
+        else:
+            reader = load(str(model), "onnx", cache=False)
+        engine = suited(reader, list(chain.from_iterable(self.split.test.values())))
         by_page = [[line_errors(engine, line) for line in lines] for lines in self.split.test.values()]
         units = list(map(Counts.sum, by_page) if self.split.unit == "page" else chain.from_iterable(by_page))
         sizes, errors = pooled(np.array([(counts.reference, counts.errors) for counts in units]).T)
@@ -111,16 +120,20 @@ class Experiment:
 
     def _train(self, trial: CurveRun) -> tuple[Path, list[Skipped]]:
         """A model is named after all that it depends on, so a second run finds it."""
-        lines = self.split.lines(trial.pages)
+        lines, recipe = self.split.lines(trial.pages), self.recipe
         if trial.images == "generated":
-            printed = self.split.press(trial.pages, self.fonts).lines()
-            lines = [replace(line, image=cut_image(line.image).image) for line in printed]
+            printed, cut = self.split.press(trial.pages, self.fonts).lines(), recipe.cut if recipe else Cut.CLEAN
+            lines = [replace(line, image=cut_image(line.image, cut).image) for line in printed]
             lines = [line for line in lines if line.image.size]
-        key = digest(self.start, fingerprint(lines), str(self.rounds))[:8]
-        model = self.folder / f"{trial.images}-{len(trial.pages)}-{key}.traineddata"
-        if model.exists():
+        key = digest(recipe.key if recipe else Path(self.start), fingerprint(lines), str(self.rounds))[:8]
+        model = self.folder / f"{trial.images}-{len(trial.pages)}-{key}{'' if recipe else '.traineddata'}"
+        if model.is_file() or any(model.glob(f"*{SUFFIX}")):
             return model, []
-        training = TesseractTraining(lines, self.start, model, self.rounds)
-        deque(training.rounds(), maxlen=0)
+        training = (
+            CalamariTraining(lines, recipe, model)
+            if recipe
+            else TesseractTraining(lines, Path(self.start), model, self.rounds)
+        )
+        deque(training.run(), maxlen=0)
         training.finish()
         return model, training.skipped

@@ -23,9 +23,10 @@ WIDTH_STEP = 32  # batches come in few widths, since each new shape costs the CP
 PAD = 8  # empty columns on each side of a line, at least
 CLIP = 2.0  # of the gradient's norm, against wrongly transcribed lines
 IMPOSSIBLE = -1e4
+BETAS = 0.9, 0.98
 
 
-class TrainingLine(NamedTuple):
+class Example(NamedTuple):
     image: np.ndarray  # bytes, bright ink on black, of any height; it is scaled to the network's
     text: str  # as the network is to write it; each code point is in its charset
     weight: float = 1.0  # how often it is drawn
@@ -42,6 +43,8 @@ class Schedule:
     weight_decay: float = 0.0
     augmentation: float = 1.0  # 0 for none
     seed: int = 0
+    fine_tuning: bool = False  # then `rate` is a share of each kernel's size, since that differs widely among models
+    output_rate: float = 0.002  # of the output layer, in fine-tuning
 
     def rate_at(self, step: int) -> float:
         return self.rate * min(1, (step + 1) / self.warm_up, (1 - step / self.steps) / (1 - self.steady))
@@ -50,28 +53,48 @@ class Schedule:
 class Fitting:
     """Trains `network` in place as it is iterated over, which gives each step's loss per character."""
 
-    def __init__(self, network: LineNetwork, lines: Sequence[TrainingLine], schedule: Schedule) -> None:
+    def __init__(
+        self, network: LineNetwork, lines: Sequence[Example], schedule: Schedule, resting: Sequence[int] = ()
+    ) -> None:
         self.network, self.lines, self.schedule, self.step = network, lines, schedule, 0
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.precision = _precision(self.device)
         network.to(self.device)
         self.labels = {character: label for label, character in enumerate(network.charset)}
+        self.optimizers = self._for_fine_tuning() if schedule.fine_tuning else self._from_scratch()
+        self.resting = list(resting)  # labels whose output weights are not to change
+
+    def _from_scratch(self) -> list[torch.optim.Optimizer]:
+        network = self.network
         kernels = [p for part in (network.features, network.sequence) for p in part.parameters() if p.ndim > 1]
         rest = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]
-        self.optimizers = [
-            Muon(kernels, schedule.weight_decay, self.precision),
-            torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True),
+        return [
+            Muon(kernels, self.schedule.weight_decay, self.precision),
+            torch.optim.AdamW(rest, betas=BETAS, weight_decay=0, fused=True),
         ]
 
+    def _for_fine_tuning(self) -> list[torch.optim.Optimizer]:
+        """Here Muon gains nothing for its time."""
+        network, schedule = self.network, self.schedule
+        inner = [p for part in (network.features, network.sequence) for p in part.parameters()]
+        groups = [{"params": [p], "scale": p.detach().square().mean().sqrt().item()} for p in inner]
+        output = {"params": list(network.output.parameters()), "scale": schedule.output_rate / schedule.rate}
+        return [torch.optim.AdamW([*groups, output], betas=BETAS, weight_decay=0, fused=True)]
+
     def __iter__(self) -> Iterator[float]:
-        batches = self._batches(Random(f"{self.schedule.seed} {self.step}"))
+        chance = Random(f"{self.schedule.seed} {self.step}")
+        torch.manual_seed(chance.getrandbits(32))  # for dropout, so that a resumed run makes the same model
+        batches = self._batches(chance)
         while self.step < self.schedule.steps:
             loss = self._loss(*next(batches))
             self.network.zero_grad()
             loss.backward()
+            for parameter in self.network.output.parameters():
+                parameter.grad[self.resting] = 0  # type: ignore[index]
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), CLIP)
             for optimizer in self.optimizers:
-                optimizer.param_groups[0]["lr"] = self.schedule.rate_at(self.step)
+                for group in optimizer.param_groups:
+                    group["lr"] = self.schedule.rate_at(self.step) * group.get("scale", 1)
                 optimizer.step()
             self.step += 1
             yield loss.item()
@@ -91,7 +114,7 @@ class Fitting:
         for optimizer, state in zip(self.optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
-    def _loss(self, images: Tensor, lines: Sequence[TrainingLine]) -> Tensor:
+    def _loss(self, images: Tensor, lines: Sequence[Example]) -> Tensor:
         self.network.train()
         with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
             logits = self.network(images.to(self.device))
@@ -101,7 +124,7 @@ class Fitting:
         loss = functional.ctc_loss(logits.log_softmax(2), targets, *lengths, reduction="sum", zero_infinity=True)
         return loss / max(len(lines), len(targets))
 
-    def _merged(self, logits: Tensor, lines: Sequence[TrainingLine]) -> Tensor:
+    def _merged(self, logits: Tensor, lines: Sequence[Example]) -> Tensor:
         """Where a transcriber wrote one character for two, that one gets the probability of both."""
         pairs = [(row, *map(self.labels.get, pair)) for row, line in enumerate(lines) for pair in line.merged]
         if pairs := [pair for pair in pairs if None not in pair]:
@@ -110,7 +133,7 @@ class Fitting:
             logits[:, rows, meant] = IMPOSSIBLE
         return logits
 
-    def _batches(self, chance: Random) -> Iterator[tuple[Tensor, list[TrainingLine]]]:
+    def _batches(self, chance: Random) -> Iterator[tuple[Tensor, list[Example]]]:
         height, strength = self.network.height, self.schedule.augmentation
         weights = list(accumulate(line.weight for line in self.lines))
         while True:
@@ -131,7 +154,7 @@ class Fitting:
                 yield torch.from_numpy(images).permute(0, 3, 1, 2), [line for _, line in batch]
 
 
-def _of_equal_area(sized: list[tuple[int, TrainingLine]], columns: float) -> Iterator[list[tuple[int, TrainingLine]]]:
+def _of_equal_area(sized: list[tuple[int, Example]], columns: float) -> Iterator[list[tuple[int, Example]]]:
     """From lines in the order of their widths. The widest come first, so that what is left over is short."""
     while sized:
         count = max(1, round(columns / (sized[-1][0] + 2 * PAD)))

@@ -22,6 +22,7 @@ from ocrd_eval.training.lines import Skipped, TrainingLine
 
 FOLDING = "ocrd-level1+case+diacritics+dashes+quotes"  # what a model and a transcriber may write differently
 ILLEGIBLE = 0.25  # an error rate that shows a model still learning the script itself
+TRIAL_LINES = 24  # enough to tell a model that can read a book from one that cannot
 
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 200
@@ -63,6 +64,13 @@ def count_errors(engine: Engine, lines: Iterable[TrainingLine]) -> Counts:
 
 def suited(engine: Engine, lines: Sequence[TrainingLine]) -> Engine:
     return engine.suited_to([line.image for line in lines])
+
+
+def is_illegible(engine: Engine, lines: Sequence[TrainingLine]) -> bool:
+    """Whether the model has yet to learn the script itself, and not only a typeface or a way of transcribing."""
+    fold, sample = load_profile(FOLDING).apply, Random(0).sample(lines, min(len(lines), TRIAL_LINES))
+    errors = sum(Levenshtein.distance(fold(line.text), fold(text_of(engine.read(line.image)))) for line in sample)
+    return errors > ILLEGIBLE * sum(len(fold(line.text)) for line in sample)
 
 
 def screen(

@@ -12,6 +12,7 @@ from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, write_atomically
 from ocrd_eval.formats import read_page, read_text, text_lines, xml
+from ocrd_eval.formats.proofread import is_proofread
 from ocrd_eval.imaging.lines import Cut, cut_image, cut_page
 from ocrd_eval.imaging.load import Gray, load_gray, save_png
 from ocrd_eval.imaging.view import View, page_view
@@ -130,7 +131,8 @@ def _page_lines(file: Transcription, cut: Cut, normalize: Callable[[str], str]) 
     for region in dict.fromkeys(entry.region.id for entry in found if not entry.line):
         yield Skipped(f"{file.page}, {region}", "a region with text, but no lines with text")
     if not found:
-        yield Skipped(file.page, NO_TEXT)
+        if not is_proofread(file.path):  # where all was undone
+            yield Skipped(file.page, NO_TEXT)
         return
     try:
         locate_images(page, file.path, file.workspace, file.listed)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from math import ceil, prod
 
@@ -62,6 +62,11 @@ class LineNetwork(nn.Module):
         self.output.weight.copy_(next(supply).T.roll(1, 0))
         self.output.bias.copy_(next(supply).roll(1, 0))
 
+    def start_charset(self, characters: Iterable[str]) -> None:
+        """For a network that has not learned anything yet."""
+        self.charset = ["", *sorted(characters)]
+        self.output = nn.Linear(self.output.in_features, len(self.charset))
+
     @torch.no_grad()
     def add_characters(self, characters: Iterable[str]) -> None:
         """Those that it lacks go to the end of the charset. What it reads stays the same."""
@@ -71,6 +76,14 @@ class LineNetwork(nn.Module):
         self.output.weight[:known], self.output.bias[:known] = old.weight, old.bias
         self.output.weight[known:] += old.weight[1:].mean(0)
         self.output.bias[known:] = old.bias[1:].mean() + RARE
+
+    @torch.no_grad()
+    def liken(self, character: str, others: Mapping[str, float], lead: float) -> None:
+        """Give a new character the output weights of a blend of old ones, and a bias that is higher by `lead`."""
+        label, labels = self.charset.index(character), [self.charset.index(other) for other in others]
+        shares = torch.tensor(list(others.values()), device=self.output.bias.device) / sum(others.values())
+        self.output.weight[label] = shares @ self.output.weight[labels]
+        self.output.bias[label] = shares @ self.output.bias[labels] + lead
 
     def _weighted(self) -> list[_Convolution | _BiLstm]:
         return [part for part in (*self.features, *self.sequence) if isinstance(part, _Convolution | _BiLstm)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.files import natural_key
 from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
+from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.imaging.names import bare_name, best_line_images
 from ocrd_eval.inputs.folders import Folder, without_suffixes
 from ocrd_eval.inputs.matching import match_pages
@@ -40,7 +41,10 @@ class Transcription(NamedTuple):
 def find_transcriptions(
     sources: Sequence[str], mets: Path | None = None, pages: Sequence[str] = ()
 ) -> list[Transcription]:
-    """Sources are files and folders or, with `mets`, file groups. `pages` chooses among the real ones."""
+    """Sources are files and folders or, with `mets`, file groups. `pages` chooses among the real ones.
+
+    Of a folder that holds workspaces, only the proofread lines count.
+    """
     found: dict[Path, Transcription] = {}
     for source in sources:
         if mets and _is_group(source, mets):
@@ -88,9 +92,16 @@ def _in_group(mets: Path, group: str) -> Iterator[Transcription]:
 def _at(path: Path, qualified: bool) -> Iterator[Transcription]:
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. If it is a file group, add --mets.")
-    if workspace := next(filter(_may_hold_ocr, (mets.parent for mets in path.rglob("mets.xml"))), None):
+    workspaces = sorted(path.rglob("mets.xml"), key=natural_key)
+    if proofread := [mets for mets in workspaces if (mets.parent / PROOFREAD).is_dir()]:
+        for mets in proofread:
+            book = mets.parent if qualified else mets.parent.relative_to(path)
+            yield from (item._replace(page=str(book / item.page)) for item in _in_group(mets, PROOFREAD))
+        return
+    if workspace := next(filter(_may_hold_ocr, (mets.parent for mets in workspaces)), None):
         raise InputError(
-            f"{workspace} is a whole workspace. Give the folder of its ground truth, or a group with --mets."
+            f"{workspace} is a whole workspace, and has no proofread lines. "
+            "Give the folder of its ground truth or a group with --mets, or proofread with `ocrd-eval review`."
         )
     root = path if path.is_dir() else path.parent
     names = sorted(Folder(str(path)).files, key=natural_key) if path.is_dir() else [path.name]

@@ -74,8 +74,12 @@ def test_only_the_confirmed_lines_of_proofread_pages_are_truth(workspace, lines)
     for number, count in [(1, 2), (2, 0)]:
         page = read_page(workspace / "OCR-D-GT-PAGE" / f"OCR-D-GT-PAGE_000{number}.xml")
         proofs = Proofs(page.lines[:count], removed=page.lines[5 : 5 + count])
-        write_proofs(workspace / "PROOFREAD" / f"{number}.xml", proofs, page)
-    assert [line.text for line in load(workspace / "PROOFREAD").lines] == [line.text for line in lines[:2]]
+        write_proofs(workspace / "PROOFREAD" / f"PROOFREAD_000{number}.xml", proofs, page)
+    mets = workspace / "mets.xml"
+    mets.write_text(mets.read_text().replace("OCR-D-GT-PAGE", "PROOFREAD"))
+    shutil.copy(workspace / "PROOFREAD" / "PROOFREAD_0002.xml", workspace / "PROOFREAD" / "PROOFREAD_0003.xml")
+    for truth in [load(workspace / "PROOFREAD"), load("PROOFREAD", mets=mets), load(workspace), load(workspace.parent)]:
+        assert ([line.text for line in truth.lines], truth.skipped) == ([line.text for line in lines[:2]], [])
 
 
 def test_a_line_without_text_is_named(workspace):

@@ -11,10 +11,10 @@ from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.tesseract import find_traineddata
 from ocrd_eval.errors import InputError
 from ocrd_eval.training.tesseract import TesseractTraining, history
-from ocrd_eval.training.tesseract.history import History, Schedule
+from ocrd_eval.training.tesseract.history import History, RoundPlan
 from ocrd_eval.training.tesseract.lstmtraining import TrainingSample, train_round
 from ocrd_eval.training.tesseract.model import Trainable
-from ocrd_eval.training.tesseract.samples import stretches
+from ocrd_eval.training.tesseract.samples import Sampler, stretches
 from ocrd_eval.training.tesseract.start import try_installed
 
 # lstmtraining alone would split the ligature, and eng has none of these.
@@ -46,27 +46,53 @@ def test_new_characters_are_learned_and_read_everywhere(call, workspace, lines, 
     assert ocrd_eval.cer("\n".join(truths), stock.stdout) < 0.06
 
 
+@pytest.mark.parametrize("name", ["german_print", "frak2021", "GT4HistOCR"])
+def test_a_model_for_lines_without_margins_goes_on_with_such(shared, lines, name, tmp_path):
+    path = shared / "data" / "tesseract-models" / f"{name}.traineddata"
+    model = Trainable.read(path)
+    assert (
+        ocrd_eval.cer(
+            *(
+                [text_of(e.read(line.image)) for line in lines[:4]]
+                for e in (load_engine("tesseract", str(path)), model.engine())
+            )
+        )
+        < 0.02
+    )
+    (tmp_path / "new.traineddata").write_bytes(model.traineddata())
+    assert Trainable.read(tmp_path / "new.traineddata").is_tight
+
+
+def test_samples_have_the_margins_that_their_model_knows(short_rounds, lines, english):
+    def inked_share(model):
+        drawn = Sampler(lines, model).draw(model.engine(), np.random.default_rng(0))
+        return np.mean([np.mean(sample.image.min(axis=1) < 128) for sample in drawn])
+
+    roomy = Trainable.read(english)
+    assert inked_share(replace(roomy, is_tight=True)) > 1.2 * inked_share(roomy)
+
+
 def test_a_resumed_run_makes_the_same_model(short_rounds, lines, english, tmp_path):
     whole = TesseractTraining(lines, english, tmp_path / "whole", rounds=3)
-    list(whole.rounds())
+    list(whole.run())
     whole.finish()
-    list(islice(TesseractTraining(lines, english, tmp_path / "parts", rounds=3).rounds(), 2))
+    list(islice(TesseractTraining(lines, english, tmp_path / "parts", rounds=3).run(), 2))
     resumed = TesseractTraining(lines, english, tmp_path / "parts", rounds=3)
-    assert list(resumed.rounds()) == [(3, 3, whole.history.rates[-1])]
+    assert list(resumed.run()) == [(3, 3, whole.history.rates[-1])]
     resumed.finish()
     assert np.array_equal(resumed.history.latest[0], whole.history.latest[0])
     assert (tmp_path / "parts").read_bytes() == (tmp_path / "whole").read_bytes()
 
 
 def test_corrected_ground_truth_starts_afresh(short_rounds, lines, english, tmp_path):
-    next(TesseractTraining(lines, english, tmp_path / "model", rounds=2).rounds())
+    next(TesseractTraining(lines, english, tmp_path / "model", rounds=2).run())
     corrected = [replace(lines[0], text="The Lighthouse Hedger"), *lines[1:]]
     assert TesseractTraining(corrected, english, tmp_path / "model", rounds=2).history.rates == []
 
 
 def test_characters_that_the_lines_lack_keep_their_weights(short_rounds, lines, english, tmp_path):
     training, start = TesseractTraining(lines, english, tmp_path / "model", rounds=1), Trainable.read(english)
-    list(training.rounds())
+    list(training.run())
     moved = np.any(training.history.latest[-1] != start.weights[-1], axis=1)
     assert moved[start.alphabet.spelling("e")]
     assert not moved[start.alphabet.spelling("€")]
@@ -137,8 +163,8 @@ def test_the_last_round_that_is_not_clearly_worse_is_kept(characters, best):
     ("rates", "left"), [([], 10), ([0.05] * 10, 0), ([0.9, 0.6, 0.3, 0.1], 9), ([0.9] * 14, 0), ([0.9] * 5, 9)]
 )
 def test_a_run_grows_only_while_a_new_script_is_being_learned(rates, left):
-    assert Schedule(10, may_grow=True).rounds_left(rates) == left
-    assert Schedule(20).rounds_left(rates) == 20 - len(rates)
+    assert RoundPlan(10, may_grow=True).rounds_left(rates) == left
+    assert RoundPlan(20).rounds_left(rates) == 20 - len(rates)
 
 
 def test_saved_rounds_that_are_newer_or_damaged_are_refused(tmp_path, monkeypatch):

@@ -92,7 +92,7 @@ def describe(document: Json, path: Path) -> Description:
         raise ValueError(f"its temperature is not between {COLDEST} and {HOTTEST}")
     check_size("number of channels", description.channels, 1, MOST_CHANNELS)
     for layer in description.layers:
-        _check_layer(layer)
+        check_layer(layer)
         check_memory(description.preparation.height, layer.settings.get("filters", 0))
     return description
 
@@ -104,7 +104,7 @@ def _check_charset(charset: list[str]) -> None:
         check_text(character)
 
 
-def _check_layer(layer: Layer) -> None:
+def check_layer(layer: Layer) -> None:
     for name, value in layer.settings.items():
         if name in ("filters", "hidden_nodes"):
             check_size(name, value, 1, MOST_UNITS)

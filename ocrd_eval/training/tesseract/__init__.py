@@ -18,7 +18,7 @@ from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.training.degrade import degrade
 from ocrd_eval.training.judging import Verdict, count_errors, hold_out, screen, suited
 from ocrd_eval.training.lines import TrainingLine, fingerprint
-from ocrd_eval.training.tesseract.history import History, Schedule
+from ocrd_eval.training.tesseract.history import History, RoundPlan
 from ocrd_eval.training.tesseract.lstmtraining import WIDEST_SAMPLE, train_round
 from ocrd_eval.training.tesseract.model import Trainable, Weights
 from ocrd_eval.training.tesseract.samples import Sampler
@@ -35,7 +35,7 @@ class Round(NamedTuple):
 
 
 class TesseractTraining:
-    """Prepares a run, or takes up an interrupted one. Go through `rounds`, then `finish`."""
+    """Prepares a run, or takes up an interrupted one. Go through `run`, then `finish`."""
 
     def __init__(self, lines: Sequence[TrainingLine], start: Path, output: Path, rounds: int | None = None) -> None:
         guard_outputs([output], [start])
@@ -49,14 +49,14 @@ class TesseractTraining:
         self.lines, self.held_out = hold_out(usable)
         self.added = original.alphabet.missing(line.text for line in usable)
         self._model, self._bystanders = adapt(original, self._start_engine, self.lines, self.added)
-        self.schedule = Schedule(rounds) if rounds else Schedule.for_text(sum(len(line.text) for line in self.lines))
+        self.schedule = RoundPlan(rounds) if rounds else RoundPlan.for_text(sum(len(line.text) for line in self.lines))
         key = digest(start, fingerprint(usable), str(self.schedule))
         self.history = History(key, self._model.weights, sum(len(line.text) for line in self.held_out))
         if self._saved.exists():
             self.history.resume(self._saved)
         self.history.save(self._saved)  # a folder that cannot be written shows now
 
-    def rounds(self) -> Iterator[Round]:
+    def run(self) -> Iterator[Round]:
         history, rates = self.history, self.history.rates
         sampler, judges = Sampler(self.lines, self._model), _with_copies(self.held_out)
 

@@ -26,14 +26,14 @@ MOST_EXTRA_ROUNDS = 40
 
 
 @dataclass(frozen=True)
-class Schedule:
+class RoundPlan:
     """The learning rate falls evenly to nothing. Time plays no part, so every machine makes the same model."""
 
     rounds: int
     may_grow: bool = False
 
     @classmethod
-    def for_text(cls, characters: int) -> Schedule:
+    def for_text(cls, characters: int) -> RoundPlan:
         return cls(round(USUAL_ROUNDS * max(1, characters / USUAL_CHARACTERS) ** GROWTH), may_grow=True)
 
     def rounds_left(self, rates: list[float]) -> int:

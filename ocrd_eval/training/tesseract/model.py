@@ -24,7 +24,7 @@ from ocrd_eval.engines.tesseract.layers import (
     TesseractLayer,
 )
 from ocrd_eval.engines.tesseract.load import load
-from ocrd_eval.engines.tesseract.model import RECODED, Model
+from ocrd_eval.engines.tesseract.model import OURS, RECODED, TIGHT, Model
 from ocrd_eval.engines.tesseract.traineddata import Slot, write_components
 from ocrd_eval.engines.validation import Unsupported
 from ocrd_eval.errors import InputError
@@ -33,7 +33,6 @@ from ocrd_eval.training.tesseract.alphabet import Unicharset
 USES_ADAM = 128  # of a layer's flags
 ADAM_BETA, MOMENTUM = 0.999, 0.5
 OUTPUT_BOOST = 3  # the output layer learns faster: a new character has only a few examples to get its row right
-VERSION = "ocrd-eval"  # by this, our runtime knows a model that needs no help with spaces
 
 Weights = list[np.ndarray]  # every matrix in the file's order; the last is the output layer, with a row for each code
 
@@ -44,6 +43,7 @@ class Trainable:
     weights: Weights
     alphabet: Unicharset
     config: bytes
+    is_tight: bool  # whether it reads lines without margins; it goes on learning from such
 
     @classmethod
     def read(cls, path: Path) -> Trainable:
@@ -56,7 +56,7 @@ class Trainable:
         entries = bytes(components[Slot.UNICHARSET]).decode().split("\n")[1 : 1 + len(codes)]
         alphabet = Unicharset(tuple(entries), tuple(codes))
         config = re.sub(rb"(?m)^tessedit_load_sublangs.*", b"", components.get(Slot.CONFIG, b""))  # it stands alone
-        return cls(layout, weights_of(layout), alphabet, config)
+        return cls(layout, weights_of(layout), alphabet, config, model.reads_tight_lines)
 
     @cached_property
     def plan(self) -> Topology:
@@ -76,7 +76,7 @@ class Trainable:
             Slot.NETWORK: self.network(integer=True),
             Slot.UNICHARSET: self.alphabet.unicharset(),
             Slot.RECODER: self.alphabet.recoder(),
-            Slot.VERSION: VERSION.encode(),
+            Slot.VERSION: f"{OURS} {TIGHT}".encode() if self.is_tight else OURS.encode(),
         }
         return write_components({slot: data for slot, data in components.items() if data})
 

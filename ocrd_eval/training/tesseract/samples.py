@@ -12,7 +12,7 @@ import numpy as np
 
 from ocrd_eval.align import edit_path
 from ocrd_eval.engines.base import Engine, Symbol
-from ocrd_eval.imaging.lines import INK
+from ocrd_eval.imaging.lines import INK, tightened
 from ocrd_eval.imaging.load import Gray
 from ocrd_eval.imaging.view import paper_level
 from ocrd_eval.training.degrade import degrade, resized
@@ -38,7 +38,7 @@ class WordGap(NamedTuple):
 
 class Sampler:
     def __init__(self, lines: Sequence[TrainingLine], model: Trainable) -> None:
-        self.height = model.plan.height
+        self.height, self._is_tight = model.plan.height, model.is_tight
         self.lines = [TrainingSample(line.image, model.alphabet.split(line.text)) for line in lines]
         counts = Counter(character for line in self.lines for character in line.characters)
         few = RARE * sqrt(counts.total())
@@ -53,6 +53,7 @@ class Sampler:
             for index in random.choice(len(self.lines), 8, p=self.chances):
                 image, characters = self.lines[index]
                 image = degrade(image, random, random.uniform(0, MOST_DEGRADED))
+                image = tightened(image) if self._is_tight else image
                 for sample, doubt in stretches(image, characters, engine.read(image), random):
                     rarity = max(self.rarity[character] for character in sample.characters)
                     if random.random() < min(1, KNOWN_CHANCE + 2 * doubt) * (COMMON_CHANCE + rarity):

@@ -19,12 +19,11 @@ from ocrd_eval.engines.tesseract.lookup import SUFFIX, model_folders
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.progress import Progress, unwatched
-from ocrd_eval.training.judging import count_errors
+from ocrd_eval.training.judging import TRIAL_LINES, count_errors
 from ocrd_eval.training.lines import TrainingLine
 from ocrd_eval.training.tesseract.alphabet import Unicharset
 from ocrd_eval.training.tesseract.model import Trainable
 
-TRIAL_LINES = 24
 WITNESSES = 40  # lines with a character that suffice to see what it is taken for
 
 

@@ -1,0 +1,157 @@
+"""A Calamari model while it learns: from lines with their text to examples, and from the network to a checkpoint."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import accumulate, pairwise
+from math import prod
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING
+from unicodedata import bidirectional, normalize
+
+import numpy as np
+
+from ocrd_eval.align import differences, edit_path
+from ocrd_eval.engines.base import Symbol, text_of
+from ocrd_eval.engines.bidi import RIGHT_TO_LEFT, to_logical
+from ocrd_eval.engines.calamari.checkpoint import Checkpoint
+from ocrd_eval.engines.calamari.convert import obstacle
+from ocrd_eval.engines.calamari.description import Description
+from ocrd_eval.engines.calamari.engine import Calamari
+from ocrd_eval.engines.calamari.text import TextSteps
+from ocrd_eval.errors import InputError
+from ocrd_eval.imaging.lines import Cut
+from ocrd_eval.training.lines import TrainingLine
+
+if TYPE_CHECKING:
+    from ocrd_eval.training.fitting import Fitting, Schedule
+
+MOST_KNOWN_TEXT = 40_000  # characters for the language model, which counts them anew whenever the model is loaded
+WITNESS_LINES = 300  # they suffice to see what a model takes the new characters for
+LEAD = 1.0  # of a new character's logit over that of an old one which it replaces, or behind one which stays
+
+
+def has_torch() -> bool:
+    return bool(find_spec("torch"))
+
+
+def require_torch(purpose: str) -> None:
+    if not has_torch():
+        raise InputError(
+            f"{purpose} needs PyTorch. In the folder of ocrd-eval's source, run: pip install '.[train]'. "
+            "Without a GPU, PyTorch's much smaller CPU build will do."
+        )
+
+
+def trainable(checkpoint: Checkpoint) -> Checkpoint:
+    """The same model, in the terms of the checkpoints that we write."""
+    description, weights = checkpoint.description, list(checkpoint.weights)
+    preparation = replace(description.preparation, legacy=False)
+    reason = obstacle(description)
+    if not preparation.invert or preparation.pad_value:
+        reason = "its unusual line preparation"
+    elif description.channels > 1 and description.layers[0].kind != "Conv2D":
+        reason = "its colour channels"
+    if reason:
+        raise InputError(f"{checkpoint.path} cannot be trained because of {reason}. Start from another model.")
+    if description.channels > 1:  # they all get the same gray line
+        weights[0] = weights[0].sum(axis=2, keepdims=True)
+    plain = replace(description, preparation=preparation, channels=1, text=TextSteps(description.text.reorders))
+    return Checkpoint(checkpoint.path, plain, weights, "")
+
+
+def cut_for(description: Description) -> Cut:
+    return Cut.CLEAN if description.preparation.framed else Cut.BOX
+
+
+def as_written(text: str, description: Description) -> str:
+    """As the network writes it: from left to right and, in the family of `print`, with each accent by itself."""
+    text = normalize("NFD", text) if description.preparation.framed else text
+    symbols = [Symbol(character, 0, 0, 1) for character in text]
+    return "".join(symbol.text for symbol in to_logical(symbols))  # the reordering is its own inverse
+
+
+def has_room(line: TrainingLine, description: Description) -> bool:
+    """The network needs a frame for each character, and one more between equal ones."""
+    text, columns = as_written(line.text, description), description.preparation(line.image).image.shape[1]
+    frames = columns // prod(layer.strides[1] for layer in description.layers)
+    return len(text) + sum(one == other for one, other in pairwise(text)) <= frames
+
+
+class Learner:
+    """`start` is a trainable checkpoint, or the description of a network that has yet to learn everything."""
+
+    def __init__(self, start: Checkpoint | Description, seed: int = 0) -> None:
+        import torch
+
+        from ocrd_eval.training.network import LineNetwork
+
+        torch.manual_seed(seed)
+        self._is_new = isinstance(start, Description)
+        self._description = description = start if isinstance(start, Description) else start.description
+        self.network = LineNetwork(
+            description.layers, description.preparation.height, description.charset, batch_norm=self._is_new
+        )
+        if isinstance(start, Checkpoint):
+            self.network.load(start.weights)
+
+    def fitting(self, lines: Sequence[TrainingLine], schedule: Schedule, weights: Sequence[float] = ()) -> Fitting:
+        """Going through it trains the network. `weights` say how often each line is drawn."""
+        from ocrd_eval.training.fitting import Example, Fitting
+
+        texts = [as_written(line.text, self._description) for line in lines]
+        characters = set("".join(texts))
+        if self._is_new:
+            self.network.start_charset(characters)
+            resting, engines = [], [Calamari([self.checkpoint()])]
+        else:
+            plain = Calamari([self.checkpoint()])
+            suited = plain.suited_to([line.image for line in lines])
+            resting = self._add_characters(lines, texts, suited)
+            # A model that wants its lines binarized learns them both ways, as it may later be given either.
+            is_plain = np.array_equal(plain.network_input(lines[0].image), suited.network_input(lines[0].image))
+            engines = [plain] if is_plain else [plain, suited]
+        examples = [
+            Example(engine.network_input(line.image), text, weight)
+            for line, text, weight in zip(lines, texts, weights or [1.0] * len(lines), strict=True)
+            for engine in engines
+        ]
+        if not RIGHT_TO_LEFT.isdisjoint(map(bidirectional, characters)):
+            self._description = replace(self._description, text=TextSteps(reorders=True))
+        return Fitting(self.network, examples, schedule, resting)
+
+    def checkpoint(self, known: Iterable[str] = ()) -> Checkpoint:
+        """The model as it is now. Its language model, if it has one, also learns from the `known` texts."""
+        description = replace(self._description, charset=list(self.network.charset))
+        if description.language_model:
+            texts = list(dict.fromkeys([*(as_written(text, description) for text in known), *description.known_lines]))
+            fitting = sum(length <= MOST_KNOWN_TEXT for length in accumulate(map(len, texts)))
+            description = replace(description, known_lines=tuple(texts[:fitting]))
+        return Checkpoint(Path(), description, self.network.weights(), "")
+
+    def _add_characters(self, lines: Sequence[TrainingLine], texts: Sequence[str], engine: Calamari) -> list[int]:
+        """A new character begins as a blend of those that it is taken for.
+
+        Gives the labels that play no part in these lines. Training would unlearn them, as two pages never have all
+        capitals and digits.
+        """
+        written, known = set("".join(texts)), set(self.network.charset)
+        taken_for: dict[str, Counter[str]] = defaultdict(Counter)
+        misread: Counter[str] = Counter()
+        for index in Random(0).sample(range(len(lines)), min(len(lines), WITNESS_LINES)):
+            text, reading = texts[index], as_written(text_of(engine.read(lines[index].image)), self._description)
+            misread.update(reading)
+            for start, end, read_start, read_end in differences(edit_path(list(text), list(reading))):
+                for character in set(text[start:end]) - known:
+                    taken_for[character].update(known.intersection(reading[read_start:read_end]))
+        self.network.add_characters(written)
+        for character, others in taken_for.items():
+            if others:
+                nearest = max(sorted(others), key=others.__getitem__)
+                self.network.liken(character, dict(sorted(others.items())), -LEAD if nearest in written else LEAD)
+        busy = {"", *written, *misread}
+        return [label for label, character in enumerate(self.network.charset) if character not in busy]
