@@ -35,7 +35,6 @@ setup(
         "msgspec>=0.19",
         "numpy",
         "ocrd>=3.13,<3.14",  # the processors use its private members
-        "ocrd-page-to-alto",
         "onnx",
         "onnxruntime>=1.19",
         "opencv-python-headless",

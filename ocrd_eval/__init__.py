@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False  # importing typing would be most of the time that importing this package takes
 if TYPE_CHECKING:
-    from ocrd_eval.api import compare, correct, estimate, merge, normalize, recognize, run, vote
+    from ocrd_eval.api import compare, correct, estimate, export, merge, normalize, recognize, run, vote
     from ocrd_eval.document import Page
     from ocrd_eval.errors import InputError
     from ocrd_eval.evaluation.rates import cer, wer
@@ -19,6 +19,7 @@ __all__ = [
     "compare",
     "correct",
     "estimate",
+    "export",
     "merge",
     "normalize",
     "read_page",

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
     from ocrd_eval.batch.run import RunResult
     from ocrd_eval.correction.files import CorrectionResult
+    from ocrd_eval.delivery.export import ExportResult, Format
     from ocrd_eval.estimation.estimates import Estimates
     from ocrd_eval.evaluation.result import Result
     from ocrd_eval.report.standalone import Standalone
@@ -381,6 +382,33 @@ def merge(
         report.finish(result, f"{len(parts)} results")
     write_exports(result, exports, files[0].parent if files else Path())
     return result
+
+
+def export(
+    source: Location | Page | Sequence[Page],
+    to: Format = "alto",
+    *,
+    output: Location,
+    group: str | None = None,
+    alto_version: str = "4.2",
+    url_prefix: str | None = None,
+    pdf: bool = True,
+    profile: Location | Profile | None = None,
+    image_group: str | None = None,
+    original: Location | None = None,
+    overwrite: bool = False,
+    jobs: int = 1,
+    progress: Progress = unwatched,
+) -> ExportResult:
+    """Write a workspace, a folder, a file or pages in memory as alto, hocr, text, a pdf or a mets to publish."""
+    from ocrd_eval.delivery.export import Exporter
+    from ocrd_eval.delivery.pages import PageFormat
+
+    form = PageFormat(alto_version=str(alto_version), profile=load_profile(profile) if profile else None)
+    exporter = Exporter(to, form, url_prefix, pdf, overwrite, jobs, progress)
+    pages = _existing(source) if isinstance(source, str | os.PathLike) else source
+    with job():
+        return exporter.export(pages, Path(output), group, image_group, _existing(original) if original else None)
 
 
 def _text(source: Location) -> str:

@@ -41,7 +41,19 @@ class LazyGroup(click.Group):
             raise click.ClickException(describe(error)) from error
 
 
-COMMANDS = ["run", "compare", "merge", "text", "normalize", "recognize", "vote", "correct", "estimate", "train"]
+COMMANDS = [
+    "run",
+    "compare",
+    "merge",
+    "text",
+    "export",
+    "normalize",
+    "recognize",
+    "vote",
+    "correct",
+    "estimate",
+    "train",
+]
 
 main = click.version_option(package_name="ocrd-eval")(
     LazyGroup(

@@ -19,6 +19,7 @@ from ocrd_eval.formats.values import xml_safe
 _LEFTWARD = re.compile("[\u05d0-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff]")
 _LETTER = re.compile(r"[^\W\d_]")
 _HEIGHT_BY_PITCH = 2  # of a line that has only a baseline: letters are about half as wide as the line is high
+_SIDEWAYS, _SHORTEST_SIDEWAYS = 2, 3  # a line of so many characters is never so many times as high as long
 DESCENT = 0.2  # of a line's height, below its baseline
 
 
@@ -42,10 +43,19 @@ class Frame(NamedTuple):
         angle = math.radians((page.orientation or 0) if region.orientation is None else region.orientation)
         frame, baseline = cls(math.cos(angle), -math.sin(angle)), parse_points(line.baseline)
         if not baseline or not (length := math.dist(baseline[0], baseline[-1])):
-            return frame
+            return frame._along(line)
         cos, sin = ((last - first) / length for first, last in zip(baseline[0], baseline[-1], strict=True))
         # Some editors draw a baseline in the direction of reading.
         return cls(-cos, -sin) if line.right_to_left and cos * frame.cos + sin * frame.sin < -0.5 else cls(cos, sin)
+
+    def _along(self, line: Line) -> Frame:
+        """A line that stands across the frame runs down, unless the order of its words says up."""
+        start, top, end, bottom = self.extent(line.points or "0,0")
+        if len(line.text) < _SHORTEST_SIDEWAYS or bottom - top <= _SIDEWAYS * (end - start):
+            return self
+        tops = [self.extent(word.points).top for word in line.words if word.points]
+        upwards = len(tops) > 1 and (tops[0] > tops[-1]) != line.right_to_left
+        return Frame(self.sin, -self.cos) if upwards else Frame(-self.sin, self.cos)
 
     def extent(self, points: str) -> Extent:
         polygon, (cos, sin) = parse_points(points), self

@@ -1,0 +1,134 @@
+"""The pages of a PDF that was read: where their print lies, and their earlier OCR."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pikepdf
+from pikepdf import Matrix, Name, Rectangle
+
+from ocrd_eval.errors import InputError
+
+_SHOWING = {"Tj", "TJ", "'", '"'}
+_PLACING = {"Td", "Tm", "T*"}
+_INVISIBLE = 3  # of the modes in which text is drawn
+_COVERING = 0.9  # share of a page that an image must fill to hide the text that was drawn before it
+_DEEPEST = 20  # of forms within forms, which a damaged file may nest in a circle
+
+
+def open_pdf(path: Path) -> pikepdf.Pdf:
+    try:
+        return pikepdf.open(path)
+    except (pikepdf.PdfError, pikepdf.PasswordError) as error:
+        raise InputError(f"{path} cannot be read as a PDF ({error}). Give a whole copy without a password.") from None
+
+
+def shown_box(page: pikepdf.Page) -> Rectangle:
+    media, crop = (Rectangle(*map(float, box)) for box in (page.mediabox, page.cropbox))
+    media, crop = (Rectangle(*map(min, *corners), *map(max, *corners)) for corners in map(_corners, (media, crop)))
+    shown = media & crop
+    return shown if shown.width > 0 and shown.height > 0 else media
+
+
+def _corners(box: Rectangle) -> tuple[tuple[float, float], tuple[float, float]]:
+    return box.lower_left, box.upper_right
+
+
+class _State(NamedTuple):
+    matrix: Matrix = Matrix()
+    mode: int = 0
+    opaque: bool = True
+
+
+@dataclass
+class _Content:
+    """Of a page or a form."""
+
+    owner: Any
+    instructions: list[Any]
+    hidden: set[int] = field(default_factory=set)
+
+
+class EarlierText:
+    """The text of a page. What cannot be seen is an OCR layer: it is invisible, transparent or under the scan."""
+
+    def __init__(self, page: pikepdf.Page) -> None:
+        self._page, self._box = page, shown_box(page)
+        self._contents: list[_Content] = []
+        self._visible: list[tuple[_Content, int]] = []
+        self._read(page, page.obj.get("/Resources", {}), _State(), 0)
+
+    @property
+    def visible_length(self) -> int:
+        """In bytes, of which a character takes one or two."""
+        operands = (content.instructions[place].operands[-1] for content, place in self._visible)
+        parts = (part for each in operands for part in (each if isinstance(each, pikepdf.Array) else [each]))
+        return sum(len(bytes(part)) for part in parts if isinstance(part, pikepdf.String))
+
+    def remove_hidden(self, pdf: pikepdf.Pdf) -> None:
+        for content in self._contents:
+            if content.hidden:
+                data = zlib.compress(pikepdf.unparse_content_stream(_without_hidden(content)))
+                if content.owner is self._page:
+                    self._page.obj.Contents = pdf.make_stream(data, Filter=Name.FlateDecode)
+                else:
+                    content.owner.write(data, filter=Name.FlateDecode)
+
+    def _read(self, owner: Any, resources: Any, state: _State, depth: int) -> None:
+        content, saved = _Content(owner, list(pikepdf.parse_content_stream(owner))), []
+        self._contents.append(content)
+        for place, (operands, operator) in enumerate(content.instructions):
+            name = str(operator)
+            if name == "q":
+                saved.append(state)
+            elif name == "Q" and saved:
+                state = saved.pop()
+            elif not operands:
+                continue
+            elif name in _SHOWING:
+                if state.mode == _INVISIBLE or (state.mode == 0 and not state.opaque):
+                    content.hidden.add(place)
+                else:
+                    self._visible.append((content, place))
+            elif name == "Tr":
+                state = state._replace(mode=int(operands[0]))
+            elif name == "cm" and len(operands) == 6:
+                state = state._replace(matrix=Matrix(*map(float, operands)) @ state.matrix)
+            elif name == "gs":
+                alpha = resources.get("/ExtGState", {}).get(operands[0], {}).get("/ca")
+                state = state if alpha is None else state._replace(opaque=alpha > 0)
+            elif name == "Do" and (drawn := resources.get("/XObject", {}).get(operands[0])) is not None:
+                self._draw(drawn, resources, state, depth)
+
+    def _draw(self, drawn: Any, resources: Any, state: _State, depth: int) -> None:
+        if drawn.get("/Subtype") == Name.Form and depth < _DEEPEST:
+            inner = state._replace(matrix=Matrix(*map(float, drawn.get("/Matrix", ()))) @ state.matrix)
+            self._read(drawn, drawn.get("/Resources", resources), inner, depth + 1)
+        elif drawn.get("/Subtype") == Name.Image and state.opaque:
+            covered = state.matrix.transform(Rectangle(0, 0, 1, 1)) & self._box
+            masked = drawn.get("/ImageMask", False) or "/Mask" in drawn or "/SMask" in drawn
+            if not masked and min(covered.width / self._box.width, covered.height / self._box.height) >= _COVERING:
+                for content, place in self._visible:
+                    content.hidden.add(place)
+                self._visible = []
+
+
+def _without_hidden(content: _Content) -> list[Any]:
+    """A text object that shows nothing any more also loses its positions. Its settings outlast it, and so they stay."""
+    kept: list[Any] = []
+    start, shows = 0, False
+    for place, instruction in enumerate(content.instructions):
+        name = str(instruction.operator)
+        if name == "BT":
+            start, shows = len(kept), False
+        elif name == "ET" and not shows:
+            kept[start:] = [each for each in kept[start:] if str(each.operator) not in _PLACING]
+        if place not in content.hidden:
+            kept.append(instruction)
+            shows |= name in _SHOWING
+        elif name in ("'", '"'):  # these also begin a new line
+            kept.append(pikepdf.ContentStreamInstruction([], pikepdf.Operator("T*")))
+    return kept

@@ -1,0 +1,232 @@
+"""What is exported: the pages of one book, each with its text, its proofread lines and its scan."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ocrd_eval.document import Page
+from ocrd_eval.errors import InputError
+from ocrd_eval.files import natural_key
+from ocrd_eval.formats import read_page
+from ocrd_eval.formats.proofread import GROUP as PROOFREAD
+from ocrd_eval.formats.proofread import read_proofs, with_proofs
+from ocrd_eval.imaging.names import bare_name
+from ocrd_eval.inputs.folders import Folder
+from ocrd_eval.inputs.images import image_candidates
+from ocrd_eval.inputs.listings import Listing, Source, file_listing, folder_listing, held_listing, with_files_split
+from ocrd_eval.workspace.mets import (
+    PAGE_TYPE,
+    STATE_FOLDER,
+    MetsFile,
+    MetsIndex,
+    conformed,
+    index_of,
+    page_elements,
+    parse_mets,
+    safe_id,
+)
+
+_RUN_GROUP = "OCR"
+_ORIGINALS = ("source.pdf", "source.tif")  # what `run` keeps of a book that came as one file
+_PAGE_SUFFIXES = (".xml", ".page", ".alto", ".hocr")
+_HTML = (".html", ".htm", ".xhtml")  # hOCR too, but beside the others a report
+_NO_LABEL = ("", "-", "uncounted")  # Goobi's and Kitodo's words for a page without a number
+
+
+class VolumePage(NamedTuple):
+    id: str
+    number: int  # its place in the book, from 1
+    name: str  # of its exported files, less the suffix
+    text: MetsFile | Source | None
+    label: str = ""  # the number that is printed on it
+    proofs: MetsFile | None = None
+    images: Sequence[MetsFile] = ()  # the scan comes first
+    choice_of_scan: bool = True  # whether the text's file may name another
+
+    def read(self) -> Page:
+        """With the confirmed lines in place of the OCR's."""
+        if isinstance(self.text, MetsFile):
+            page = read_page(_on_disk(self.text), words=True)
+        else:
+            page = self.text.page(words=True) if self.text else Page()
+        return with_proofs(page, read_proofs(self.proofs.path)) if self.proofs else page
+
+    def scan(self, page: Page) -> Path:
+        found: MetsFile | Path | None = None
+        if self.choice_of_scan and self.text and self.text.path:
+            workspace = self.text.folder if isinstance(self.text, MetsFile) else None
+            found = next(image_candidates(page.image_filename, Path(self.text.path), workspace, self.images), None)
+        elif not self.images and os.path.isfile(page.image_filename) and self.choice_of_scan:
+            found = Path(page.image_filename)
+        if found := found or next(iter(self.images), None):
+            return _on_disk(found) if isinstance(found, MetsFile) else found
+        named = f"The image {page.image_filename!r}" if page.image_filename else "Its image"
+        raise InputError(f"{named} is neither beside the page's file, nor in the folder above, nor in a METS.")
+
+
+@dataclass
+class Volume:
+    pages: list[VolumePage]
+    name: str = ""  # of its subfolder, if it is one of several books
+    group: str = ""
+    mets: Any = None  # its root element
+    index: MetsIndex | None = None
+    original: Path | None = None  # the PDF or TIFF that has all of its scans
+    folder: Folder | None = None  # if it is a plain folder of pages
+
+    def inputs(self) -> Iterator[Path | str | None]:
+        yield from (self.original, *(page.text and page.text.path for page in self.pages))
+        if self.index:
+            yield from (self.index.path, *(file.path for file in self.index.by_id.values() if file.page_id))
+        if self.folder:
+            yield from self.folder.scans()
+
+
+def find_volume(source: Path | Page | Sequence[Page], group: str | None, image_group: str | None) -> Volume:
+    """A workspace, the folder of one of its groups, a folder of pages, one file, or pages in memory."""
+    if isinstance(source, Path):
+        if mets := _mets_at(source):
+            return read_volume(mets, group, image_group)
+        if part := _part_of_workspace(Path(os.path.abspath(source)), group, image_group):
+            return part
+    if group or image_group:
+        raise InputError(f"The source has no METS, and so no file group {group or image_group}.")
+    if not isinstance(source, Path):
+        return _listed(held_listing("The source", source))
+    if not source.is_dir():
+        return _listed(file_listing(str(source), None))
+    folder = Folder(str(source))
+    by_kind = ([name for name in folder.files if name.lower().endswith(kind)] for kind in (_PAGE_SUFFIXES, _HTML))
+    if not (names := next(filter(None, by_kind), [])):
+        raise InputError(f"{source} holds no PAGE, ALTO or hOCR file.")
+    pages = folder.without(set(folder.files) - set(names)).pages(in_order=True)
+    return replace(_listed(folder_listing(folder.name, folder, pages, None)), folder=folder)
+
+
+def workspaces_below(folder: Path, output: Path) -> list[Path]:
+    """The METS of each book, if this is a folder of several. `run` puts those with the same name a level deeper."""
+    found = [] if _mets_at(folder) else [*folder.glob("[!.]*/mets.xml"), *folder.glob("[!.]*/[!.]*/mets.xml")]
+    within = output.resolve() != folder.resolve() and output.resolve().is_relative_to(folder.resolve())
+    own = (mets for mets in found if not (within and mets.resolve().is_relative_to(output.resolve())))
+    return sorted(own, key=natural_key)
+
+
+def read_volume(mets: Path, group: str | None = None, image_group: str | None = None) -> Volume:
+    root = conformed(parse_mets(mets))
+    return workspace_volume(root, index_of(root, mets.absolute()), group, image_group)
+
+
+def workspace_volume(root: Any, index: MetsIndex, group: str | None, image_group: str | None = None) -> Volume:
+    group = group or _text_group(index)
+    texts = {page: file for page, file in index.files(group).items() if not file.is_image}
+    if not texts:
+        raise InputError(f"The group {group} of {index.path} has no text. Name another with --group.")
+    proofs, images = proofread_files(index) if group != PROOFREAD else {}, index.images()
+    scans = image_group or _scan_group(texts, images)
+    if image_group and not any(file.is_image for file in index.files(image_group).values()):
+        raise InputError(f"The group {image_group} of {index.path} has no images.")
+    for own in images.values():
+        own.sort(key=lambda image: image.group != scans)
+    names, places = _file_names(index.page_ids, images), page_places(root)
+    pages = [
+        VolumePage(page, number, names[page], texts.get(page), label, proofs.get(page), own, not image_group)
+        for page in index.page_ids
+        for (number, label), own in [(places[page], images.get(page, []))]
+    ]
+    original = next(filter(Path.is_file, (index.folder / STATE_FOLDER / name for name in _ORIGINALS)), None)
+    return Volume(pages, group=group, mets=root, index=index, original=None if image_group else original)
+
+
+def page_places(root: Any) -> dict[str, tuple[int, str]]:
+    """By each page's id, its place in the book and the number that is printed on it."""
+    labels = {page.get("ID", ""): page.get("ORDERLABEL", "").strip() for page in page_elements(root)}
+    return {
+        page: (number, "" if label in _NO_LABEL else label) for number, (page, label) in enumerate(labels.items(), 1)
+    }
+
+
+def proofread_files(index: MetsIndex) -> dict[str, MetsFile]:
+    files = index.files(PROOFREAD) if PROOFREAD in index.groups else {}
+    return {page: file for page, file in files.items() if file.path.is_file()}
+
+
+def _on_disk(file: MetsFile) -> Path:
+    from ocrd_eval.workspace.download import local_path
+
+    return local_path(file)
+
+
+def _listed(listing: Listing) -> Volume:
+    pages = with_files_split([listing], None)[0].pages.items()
+    if not pages:
+        raise InputError("There is no page to export.")
+    return Volume([VolumePage(page, at, _numbered_name(page), text) for at, (page, text) in enumerate(pages, 1)])
+
+
+def _numbered_name(page: str) -> str:
+    """A page that is only counted, in its file or in a list, gets a name that sorts."""
+    file, _, number = page.rpartition(":")
+    return f"{file}_{number:0>4}" if file and number.isdecimal() else page
+
+
+def _mets_at(place: Path) -> Path | None:
+    if place.is_dir():
+        return next((path for name in ("mets.xml", "METS.xml") if (path := place / name).is_file()), None)
+    from lxml import etree
+
+    with suppress(etree.XMLSyntaxError, OSError), place.open("rb") as file:  # any other file is refused later
+        _, root = next(etree.iterparse(file, events=["start"], resolve_entities=False))
+        return place if root.tag.endswith("}mets") else None
+    return None
+
+
+def _part_of_workspace(place: Path, group: str | None, image_group: str | None) -> Volume | None:
+    """A group's folder, or a file in it, still has its page numbers and proofread lines in the METS above."""
+    if not (mets := _mets_at((place if place.is_dir() else place.parent).parent)):
+        return None
+    root = conformed(parse_mets(mets))
+    index = index_of(root, mets)
+    texts = (file for file in index.by_id.values() if file.page_id and not file.is_image)
+    listed = next((file for file in texts if place in (file.path, file.path.parent)), None)
+    if not listed or group not in (None, listed.group):
+        return None
+    volume = workspace_volume(root, index, listed.group, image_group)
+    return volume if place.is_dir() else replace(volume, pages=[page for page in volume.pages if page.text == listed])
+
+
+def _text_group(index: MetsIndex) -> str:
+    types: dict[str, set[str]] = {}
+    for file in index.by_id.values():
+        if file.page_id and file.group != PROOFREAD and file.mimetype.endswith(("xml", "html")):
+            types.setdefault(file.group, set()).add(file.mimetype)
+    groups = [group for group in types if PAGE_TYPE in types[group]] or list(types)
+    if _RUN_GROUP in groups or len(groups) == 1:
+        return _RUN_GROUP if _RUN_GROUP in groups else groups[0]
+    if not groups:
+        raise InputError(f"{index.path} lists no PAGE, ALTO or hOCR file. Recognize it first, with `ocrd-eval run`.")
+    raise InputError(f"{index.path} has several groups with text: {', '.join(groups)}. Choose one with --group.")
+
+
+def _scan_group(texts: dict[str, MetsFile], images: dict[str, list[MetsFile]]) -> str:
+    """That of the image which the first page was read from. It also serves the pages without text."""
+    page_id, text = next(iter(texts.items()))
+    if len(listed := images.get(page_id, [])) > 1:
+        with suppress(InputError):
+            named = read_page(text.path, outlines="lines").image_filename
+            for found in image_candidates(named, text.path, text.folder, listed):
+                if isinstance(found, MetsFile):
+                    return found.group
+    return listed[0].group if listed else ""
+
+
+def _file_names(page_ids: list[str], images: dict[str, list[MetsFile]]) -> dict[str, str]:
+    """Those of the scans, as presentation systems expect, unless they do not tell the pages apart."""
+    scans = {page: images[page][0] for page in page_ids if page in images}
+    names = {page: Path(bare_name(scan.url.partition("?")[0] or scan.filename)).stem for page, scan in scans.items()}
+    usable = {name.lower() for name in names.values() if name and not name.startswith(".")}
+    return names if len(usable) == len(page_ids) else {page: safe_id(page) for page in page_ids}
