@@ -38,13 +38,10 @@ def command(source: Path, output: Path, **options: Any) -> None:
     """
     with progress_bar("Exporting") as progress:
         result = export(source, output=output, progress=progress, **options)
-    if result.without_text:
-        warn(
-            f"{result.group} has no text for {counted(len(result.without_text), 'page')}: {name_some(result.without_text)}"
-        )
+    if missing := result.without_text:
+        warn(f"{result.group} has no text for {counted(len(missing), 'page')}: {name_some(missing)}")
     if result.written:
-        group, proofread = f" of {result.group}" * bool(result.group), f", {result.proofread:,} with proofread lines"
-        click.echo(
-            printable(f"Exported {counted(result.pages, 'page')}{group}{proofread * bool(result.proofread)}: {output}")
-        )
+        group = f" of {result.group}" if result.group else ""
+        proofread = f", {result.proofread:,} of them with proofread lines" if result.proofread else ""
+        click.echo(printable(f"Exported {counted(result.pages, 'page')}{group} to {output}{proofread}."))
     exit_if_failed(result.failed)

@@ -72,7 +72,7 @@ class Exporter:
     ) -> ExportResult:
         def export_book(mets: Path) -> None:
             volume = read_volume(mets, group, image_group)
-            self._export(replace(volume, name=str(mets.parent.relative_to(str(source)))), output)
+            self.write(replace(volume, name=str(mets.parent.relative_to(str(source)))), output)
 
         books = workspaces_below(source, output) if isinstance(source, Path) else []
         if books and (original or output.suffix.lower() in _FILE_SUFFIXES[self.to]):
@@ -82,10 +82,10 @@ class Exporter:
                 self.result.failed[str(mets.parent)] = failure.message
         if not books:
             volume = find_volume(source, group, image_group)
-            self._export(replace(volume, original=original or volume.original), output)
+            self.write(replace(volume, original=original or volume.original), output)
         return self.result
 
-    def _export(self, volume: Volume, output: Path) -> None:
+    def write(self, volume: Volume, output: Path) -> None:
         suffixes = _FILE_SUFFIXES[self.to]
         one_file = output.name.lower().endswith(suffixes) and not output.is_dir()
         if not one_file and (output.is_file() or output.suffix.lower() in (".pdf", ".xml", ".txt")):
@@ -107,7 +107,7 @@ class Exporter:
         else:
             targets = {volume.pages[0].id: output} if one_file else _targets(volume.pages, folder, self.form.suffix)
             self._guard(volume, targets.values())
-            self._page_files(volume, targets, self._content, folder)
+            self._page_files(volume, targets, self.form.content, folder)
         self._count(volume)
 
     def deliver(self, volume: Volume, folder: Path) -> None:
@@ -130,7 +130,7 @@ class Exporter:
         with self._replacing(target, self.overwrite):  # an edited METS stops the work before it begins
             if self.pdf:
                 self._pdf(volume, folder / RUN_PDF, self.overwrite)
-            self._page_files(volume, targets, self._content, folder / name)
+            self._page_files(volume, targets, self.form.content, folder / name)
             self._publish(volume, mets, target, targets, self.pdf)
 
     def _publish(self, volume: Volume, mets: PublishedMets, target: Path, alto: dict[str, Path], pdf: bool) -> None:
@@ -155,7 +155,7 @@ class Exporter:
         """Each page but the first begins with a form feed."""
         pages = [page for page in volume.pages if page.text]
         with self._replacing(target, self.overwrite), writing(target) as stream:
-            texts = process(self._content, pages, self._failure_in(volume), self.jobs, self.progress)
+            texts = process(self.form.content, pages, self._failure_in(volume), self.jobs, self.progress)
             done = 0
             for done, (_, text) in enumerate(texts, 1):
                 stream.write((b"\n\f" if done > 1 else b"") + text)
@@ -176,14 +176,6 @@ class Exporter:
         self.result.written += [
             path for _, path in process(write, pages, self._failure_in(volume), self.jobs, self.progress)
         ]
-
-    def _content(self, source: VolumePage) -> bytes:
-        page = source.read()
-        if page.unit != "pixel" and self.to in ("hocr", "mets"):  # viewers take ALTO's numbers for pixels
-            from ocrd_eval.imaging.load import image_size
-
-            page.rescale(*image_size(source.scan(page)))
-        return self.form.content(page, source.number, source.label)
 
     @contextmanager
     def _replacing(self, target: Path, overwrite: bool) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ocrd_eval.delivery.volume import VolumePage
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.alto_writer import DEFAULT_VERSION, check_version, to_alto
@@ -33,12 +34,23 @@ class PageFormat:
     def normalized(self, page: Page) -> Page:
         return normalize_page(page, self.profile) if self.profile else page
 
-    def content(self, page: Page, number: int = 1, label: str = "") -> bytes:
+    def content(self, source: VolumePage) -> bytes:
+        page = source.read()
         if self.name == "text":
             texts = filter(None, map(self.profile.apply if self.profile else str, paragraphs(page)))
             return "\n".join(f"{text}\n" for text in texts).encode(errors="replace")
-        if self.name == "alto":
-            return to_alto(self.normalized(page), self.alto_version, number, label)
         if page.unit != "pixel":
-            raise InputError(f"It counts in {page.unit} and hOCR in pixels, so its image is needed.")
-        return to_hocr(self.normalized(page), number)
+            self._rescale(page, source)
+        if self.name == "hocr":
+            return to_hocr(self.normalized(page), source.number)
+        return to_alto(self.normalized(page), self.alto_version, source.number, source.label)
+
+    def _rescale(self, page: Page, source: VolumePage) -> None:
+        """Viewers want pixels, and only the image tells how many there are. ALTO can do without."""
+        from ocrd_eval.imaging.load import image_size
+
+        try:
+            page.rescale(*image_size(source.scan(page)))
+        except InputError:
+            if self.name == "hocr":
+                raise

@@ -123,6 +123,9 @@ class PublishedMets:
         if not all(page.get("ORDER", "").isdecimal() for page in pages):
             for number, page in enumerate(pages, 1):
                 page.set("ORDER", str(number))
+        for structure in self.root.findall(f"{METS}structMap[@TYPE='PHYSICAL']"):
+            if structure.find(f".//{METS}div[@TYPE='page']") is None:  # OCR-D's library can leave an empty second one
+                self.root.remove(structure)
         if logical_maps(self.root):
             return
         physical = next(pages[0].iterancestors(f"{METS}structMap"))

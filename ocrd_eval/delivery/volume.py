@@ -126,7 +126,7 @@ def workspace_volume(root: Any, index: MetsIndex, group: str | None, image_group
     texts = {page: file for page, file in index.files(group).items() if not file.is_image}
     if not texts:
         raise InputError(f"The group {group} of {index.path} has no text. Name another with --group.")
-    proofs, images = proofread_files(index) if group != PROOFREAD else {}, index.images()
+    proofs, images = proofread_files(index, group), index.images()
     scans = image_group or _scan_group(texts, images)
     if image_group and not any(file.is_image for file in index.files(image_group).values()):
         raise InputError(f"The group {image_group} of {index.path} has no images.")
@@ -150,8 +150,8 @@ def page_places(root: Any) -> dict[str, tuple[int, str]]:
     }
 
 
-def proofread_files(index: MetsIndex) -> dict[str, MetsFile]:
-    files = index.files(PROOFREAD) if PROOFREAD in index.groups else {}
+def proofread_files(index: MetsIndex, group: str) -> dict[str, MetsFile]:
+    files = index.files(PROOFREAD) if PROOFREAD in index.groups and group != PROOFREAD else {}
     return {page: file for page, file in files.items() if file.path.is_file()}
 
 

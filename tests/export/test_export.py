@@ -12,7 +12,7 @@ from PIL import Image
 from ocrd_eval import InputError, export, read_page
 from ocrd_eval.document import Line, Page
 from ocrd_eval.formats.proofread import Proofs, write_proofs
-from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, parse_mets
+from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, parse_mets, read_groups
 from ocrd_eval.workspace.mets_file import MetsDocument
 
 PREFIX = "https://example.org/full text/42"
@@ -47,14 +47,18 @@ def test_paragraphs(tmp_path):
     assert (tmp_path / "a.txt").read_text() == "Titel\n\nDas Wasser\n\nNeu\n"
 
 
-@pytest.mark.parametrize("source", ["", "OCR", "OCR/OCR_2.xml"])
-@pytest.mark.parametrize("to", ["alto", "hocr", "text", "pdf"])
-def test_confirmed_lines_are_delivered(library, tmp_path, to, source):
+def proofread(library):
     ocr = read_page(library / "OCR/OCR_2.xml", words=True)
     write_proofs(library / "PROOFREAD/2.xml", Proofs([Line("l", "Andere Seite", ocr.lines[0].points)]), ocr)
     mets = MetsDocument(library / "mets.xml", parse_mets(library / "mets.xml"))
     mets.add(MetsFile(library, "PROOFREAD", "PROOF2", "P2", PAGE_TYPE, "PROOFREAD/2.xml"))
     mets.save()
+
+
+@pytest.mark.parametrize("source", ["", "OCR", "OCR/OCR_2.xml"])
+@pytest.mark.parametrize("to", ["alto", "hocr", "text", "pdf"])
+def test_confirmed_lines_are_delivered(library, tmp_path, to, source):
+    proofread(library)
     result = export(library / source, to, output=tmp_path / "out")
     text = "".join(poppler_text(path) if to == "pdf" else read_page(path).text for path in result.written)
     assert "Andere Seite" in text and "Zweite" not in text and result.proofread == 1
@@ -175,3 +179,24 @@ def test_a_file_of_several_pages_in_tenths_of_a_millimetre(tmp_path):
     root.find("{*}Layout").append(etree.fromstring(etree.tostring(root.find(".//{*}Page")).replace(b"eins", b"zwei")))
     root.write(path)
     assert [each.read_text() for each in export(path, "text", output=tmp_path / "t").written] == ["eins\n", "zwei\n"]
+
+
+@pytest.mark.parametrize(
+    ("form", "pages", "expected"),
+    [
+        ("alto", ["-g", "P2"], {"P2": "application/alto+xml"}),
+        ("pdf", [], {"": "application/pdf"}),
+        ("pdf", ["-g", "P2"], {"P2": "application/pdf"}),
+        ("mets", ["-P", "url_prefix", PREFIX], {"": "application/mets+xml"}),
+    ],
+)
+def test_the_processor(library, call, form, pages, expected):
+    proofread(library)
+    for again in [[], ["--overwrite"]][: 1 + (form == "pdf")]:
+        call("ocrd-eval-export", "-I", "OCR", "-O", "OUT", "-P", "format", form, *pages, *again, cwd=library)
+    [file] = [file for file in read_groups(library / "mets.xml").by_id.values() if file.group == "OUT"]
+    assert {file.page_id: file.mimetype} == expected
+    if form == "mets":
+        file = file._replace(filename=served(as_a_viewer(file.path)[2]["FULLTEXT"], Path("OUT")))
+    assert "Andere" in (poppler_text(file.path) if form == "pdf" else read_page(file.path).text)
+    assert form == "pdf" or b'PHYSICAL_IMG_NR="2"' in file.path.read_bytes()
