@@ -75,4 +75,6 @@ def browser():
     if not shutil.which("chromium"):
         pytest.skip("needs chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        offline = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        flags = ["--disable-gpu", "--no-first-run", *offline]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)

@@ -43,6 +43,7 @@ class LazyGroup(click.Group):
 
 COMMANDS = [
     "run",
+    "review",
     "compare",
     "merge",
     "text",

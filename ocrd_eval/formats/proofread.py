@@ -60,7 +60,7 @@ def write_proofs(path: Path, proofs: Proofs, ocr: Page, file_id: str = "") -> No
     from ocrd_eval.formats.page_file import PageFile
     from ocrd_eval.formats.page_upgrade import PC
 
-    page = with_proofs(ocr, proofs)
+    page = with_proofs(ocr, proofs, words=False)
     confirmed = {line.points for line in proofs.lines}
     regions = []
     for region in page.regions:
@@ -82,10 +82,10 @@ def line_pairs(ocr: Page, proofs: Proofs) -> list[LinePair]:
     ]
 
 
-def with_proofs(ocr: Page, proofs: Proofs) -> Page:
+def with_proofs(ocr: Page, proofs: Proofs, words: bool = True) -> Page:
     """The OCR's page with the confirmed lines in place of its own, and without the removed ones.
 
-    Confirmed lines have confidence 1, and words with outlines. `ocr` is not changed, but shares its other lines.
+    Confirmed lines have confidence 1, and `words` with outlines. `ocr` is not changed, but shares its other lines.
     """
     if not proofs:
         return ocr
@@ -96,7 +96,7 @@ def with_proofs(ocr: Page, proofs: Proofs) -> Page:
     for truth, taken in zip(proofs.lines, claims.taken, strict=False):
         # The id stays where one line takes the place of one other.
         name = taken[0].line.id if len(taken) == 1 and taken[0].whole else next(names)
-        line = _confirmed(truth, _joined(taken, truth), name)
+        line = _confirmed(truth, _joined(taken, truth) if words else None, name)
         (instead[id(taken[0].line)] if taken else missed).append(line)
     regions = []
     for region in ocr.regions:
@@ -109,6 +109,11 @@ def with_proofs(ocr: Page, proofs: Proofs) -> Page:
     for line in missed:
         _insert(line, regions, names)
     return replace(ocr, regions=regions, border=_enclosing(ocr.border, proofs.lines))
+
+
+def lines_under(points: str, lines: Sequence[Line]) -> list[Line]:
+    """Those that count as the same line as one with this outline."""
+    return [lines[index] for index in _lying_over(_shape(points), dict(enumerate(_shape(x.points) for x in lines)))]
 
 
 class _Piece(NamedTuple):
@@ -209,9 +214,11 @@ def _joined(pieces: list[_Piece], truth: Line) -> Line:
     return Line(truth.id, " ".join(part.text for part in parts), truth.points, words=words)
 
 
-def _confirmed(truth: Line, reading: Line, name: str) -> Line:
+def _confirmed(truth: Line, reading: Line | None, name: str) -> Line:
     line = Line(name, " ".join(truth.text.split()), truth.points, 1.0, right_to_left=truth.right_to_left)
     line.baseline = truth.baseline
+    if reading is None:
+        return line
     line.words = [
         Word(f"{name}_word{number}", text, points, 1.0, right_to_left=line.right_to_left)
         for number, (text, points) in enumerate(zip(line.text.split(), _word_outlines(line, reading), strict=True))

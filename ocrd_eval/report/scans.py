@@ -79,7 +79,7 @@ def readings_of(page: Page) -> dict[str, Any]:
     layout = layout_of(page)
     for shown, line in zip(layout["lines"], [line for line in page.lines if line.points], strict=True):
         text = " ".join(best_text(line).split())
-        shown |= {"text": text, "rtl": line.right_to_left, "doubts": _doubts(line, text)}
+        shown |= {"text": text, "rtl": line.right_to_left, "doubts": doubts_of(line, text)}
     return layout
 
 
@@ -87,7 +87,7 @@ def is_doubtful(word: Word) -> bool:
     return word.confidence is not None and word.confidence < DOUBTFUL
 
 
-def _doubts(line: Line, text: str) -> list[dict[str, Any]]:
+def doubts_of(line: Line, text: str) -> list[dict[str, Any]]:
     """Each is a token between blanks, of which a word may be only a part."""
     tokens = list(re.finditer(r"\S+", text))
     starts, doubts, end = [token.start() for token in tokens], {}, 0
@@ -128,14 +128,19 @@ def embedded_scan(source: str, workspace: str = "", readings: bool = False) -> d
     """The layout in a file, with its scan as a data URL. Empty where there is none to expect; else InputError."""
     path = Path(source)
     page = read_page(path, words=True) if readings else read_page(path, encoding="latin-1")  # whose text is not used
-    heights = [min(box.right - box.left, box.bottom - box.top) for line in page.lines if (box := line.box)]
-    if not heights and not page.image_filename:
+    if not page.image_filename and not any(line.points for line in page.lines):
         return _line_image(path) if len(page.lines) == 1 else {}
     page.images = ()
     locate_images(page, path.resolve(), Path(workspace) if workspace else None)
     scan = Scan.of(Path(page.image_filename), page)
-    side = max(scan.extent) * LINE_HEIGHT / max(1, median(heights)) if heights else LONGEST_SIDE
-    return {**(readings_of(page) if readings else layout_of(page)), **_embedded(scan, side)}
+    layout = readings_of(page) if readings else layout_of(page)
+    return layout | _embedded(scan, longest_side(page, scan, LINE_HEIGHT))
+
+
+def longest_side(page: Page, scan: Scan, line_height: int) -> float:
+    """Of the scan, when its usual line is so high."""
+    heights = [min(box.right - box.left, box.bottom - box.top) for line in page.lines if (box := line.box)]
+    return max(scan.extent) * line_height / max(1, median(heights)) if heights else LONGEST_SIDE
 
 
 def _line_image(text_file: Path) -> dict[str, Any]:
@@ -148,6 +153,6 @@ def _line_image(text_file: Path) -> dict[str, Any]:
     return {"line": line, **_embedded(scan, max(scan.extent) * LINE_HEIGHT / min(scan.extent))}
 
 
-def _embedded(scan: Scan, longest_side: float) -> dict[str, Any]:
-    encoded = b64encode(scan.jpeg(longest_side, REPORT_QUALITY)).decode()
+def _embedded(scan: Scan, side: float) -> dict[str, Any]:
+    encoded = b64encode(scan.jpeg(side, REPORT_QUALITY)).decode()
     return {"extent": scan.extent, "image": f"data:image/jpeg;base64,{encoded}"}

@@ -165,6 +165,12 @@ class ScanView {
     return [x, y];
   }
 
+  // The points on the page of corners in this view.
+  outlineOf(corners) {
+    const within = (corner) => corner.map((value, axis) => Math.round(Math.max(0, Math.min(value, this.scan.extent[axis]))));
+    return pointsOf(turned(corners, -this.scan.orientation).map(within));
+  }
+
   // The next drag draws a box, whose outline on the page goes to `ondraw`. Without one, dragging moves the scan again.
   draw(ondraw) {
     this.ondraw = ondraw;
@@ -190,8 +196,7 @@ class ScanView {
       sketch.remove();
       if (event.type === "pointercancel") return;
       if (!moved) return ondraw || down.target.dataset.key === undefined || this.onpick(down.target.dataset.key);
-      const onPage = (corner) => corner.map((value, axis) => Math.round(Math.max(0, Math.min(value, this.scan.extent[axis]))));
-      ondraw?.(pointsOf(turned(boxTo(event), -this.scan.orientation).map(onPage)));
+      ondraw?.(this.outlineOf(boxTo(event)));
     };
   }
 }
