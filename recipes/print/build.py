@@ -12,6 +12,7 @@ import mixture
 import ngrams
 import numpy as np
 import packs
+import recutting
 import rendering
 import texts
 import torch
@@ -29,7 +30,8 @@ from ocrd_eval.training.network import LineNetwork
 
 HEIGHT, LAYERS = ARCHITECTURES[BUILT_IN]
 STEPS = 23_000
-RENDERED_PACKS, PACK_LINES = 10, 10_000
+RENDERED_PACKS, PACK_LINES = 8, 10_000
+RECUT_LINES = 25_000
 SAVE_EVERY = 100  # steps
 
 
@@ -42,6 +44,8 @@ def pack_lines(clones: Path, work: Path, transcripts: dict[str, list[str]]) -> N
     for seed in range(RENDERED_PACKS):
         if not (path := work / "packs" / f"rendered.{seed}.json").exists():
             packs.write(path, rendering.rendered(styles, transcripts, PACK_LINES, seed))
+    if not (path := work / "packs" / "recut.json").exists():
+        packs.write(path, recutting.recut(path.parent, RECUT_LINES))
 
 
 def train(work: Path, steps: int) -> LineNetwork:

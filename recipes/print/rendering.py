@@ -16,10 +16,10 @@ from ocrd_eval.imaging.lines import cut_image
 
 # For each style: its share of the lines, and the shares of the kinds of text in it.
 PROGRAMME = {
-    "fraktur": (22, {"newspaper": 9, "german": 3, "de": 1, "sv": 1, "da": 1, "cs": 1, "pl": 0.5, "fi": 0.5, "nl": 0.5}),
-    "gothic": (24, {"latin": 6, "early": 3, "german": 3, "nl": 2, "es": 2, "en": 1, "it": 0.5, "cs": 0.5, "pl": 0.5}),
-    "early": (16, {"latin": 5, "es": 5, "mixed": 1, "en": 2, "it": 2, "nl": 1, "any": 2}),
-    "roman": (19, {"any": 8, "newspaper": 2, "latin": 1, "mixed": 1}),
+    "fraktur": (18, {"newspaper": 9, "german": 3, "de": 1, "sv": 1, "da": 1, "cs": 1, "pl": 0.5, "fi": 0.5, "nl": 0.5}),
+    "gothic": (32, {"latin": 8, "early": 4, "german": 2, "nl": 2, "es": 2, "en": 1, "it": 0.5, "cs": 0.5, "pl": 0.5}),
+    "early": (17, {"latin": 6, "es": 6, "mixed": 1, "en": 2, "it": 2, "nl": 1, "any": 2}),
+    "roman": (16, {"any": 8, "newspaper": 2, "latin": 1, "mixed": 1}),
     "italic": (10, {"any": 5, "latin": 3, "es": 2, "mixed": 1}),
     "sans": (4.5, {"any": 3, "newspaper": 1}),
     "typewriter": (4.5, {"any": 4, "newspaper": 1}),
@@ -53,7 +53,7 @@ def _drawn(shares: dict[str, float], chance: Random) -> str:
 def _copy(kind: str, transcripts: dict[str, list[str]], chance: Random) -> str:
     if kind in transcripts:
         start = chance.randrange(len(transcripts[kind]))
-        words = " ".join(transcripts[kind][start : start + 3]).split()[: chance.randint(3, 9)]
+        words = "\n".join(transcripts[kind][start : start + 3]).replace("-\n", "").split()[: chance.randint(3, 9)]
     else:
         language = _drawn(texts.LANGUAGES, chance) if kind == "any" else kind
         words = texts.prose(language, chance.randint(3, 9), chance).split()
@@ -88,6 +88,8 @@ def _spelled(text: str, style: str, chance: Random) -> str:
         text = texts.abbreviated(text.replace("ſ", "s"), chance)
     if style == "gothic" and chance.random() < 0.6:
         text = re.sub("(?<=[bdhopvwBDOP])r", "ꝛ", text)
+    if style == "gothic" and chance.random() < 0.4:  # the first printers had few stops, and hardly a capital
+        text = re.sub("[,;!?]", chance.choice([".", ".", ":", "/", ""]), text[0] + text[1:].lower()).replace("q.", "q;")
     if style == "gothic" and chance.random() < 0.04:
         text = "¶ " + text
     return text if "ſ" in text else texts.with_long_s(text)
@@ -97,7 +99,7 @@ def _set(text: str, cases: tuple[Case, Case], chance: Random) -> np.ndarray | No
     """Bright ink. None if a sort is missing."""
     style = cases[0].style
     is_old, is_typed = style in ("gothic", "early", "italic"), style == "typewriter"
-    tracking = chance.triangular(-1, 2, 0)
+    tracking = chance.triangular(-2, 1, -0.5) if style == "gothic" else chance.triangular(-1, 2, 0)
     space = X_HEIGHT * (1.3 if is_typed else chance.triangular(0.18, 0.8 if style == "gothic" else 1.4, 0.45))
     jitter = chance.choice([0, 0.3, 0.7 if is_old or is_typed else 0.3])
     spaced_share = 0 if style == "gothic" else chance.choice([0] * 12 + [0.3, 1]) + 0.3 * text.isupper()
@@ -105,8 +107,9 @@ def _set(text: str, cases: tuple[Case, Case], chance: Random) -> np.ndarray | No
     before_stop = chance.choice([0, 0, 0.2, 0.5]) * X_HEIGHT * (not is_typed)
     spacing = X_HEIGHT * chance.uniform(0.2, 0.55)
     pattern = LIGATURES if not is_typed and chance.random() < 0.7 else LETTERS
+    leader = X_HEIGHT * chance.uniform(0, 1.5)
     placed, x = [], 0.0
-    for word in text.split():
+    for word in text.replace("q;", chance.choice(["q;", "qꝫ", "qꝫ"])).split():
         case, is_spaced = cases[chance.random() < other_share], chance.random() < spaced_share
         x += spacing * is_spaced
         for unit in (LETTERS if is_spaced and style != "fraktur" else pattern).findall(word):
@@ -117,9 +120,9 @@ def _set(text: str, cases: tuple[Case, Case], chance: Random) -> np.ndarray | No
                 placed.append((sort.image, max(0, round(x + chance.gauss(0, jitter))), round(chance.gauss(0, jitter))))
                 x += sort.advance + tracking + spacing * is_spaced
         is_tight = is_old and word[-1] in ",.:;/" and len(word) > 1 and chance.random() < 0.4
-        is_wide = chance.random() < (0.15 if word[-1] in ".0123456789" else 0.01)
+        is_wide = word != "." and chance.random() < (0.15 if word[-1] in ".0123456789„" else 0.01)
         x += 0 if is_tight else space * chance.uniform(0.8, 1.2) + X_HEIGHT * chance.uniform(0.5, 4) * is_wide
-        x += spacing * is_spaced
+        x += spacing * is_spaced + leader * (word == ".")
     line = np.zeros((BODY, max(left + image.shape[1] for image, left, _ in placed) + BEARING), np.uint8)
     for image, left, drop in placed:
         place = line[4:-4, left : left + image.shape[1]]

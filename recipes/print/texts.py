@@ -35,7 +35,7 @@ QUOTES = ["„“", "„“", "“”", "“”", "«»", "»«", '""', "‘’"
 # How the early printers saved room, as patterns for decomposed text.
 ABBREVIATIONS = [
     (r"\b(et|und|vnd|y)\b", "⁊"), (r"\bet\b", "&"), (r"p[ae]r", "ꝑ"), (r"pro", "ꝓ"), (r"pr(ae|æ|e)", "p\u0304"),
-    (r"\bco[nm](?=\w)", "ꝯ"), (r"(?<=\w\w)us\b", "ꝰ"), (r"(?<=\w)que\b", "qꝫ"), (r"(?<=b)us\b", "ꝫ"),
+    (r"\bco[nm](?=\w)", "ꝯ"), (r"(?<=\w\w)us\b", "ꝰ"), (r"(?<=\w)que\b", "q;"), (r"(?<=b)us\b", "ꝫ"),
     (r"\bque\b", "q\u0303"), (r"\bquod\b", "ꝙ"), (r"qui", "ꝗ"), (r"qui", "q\u0365"), (r"quo", "q\u0366"),
     (r"qua", "q\u0363"), (r"(?<=[ao])rum\b", "ꝝ"), (r"(?<=[aeu])m\b", "ꝫ"), (r"(?<=t)ur\b", "\u1dd1"),
     (r"(?<=[dtuv])er", "\u033e"), (r"(?<=[aeiou])[mn](?![aeiouy\u0300-\u036f])", "\u0303"),
@@ -99,6 +99,7 @@ def figure(chance: Random) -> str:
         f"[{number}]", f"§ {small}.", f"{small}%", f"{small}°", small + chance.choice("½½¼¾⅓⅔⅛⅜⅝⅞"), f"{number}.—",
         f"{roman}.", roman, f"{roman.lower()}.", f"{small}/{number}", chance.choice("$£€#") + number, "*)", "**)",
         small + chance.choice("ªº"), f"{small} {chance.choice('+=×<>')} {number}", "&c.", "ꝛc.", "&", "—",
+        chance.choice(["„", "„ „", '"', f"{small} %", "Nr.", "No.", "fl.", "kr.", "Fr.", "M."]),
         chance.choice("†*¶☞|•©℔@_·{}"), chance.choice("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefpqv") + ".",
     ]  # fmt: skip
     return chance.choice(forms)

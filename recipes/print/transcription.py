@@ -23,6 +23,7 @@ _SAME = str.maketrans(
     | {"…": "...", "ϛ": "στ", "ĳ": "ij"}
 )
 _LEVEL_2 = load_profile("ocrd-level2")
+_LATE_FRAKTUR = {"archiscribe", "fraktur19", "structure"}  # one sort serves as I and J, and readers expect "Ich"
 _HYPHENS = {"fraktur19": "—", "boccace": "“"}  # what these transcribers wrote for the hyphen at a line's end
 
 
@@ -30,6 +31,9 @@ def level_2(text: str, corpus: str = "") -> str:
     text = unicodedata.normalize("NFD", _LEVEL_2.apply(text)).translate(_SAME)
     if hyphen := _HYPHENS.get(corpus):
         text = re.sub(rf"(?<=\S){hyphen}$", "-", text)
+    if corpus in _LATE_FRAKTUR:
+        text = re.sub("J(?=[b-df-hk-np-tv-zſ])", "I", text)
+    text = text.replace("qꝫ", "q;")
     text = re.sub(r"(?<=\w)'|'(?=\w)", "’", text)
     return re.sub(r" (?=[,;:!?])|(?<=\w) (?=/|\.(?! ?\.))", "", " ".join(text.split()))
 
