@@ -95,13 +95,14 @@ def by_us(engine, lines):
 
 
 def best_peer(name, lines):
-    """Its error rate, model and mode."""
+    """Its error rate, model and mode. Only the three that read a tenth of the lines best go on to read all."""
 
-    def rate(model, mode):
+    def scored(model, mode, lines):
         key = f"print {name} {len(lines)} {find_traineddata(str(model)).stem} {mode}"
-        return error_rate(lines, remembered(key, lambda: by_tesseract(model, mode, lines)[0]))
+        return error_rate(lines, remembered(key, lambda: by_tesseract(model, mode, lines)[0])), str(model), mode
 
-    return min((rate(model, mode), str(model), mode) for model in PEERS for mode in MODES)
+    heats = sorted(scored(model, mode, lines[::10]) for model in PEERS for mode in MODES)
+    return min(scored(model, mode, lines) for _, model, mode in heats[:3])
 
 
 def main():

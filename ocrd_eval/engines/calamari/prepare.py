@@ -11,6 +11,7 @@ import numpy as np
 
 from ocrd_eval.engines.calamari.framing import framed, trimmed
 
+GRAYS = np.arange(256, dtype=np.float32) / 255
 SAMPLES_PER_SIGMA = 8  # a blur this wide loses nothing when it is computed on so few columns
 
 
@@ -56,12 +57,19 @@ class Preparation:
         return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale <= 1 else cv2.INTER_LINEAR)
 
     def _finished(self, image: np.ndarray) -> np.ndarray:
-        values = image if self.legacy else image.astype(np.float32) / 255
+        """Bytes go through a table of their grays, which is far shorter than they are."""
+        if self.legacy:
+            values = self._levels(image)
+        else:
+            values = cv2.LUT(image, self._levels(GRAYS.clip(max=GRAYS[image.max()])))
+        level = int(self.pad_value * 255) / 255
+        return cv2.copyMakeBorder(values, 0, 0, self.pad, self.pad, cv2.BORDER_CONSTANT, value=(level,))
+
+    def _levels(self, values: np.ndarray) -> np.ndarray:
         if self.normalize and values.max() > 0:
             values = values / values.max()
         if self.invert:
             values = values.max() - values
-        values = cv2.copyMakeBorder(values, 0, 0, self.pad, self.pad, cv2.BORDER_CONSTANT, value=(self.pad_value,))
         return np.floor(values * 255) / 255
 
 
@@ -81,10 +89,10 @@ def _centred(image: np.ndarray, reach: float, ink_blur: float, line_blur: float,
     ink = paper - image
     centre = _smoothed(_densest_rows(ink, ink_blur * len(image)), line_blur * len(image), legacy)
     distances = np.abs(np.arange(len(image), dtype=np.int16)[:, None] - centre)
-    radius = int(1 + reach * cv2.mean(distances, mask=(ink != 0).view(np.uint8))[0])
+    radius = int(1 + reach * cv2.mean(distances, mask=(ink != 0).view(np.uint8) if legacy else ink)[0])
     padded = cv2.copyMakeBorder(image, radius, radius, 0, 0, cv2.BORDER_CONSTANT, value=(float(paper),))
     band = np.empty((2 * radius, len(centre)), image.dtype)
-    edges = np.flatnonzero(np.diff(centre, prepend=-1, append=-1)).tolist()
+    edges = [0, *(np.flatnonzero(centre[1:] != centre[:-1]) + 1).tolist(), len(centre)]
     for start, end in zip(edges, edges[1:], strict=False):
         band[:, start:end] = padded[centre[start] : centre[start] + 2 * radius, start:end]
     return band
