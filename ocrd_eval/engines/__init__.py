@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 ENGINES = ("tesseract", "calamari")
 KEPT_ENGINES = 6  # enough for a vote, or for a shelf of several scripts
+KRAKEN_SUFFIXES = (".mlmodel", ".safetensors", ".pronn", ".clstm")
 RUNTIMES = ("auto", "onnx", "native")
 
 
@@ -25,6 +26,10 @@ def load_engine(
 
     The last few engines stay loaded, for as long as their files do not change.
     """
+    if any(name.lower().endswith(KRAKEN_SUFFIXES) for name in model.split("+")):
+        raise InputError(
+            f"{model} is a kraken model, which is not supported. Give print, or a Tesseract or Calamari model."
+        )
     if engine == "auto":
         engine = engine_of(model) or "tesseract"  # which then says what models there are
     if engine not in ENGINES or runtime not in RUNTIMES:

@@ -21,11 +21,10 @@ from transcription import CHARSET, is_writable, level_2
 from ocrd_eval.engines.calamari.description import Description
 from ocrd_eval.engines.calamari.language import TABLE
 from ocrd_eval.engines.calamari.lookup import BUILT_IN, BUILT_IN_FOLDER, SUFFIX
-from ocrd_eval.engines.calamari.prepare import Preparation
 from ocrd_eval.engines.calamari.text import TextSteps
-from ocrd_eval.training.architectures import ARCHITECTURES
+from ocrd_eval.training.architectures import ARCHITECTURES, FRAMED
 from ocrd_eval.training.checkpoints import write_checkpoint
-from ocrd_eval.training.fitting import PAD, Fitting, Schedule
+from ocrd_eval.training.fitting import Fitting, Schedule
 from ocrd_eval.training.network import LineNetwork
 
 HEIGHT, LAYERS = ARCHITECTURES[BUILT_IN]
@@ -65,8 +64,7 @@ def train(work: Path, steps: int) -> LineNetwork:
 
 def write_network(weights: Sequence[np.ndarray], output: Path) -> None:
     """In 16-bit floats, which halve the file and change no reading."""
-    preparation = Preparation(HEIGHT, centring=None, pad=PAD, framed=True)
-    description = Description(LAYERS, CHARSET, preparation, TextSteps(), language_model=True)
+    description = Description(LAYERS, CHARSET, FRAMED, TextSteps(), language_model=True)
     write_checkpoint(output / f"{BUILT_IN}{SUFFIX}", description, [array.astype(np.float16) for array in weights])
 
 

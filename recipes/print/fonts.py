@@ -44,7 +44,14 @@ STYLES = {
     "initial": "EBGaramond-Initials.ttf Zainer-Initials* yswab.otf yfrak.otf Missaali* im-fell-french*-400-normal*",
 }
 # Where a font shows something else than the character's usual meaning.
-MISLEADING = {"Missaali": "0123456789=*()[]%+<>#${}", "115R": "s", "frak": "=*", "yswab": "=", "ygoth": "=", "Blank": "="}
+MISLEADING = {
+    "Missaali": "0123456789=*()[]%+<>#${}",
+    "115R": "s",
+    "frak": "=*",
+    "yswab": "=",
+    "ygoth": "=",
+    "Blank": "=",
+}
 
 
 def fetch(folder: Path) -> None:

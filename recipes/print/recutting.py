@@ -21,7 +21,9 @@ LEAST_WIDTH = 3  # in heights
 def recut(folder: Path, count: int) -> Iterator[tuple[np.ndarray, str, str]]:
     chance = Random(0)
     for source, share in SOURCES.items():
-        lines = [line for line in packs.read(folder / f"{source}.json") if line[0].shape[1] > LEAST_WIDTH * packs.HEIGHT]
+        lines = [
+            line for line in packs.read(folder / f"{source}.json") if line[0].shape[1] > LEAST_WIDTH * packs.HEIGHT
+        ]
         for _ in range(round(count * share / sum(SOURCES.values()))):
             place = chance.randrange(len(lines) - 3)
             own, *others = (cv2.resize(image, None, None, ZOOM, ZOOM) for image, _, _ in lines[place : place + 4])

@@ -24,7 +24,7 @@ PROGRAMME = {
     "sans": (4.5, {"any": 3, "newspaper": 1}),
     "typewriter": (4.5, {"any": 4, "newspaper": 1}),
 }
-COMPANIONS = {"fraktur": "roman", "gothic": "early", "italic": "early"}  # of a word that stands out; else italics
+EMPHASIS = {"fraktur": "roman", "gothic": "early", "italic": "early"}  # of a word that stands out; else italics
 LINES_PER_CASE = 8
 MARKS = "\u0300-\u036f\u1dc0-\u1dff"
 LETTERS = re.compile(f".[{MARKS}]*")
@@ -36,7 +36,7 @@ def rendered(styles: Styles, transcripts: dict[str, list[str]], count: int, seed
     chance = Random(seed)
     for _ in range(count // LINES_PER_CASE):
         style = _drawn({style: share for style, (share, _) in PROGRAMME.items()}, chance)
-        cases = Case(styles, style, chance), Case(styles, COMPANIONS.get(style, "italic"), chance)
+        cases = Case(styles, style, chance), Case(styles, EMPHASIS.get(style, "italic"), chance)
         for _ in range(LINES_PER_CASE):
             text = _spelled(_copy(_drawn(PROGRAMME[style][1], chance), transcripts, chance), style, chance)
             if is_writable(text := level_2(text)):

@@ -189,12 +189,12 @@ def test_the_native_runtime_says_what_to_install(models, name, runtime):
     assert "tensorflow" not in sys.modules
 
 
-@pytest.mark.parametrize("look", [unchanged, binarized])
-def test_a_model_for_gray_lines_reads_a_real_page(shared, book, look):
+@pytest.mark.parametrize("conversion", [unchanged, binarized])
+def test_a_model_for_gray_lines_reads_a_real_page(shared, book, conversion):
     folder = book("glauanno")
     truth = read_page(folder / "OCR-D-GT-PAGE" / "OCR-D-GT-PAGE_00000015.xml")
     engine = load_engine("calamari", str(shared / "data" / "calamari-model"))
-    page = recognize_page(truth, View(look(load_gray(folder / truth.image_filename))), engine)
+    page = recognize_page(truth, View(conversion(load_gray(folder / truth.image_filename))), engine)
     assert cer([line.text for line in truth.lines], [line.text for line in page.lines]) < 0.04
 
 

@@ -107,9 +107,9 @@ def test_many_filters_on_tall_lines():
 
 @pytest.mark.skipif(not Path("/proc").is_dir(), reason="needs Linux")
 def test_a_rehearsal_has_little_memory():
-    isolation.rehearse(lambda: bytes(1_000_000), memory=100_000_000)
+    isolation.try_in_child(lambda: bytes(1_000_000), memory=100_000_000)
     with pytest.raises(ValueError, match="too much memory"):
-        isolation.rehearse(lambda: bytes(2_000_000_000), memory=100_000_000)
+        isolation.try_in_child(lambda: bytes(2_000_000_000), memory=100_000_000)
 
 
 def test_a_heap_on_which_hdf5_never_ends(tmp_path):

@@ -13,7 +13,7 @@ import numpy as np
 
 from ocrd_eval.engines.base import Symbol
 
-Look = Callable[[np.ndarray], np.ndarray]
+Conversion = Callable[[np.ndarray], np.ndarray]
 
 SAMPLE_LINES = 3
 SAMPLE_WIDTH = 25  # line heights
@@ -38,21 +38,21 @@ def grayed(image: np.ndarray) -> np.ndarray:
     return gray
 
 
-def best_look(read: Callable[[np.ndarray], list[Symbol]], images: Sequence[np.ndarray]) -> Look:
-    """Leave the lines as they are, unless the network is clearly surer of the longest ones in another look."""
+def best_conversion(read: Callable[[np.ndarray], list[Symbol]], images: Sequence[np.ndarray]) -> Conversion:
+    """Leave the lines as they are, unless the network is clearly surer of the longest ones after a conversion."""
     longest = sorted(images, key=lambda image: image.shape[1] / len(image))[-SAMPLE_LINES:]
     sample = [image[:, : SAMPLE_WIDTH * len(image)] for image in longest]
 
-    def confidences(look: Look) -> list[float]:
-        return [symbol.confidence for image in sample for symbol in read(look(image))]
+    def confidences(conversion: Conversion) -> list[float]:
+        return [symbol.confidence for image in sample for symbol in read(conversion(image))]
 
     own = confidences(unchanged)
     best, as_is = unchanged, sum(own) / max(1, len(own))
     if as_is >= SURE:
         return best
     to_beat = as_is + MARGIN
-    for look in binarized, grayed:
-        other = confidences(look)
+    for conversion in binarized, grayed:
+        other = confidences(conversion)
         if len(other) >= LEAST_SYMBOLS and fmean(other) > to_beat:
-            best, to_beat = look, fmean(other)
+            best, to_beat = conversion, fmean(other)
     return best

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrd_eval.engines.base import Symbol
-from ocrd_eval.engines.calamari.language import EDGE, FOLDING, ORDER, LanguageModel
+from ocrd_eval.engines.calamari.language import EDGE, ORDER, LanguageModel, folded
 from ocrd_eval.engines.ctc import Scale, find_runs, likely, symbols_of
 
 LEAST_CHANCE = 0.005  # a label below it is no rival, whatever the language says
@@ -43,7 +43,7 @@ class Decoder:
 
     def __init__(self, alphabet: Sequence[str], language: LanguageModel | None) -> None:
         self._alphabet, self._blank, self._language = alphabet, len(alphabet) - 1, language
-        self._folded = [text.translate(FOLDING) for text in alphabet]
+        self._folded = list(map(folded, alphabet))
 
     def __call__(self, probabilities: np.ndarray, scale: Scale) -> list[Symbol]:
         path = probabilities.argmax(axis=1)

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ocrd_eval.engines.base import Symbol
-from ocrd_eval.engines.calamari.binarization import Look, best_look, unchanged
+from ocrd_eval.engines.calamari.binarization import Conversion, best_conversion, unchanged
 from ocrd_eval.engines.calamari.checkpoint import Checkpoint, read_checkpoint
 from ocrd_eval.engines.calamari.convert import build, obstacle
 from ocrd_eval.engines.calamari.doubts import Decoder
@@ -59,7 +59,7 @@ class Fold:
 class Calamari:
     def __init__(self, checkpoints: Sequence[Checkpoint], runtime: str = "auto", dictionaries: bool = True) -> None:
         self._folds = [Fold(checkpoint, runtime, dictionaries) for checkpoint in checkpoints]
-        self._look: Look = unchanged
+        self._conversion: Conversion = unchanged
         self.cut = Cut.CLEAN if any(fold.description.preparation.framed for fold in self._folds) else Cut.BOX
         self.provenance = {
             "engine": "calamari",
@@ -73,7 +73,7 @@ class Calamari:
             return self
         first, suited = self._folds[0], copy(self)
         inked = [image for image in images if not _is_blank(image)]
-        suited._look = best_look(lambda image: first.read(first.description.preparation(image)), inked)
+        suited._conversion = best_conversion(lambda image: first.read(first.description.preparation(image)), inked)
         return suited
 
     def read(self, image: np.ndarray) -> list[Symbol]:
@@ -81,13 +81,13 @@ class Calamari:
 
     def network_input(self, image: np.ndarray) -> np.ndarray:
         """What the first network sees of a cut line, in bytes and without the padding."""
-        line = self._folds[0].description.preparation(self._look(image))
+        line = self._folds[0].description.preparation(self._conversion(image))
         return np.rint(255 * line.image[:, line.pad : line.image.shape[1] - line.pad]).astype(np.uint8)
 
     def _read(self, image: np.ndarray) -> list[Symbol]:
         if _is_blank(image):
             return []
-        image = self._look(image)
+        image = self._conversion(image)
         prepared = {how: how(image) for how in {fold.description.preparation for fold in self._folds}}
         summary = best_chances if len(self._folds) > 1 else peaks
         readings = [fold.read(prepared[fold.description.preparation], summary) for fold in self._folds]

@@ -11,7 +11,7 @@ from pathlib import Path
 SECONDS = 5.0  # of CPU time; a sound file takes milliseconds
 
 
-def rehearse(read: Callable[[], object], memory: int) -> None:
+def try_in_child(read: Callable[[], object], memory: int) -> None:
     """Raise ValueError unless `read` succeeds in time, and with so many further bytes."""
     source, sink = os.pipe()
     if not (child := os.fork()):

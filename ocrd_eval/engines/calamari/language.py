@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from unicodedata import normalize
 import numpy as np
 
 from ocrd_eval.engines.calamari.lookup import BUILT_IN_FOLDER
+from ocrd_eval.normalization import Profile, load_profile
 
 TABLE = "language.npz"
 ORDER = 6
@@ -23,7 +25,15 @@ OWN_SHARE = 0.3  # of the probability, for the lines that a model was fine-tuned
 DISCOUNT = 0.8
 REMEMBERED = 50_000
 # The language says nothing about which of these was printed.
-FOLDING = str.maketrans("ſꝛ\u0364\u0304123456789„“”«»‚‘'", "sr\u0308\u0303000000000" + '"""""’’’')
+FOLDING = str.maketrans("¬ſꝛ\u0364\u0304123456789„“”«»‚‘'", "-sr\u0308\u0303000000000" + '"""""’’’')
+UNUSUAL = re.compile("[\u2e17\ue000-\uf8ff\ufb00-\ufb06]")  # the oblique hyphen, private use and ligatures
+
+
+def folded(text: str) -> str:
+    """As the table spells it. A fine-tuned model writes whatever its ground truth had."""
+    if UNUSUAL.search(text):
+        text = _level_2().apply(text)
+    return normalize("NFD", text).translate(FOLDING)
 
 
 class Ngrams:
@@ -61,7 +71,7 @@ class LanguageModel:
         self._table = table
         self._followers: dict[str, Counter[str]] = defaultdict(Counter)
         for line in lines:
-            text = EDGE + normalize("NFD", line).translate(FOLDING) + EDGE
+            text = EDGE + folded(line) + EDGE
             for end in range(1, len(text)):
                 for start in range(max(0, end - ORDER + 1), end + 1):
                     self._followers[text[start:end]][text[end]] += 1
@@ -83,6 +93,11 @@ class LanguageModel:
             own = (max(0, counts[text[-1]] - DISCOUNT) + DISCOUNT * len(counts) * own) / total
         share = OWN_SHARE if text[-1] in self._table.codes else 1
         return -log(share * own + (1 - share) * general)
+
+
+@cache
+def _level_2() -> Profile:
+    return load_profile("ocrd-level2")
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ocrd_eval.engines.calamari.isolation import rehearse
+from ocrd_eval.engines.calamari.isolation import try_in_child
 
 TABLE_MAGIC = bytes.fromhex("57fb808b247547db")
 TABLE_FOOTER = 48  # bytes
@@ -40,7 +40,7 @@ def read_hdf5(path: Path) -> Stored:
         with h5py.File(path, "r", locking=False) as file:
             return _stored_in(file, size)
 
-    rehearse(read, HDF5_MEMORY + MOST_PACKED * size)
+    try_in_child(read, HDF5_MEMORY + MOST_PACKED * size)
     return read()
 
 
