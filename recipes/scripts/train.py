@@ -1,7 +1,7 @@
 """Trains models/scripts.npz, which tells the script of a line: python recipes/scripts/train.py CLONES WORK
 
 CLONES holds the corpora as OWNER+NAME. The words are those of the system's translations (Debian's iso-codes and
-others). Fonts are unpacked into WORK, not installed. It takes about five minutes on one core.
+others). Fonts are unpacked into WORK, not installed. It takes about three minutes on one core.
 """
 
 import gettext
