@@ -240,6 +240,7 @@ def vote(  # type: ignore[misc]
         text = text or output.suffix.lower() == ".txt"
         targets = voting.targets(output, text).values() or [output]
         sides.guard([*targets, save_weights, json, html], [weights, *rules.files], own_folder=output)
+        voting.drop_copies()
         if learn:
             voting.learn()
         if save_weights:

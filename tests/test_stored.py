@@ -11,9 +11,7 @@ from ocrd_eval.normalization import load_profile
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "assets").glob("stored-*.tar.xz")), ids=lambda path: path.name)
 def stored(request, tmp_path):
-    """A later archive holds only the files that its format changed."""
-    for archive in (request.param.with_name("stored-format-1.tar.xz"), request.param):
-        shutil.unpack_archive(archive, tmp_path)
+    shutil.unpack_archive(request.param, tmp_path)
     return tmp_path
 
 

@@ -35,7 +35,10 @@ def command(ocr: tuple[str, ...], output: Path, **options: Any) -> None:
     from ocrd_eval.report.voting import voting_report, voting_summary, voting_warnings
 
     with progress_bar("Voting") as progress:
-        report = voting_report(vote(*ocr, output=output, progress=progress, **options))
+        result = vote(*ocr, output=output, progress=progress, **options)
+    for copy, first in result.copies.items():
+        warn(f"{copy} is identical to {first}, and counts once.")
+    report = voting_report(result)
     for note in voting_warnings(report.members):
         warn(note.text)
     show_report(report, voting_summary(report.members), options["json"])

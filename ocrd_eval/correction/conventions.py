@@ -18,8 +18,8 @@ from ocrd_eval.align import differences, edit_path, graphemes
 from ocrd_eval.correction.findings import Finding
 from ocrd_eval.correction.text import HashedText
 
-_FEWEST_SIGHTINGS = 10
-_MOST_IN_TRUTH = 0.1  # of the sightings; with more, the pairs themselves show when the reading is right
+_FEWEST_OBSERVATIONS = 10
+_MOST_IN_TRUTH = 0.1  # of the observations; with more, the pairs themselves show when the reading is right
 _HARDLY_ANY = 0.25  # of the usual number of changes
 _BENEFIT_OF_DOUBT = 2  # changes; a few lines of raw OCR often need none
 
@@ -40,7 +40,7 @@ class Convention:
         changes = sum(sum(convention._other_changes(old, new)) for old, new in zip(read, revised, strict=True))
         return replace(convention, usual_changes=changes / sum(len(text.tokens.starts) for text in read))
 
-    def dissenters(self, read: HashedText, revised: HashedText) -> list[int]:
+    def rival_pages(self, read: HashedText, revised: HashedText) -> list[int]:
         """The pages whose document is written in the rival letters and means them."""
 
         def by_document(values: list[int]) -> Array:
@@ -92,6 +92,6 @@ def _rival_letters(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
                 misread[reading, letter] += 1
     letters: dict[str, str] = {}
     for (rival, letter), count in misread.most_common():
-        if count >= _FEWEST_SIGHTINGS and count > written[letter] / 2 and written[rival] <= count * _MOST_IN_TRUTH:
+        if count >= _FEWEST_OBSERVATIONS and count > written[letter] / 2 and written[rival] <= count * _MOST_IN_TRUTH:
             letters.setdefault(rival, letter)
     return letters

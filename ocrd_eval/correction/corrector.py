@@ -12,11 +12,10 @@ import numpy as np
 from ocrd_eval.correction.batches import PagePart, batches
 from ocrd_eval.correction.conventions import Convention
 from ocrd_eval.correction.draft import Draft
-from ocrd_eval.correction.findings import Finding
+from ocrd_eval.correction.findings import Finding, TokenVerdict, changes, placed
 from ocrd_eval.correction.language import Lexicon
 from ocrd_eval.correction.stage import MIN_CONFIDENCE, Stage, revise
 from ocrd_eval.correction.text import HashedText, tidy
-from ocrd_eval.correction.verdicts import TokenVerdict, changes, placed
 from ocrd_eval.document import Reading
 
 _SUGGESTIONS = 5
@@ -56,19 +55,19 @@ class Corrector:
 
         draft = self._run(text, bar)
         found = findings(text, draft, pieces)
-        if dissenters := self._dissenters(text, draft, bar):
-            lent = self.convention.as_trained(text, dissenters)
-            anew = findings(lent, self._run(lent, bar), [pieces[index] for index in dissenters])
-            for index, each in zip(dissenters, anew, strict=True):
+        if rival_pages := self._rival_pages(text, draft, bar):
+            lent = self.convention.as_trained(text, rival_pages)
+            anew = findings(lent, self._run(lent, bar), [pieces[index] for index in rival_pages])
+            for index, each in zip(rival_pages, anew, strict=True):
                 found[index] = list(map(self.convention.suggesting_rivals, each))
         return zip(pieces, found, strict=True)
 
-    def _dissenters(self, text: HashedText, draft: Draft, bar: float) -> list[int]:
+    def _rival_pages(self, text: HashedText, draft: Draft, bar: float) -> list[int]:
         """The pages that mean their rival letters. They are lent the trained ones, and corrected anew."""
-        dissenters = self.convention.dissenters(text, draft.text)
-        if dissenters and bar > MIN_CONFIDENCE:  # a higher bar leaves few changes in any text
-            return self.convention.dissenters(text, self._run(text, MIN_CONFIDENCE).text)
-        return dissenters
+        rival_pages = self.convention.rival_pages(text, draft.text)
+        if rival_pages and bar > MIN_CONFIDENCE:  # a higher bar leaves few changes in any text
+            return self.convention.rival_pages(text, self._run(text, MIN_CONFIDENCE).text)
+        return rival_pages
 
     def _run(self, text: HashedText, least: float) -> Draft:
         draft = Draft.of(text)

@@ -1,7 +1,7 @@
 """Fitting one stage to pages with ground truth.
 
 A ranker must meet in training what it will meet later: words and mistakes that nobody has counted. So the evidence
-for each lesson comes from tables that leave this lesson out.
+for each shard comes from tables that leave this shard out.
 """
 
 from __future__ import annotations
@@ -17,10 +17,9 @@ from ocrd_eval.correction.counts import CountTable
 from ocrd_eval.correction.draft import Draft
 from ocrd_eval.correction.edits import Edits
 from ocrd_eval.correction.error_model import Rewrites
-from ocrd_eval.correction.evidence import as_matrix, describe
+from ocrd_eval.correction.evidence import EditCounts, as_matrix, describe, situations
 from ocrd_eval.correction.language import Lexicon
 from ocrd_eval.correction.proposals import PLANS
-from ocrd_eval.correction.record import Record, situations
 from ocrd_eval.correction.stage import MIN_CONFIDENCE, Stage, predict, revise
 from ocrd_eval.correction.text import HashedText
 from ocrd_eval.correction.truth import TruthAlignment
@@ -33,38 +32,38 @@ _LARGEST_RECORD = 1_000_000  # keys
 
 
 @dataclass
-class Lesson:
+class Shard:
     truth: HashedText
     text: HashedText  # the OCR, as the stages so far have left it
-    language: Lexicon  # without this lesson
+    language: Lexicon  # without this shard
 
 
-def fit_stage(plan: str, lessons: Sequence[Lesson]) -> Stage | None:
-    """Learn a stage and let it revise the lessons."""
-    rewrites, proposals, verdicts = _judged_proposals(plan, lessons)
+def fit_stage(plan: str, shards: Sequence[Shard]) -> Stage | None:
+    """Learn a stage and let it revise the shards."""
+    rewrites, proposals, verdicts = _judged_proposals(plan, shards)
     right = sum(int(verdict.sum()) for verdict in verdicts)
     if min(right, sum(map(len, verdicts)) - right) < _FEWEST_EXAMPLES:
         return None
     used = [index for index, edits in enumerate(proposals) if len(edits)]
     records = [_record(proposals[index], verdicts[index]) for index in used]
     tried, rights = zip(*records, strict=True)
-    record = Record(CountTable.total(tried, _LARGEST_RECORD), CountTable.total(rights))
+    record = EditCounts(CountTable.total(tried, _LARGEST_RECORD), CountTable.total(rights))
     evidence = []
     for index, own in zip(used, records, strict=True):
-        others = Record(record.tried.without(own.tried), record.right.without(own.right))
-        evidence.append(as_matrix(describe(proposals[index], lessons[index].language, others)))
+        others = EditCounts(record.tried.without(own.tried), record.right.without(own.right))
+        evidence.append(as_matrix(describe(proposals[index], shards[index].language, others)))
     labels = [verdicts[index] for index in used]
     if right < _PLENTY_EXAMPLES and not _pays(evidence, labels):
         return None
     ranker = _fit_ranker(evidence, labels)
     for index, matrix in zip(used, evidence, strict=True):
-        lesson = lessons[index]
-        lesson.text = revise(Draft.of(lesson.text), proposals[index], predict(ranker, matrix), MIN_CONFIDENCE).text
+        shard = shards[index]
+        shard.text = revise(Draft.of(shard.text), proposals[index], predict(ranker, matrix), MIN_CONFIDENCE).text
     return Stage(plan, rewrites, record, ranker)
 
 
 def _pays(evidence: list[Array], verdicts: list[Array]) -> bool:
-    """Whether a ranker makes more right than wrong edits in lessons that it has not seen, and not by luck."""
+    """Whether a ranker makes more right than wrong edits in shards that it has not seen, and not by luck."""
     if len(evidence) < 2:
         return False
     folds = min(_FOLDS, len(evidence))
@@ -78,20 +77,20 @@ def _pays(evidence: list[Array], verdicts: list[Array]) -> bool:
     return bool(right - wrong > _BEYOND_LUCK * len(made) ** 0.5)
 
 
-def _judged_proposals(plan: str, lessons: Sequence[Lesson]) -> tuple[Rewrites, list[Edits], list[Array]]:
-    alignments = [TruthAlignment(lesson.text, lesson.truth) for lesson in lessons]
-    sightings = [PLANS[plan].see(alignment) for alignment in alignments]
-    rewrites = Rewrites.total(sightings)
+def _judged_proposals(plan: str, shards: Sequence[Shard]) -> tuple[Rewrites, list[Edits], list[Array]]:
+    alignments = [TruthAlignment(shard.text, shard.truth) for shard in shards]
+    observations = [PLANS[plan].see(alignment) for alignment in alignments]
+    rewrites = Rewrites.total(observations)
     proposals = [
-        PLANS[plan].propose(lesson.text, lesson.language, rewrites.without(own))
-        for lesson, own in zip(lessons, sightings, strict=True)
+        PLANS[plan].propose(shard.text, shard.language, rewrites.without(own))
+        for shard, own in zip(shards, observations, strict=True)
     ]
     return rewrites, proposals, list(map(TruthAlignment.judge, alignments, proposals))
 
 
-def _record(edits: Edits, verdicts: Array) -> Record:
+def _record(edits: Edits, verdicts: Array) -> EditCounts:
     keys = np.array(list(situations(edits).values()))
-    return Record(CountTable.of(keys.ravel()), CountTable.of(keys[:, verdicts].ravel()))
+    return EditCounts(CountTable.of(keys.ravel()), CountTable.of(keys[:, verdicts].ravel()))
 
 
 def _fit_ranker(evidence: list[Array], verdicts: list[Array]) -> lightgbm.Booster:

@@ -24,10 +24,10 @@ from ocrd_eval.correction.edits import (
     SPLIT,
     Edits,
 )
-from ocrd_eval.correction.error_model import Rewrites, Sightings
+from ocrd_eval.correction.error_model import Observations, Rewrites
 from ocrd_eval.correction.language import Lexicon
 from ocrd_eval.correction.layout import known_letters
-from ocrd_eval.correction.search import LONGEST_TOKEN, Search
+from ocrd_eval.correction.search import LONGEST_TOKEN, LexiconSearch
 from ocrd_eval.correction.text import DIGIT, LINE_END, PAGE_END, SPACE, UPPER, HashedText, Spans
 from ocrd_eval.correction.truth import TruthAlignment
 
@@ -79,9 +79,9 @@ def propose_joins(text: HashedText, language: Lexicon, _: Rewrites) -> Edits:
 
 
 def propose_letters(text: HashedText, language: Lexicon, rewrites: Rewrites) -> Edits:
-    """Habitual slips, whether or not undoing them gives a known word."""
+    """Habitual confusions, whether or not undoing them gives a known word."""
     parts = []
-    for size in range(1, error_model.LONGEST_SLIP + 1):
+    for size in range(1, error_model.LONGEST_CONFUSION + 1):
         spans = error_model.letter_spans(text, size)
         for keys in reversed(error_model.letter_keys(text, spans)):
             owners, targets, costs = rewrites.options(keys, _LEAST_LETTER_CHANCE)
@@ -94,7 +94,7 @@ def propose_known_words(text: HashedText, language: Lexicon, channel: Rewrites) 
     tokens = text.tokens.pick(text.tokens.sizes <= LONGEST_TOKEN)
     numbers: dict[str, int] = {}
     types = np.array([numbers.setdefault(token, len(numbers)) for token in text.strings(*tokens)], int)
-    owners, targets, costs = Search(channel, language).candidates(list(numbers))
+    owners, targets, costs = LexiconSearch(channel, language).candidates(list(numbers))
     which, found = ranges(owners.searchsorted(types), owners.searchsorted(types, "right"))
     return Edits.of(text, KNOWN_WORD, tokens.pick(which), [targets[index] for index in found.tolist()], costs[found])
 
@@ -141,7 +141,7 @@ def propose_keeping(text: HashedText, language: Lexicon, _: Rewrites) -> Edits:
 class StagePlan(NamedTuple):
     """What a stage learns about the OCR's habits, and the edits that it considers."""
 
-    see: Callable[[TruthAlignment], Sightings]
+    see: Callable[[TruthAlignment], Observations]
     proposers: tuple[Callable[[HashedText, Lexicon, Rewrites], Edits], ...]
 
     def propose(self, text: HashedText, language: Lexicon, rewrites: Rewrites) -> Edits:

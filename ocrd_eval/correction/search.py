@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from ocrd_eval.correction.counts import CountTable, best_of_each, ranges
-from ocrd_eval.correction.error_model import LONGEST_SLIP, Rewrites
+from ocrd_eval.correction.error_model import LONGEST_CONFUSION, Rewrites
 from ocrd_eval.correction.language import Lexicon
 from ocrd_eval.correction.text import BASE, DIGIT, HashedText
 
@@ -18,21 +18,25 @@ _BEAM = 12
 _CANDIDATES = 6
 _MARGIN = 6.5  # how much less likely than the token itself a candidate may be, in nats, before context is known
 _UNKNOWN_MARGIN = 9.0
-_ALLOWANCE, _UNKNOWN_ALLOWANCE = 10.0, 18.0  # the most that a candidate's slips may cost
+_ALLOWANCE, _UNKNOWN_ALLOWANCE = 10.0, 18.0  # the most that a candidate's confusions may cost
 _BARE_MARKS = 7.0  # the cost of a token without letters
-_FLUKE = 2000  # occasions, in which one sighting of a slip is chance
+_FLUKE = 2000  # occasions, in which one observation of a confusion is chance
 _WORST = 64.0  # above any usable cost
-_MOST_SLIPS = 3
-_SLIP_BITS, _SIZE_BITS, _RULE_BITS = 21, 2, 14  # a path's slips share an integer: offset, size and rule of each
+_MOST_CONFUSIONS = 3
+_CONFUSION_BITS, _SIZE_BITS, _RULE_BITS = (
+    21,
+    2,
+    14,
+)  # a path's confusions share an integer: offset, size and rule of each
 
 
 class _Paths(NamedTuple):
     tokens: Array
     offsets: Array  # how much of the token is read
     keys: Array  # of the letters so far
-    costs: Array  # of the slips so far
-    outlooks: Array  # cost of all words that begin so
-    slips: Array
+    costs: Array  # of the confusions so far
+    lookaheads: Array  # cost of all words that begin so
+    confusions: Array
 
     @classmethod
     def beginning(cls, tokens: int) -> _Paths:
@@ -64,7 +68,7 @@ def _letter_keys(text: HashedText) -> tuple[Array, Array]:
 
 
 class _Rules(NamedTuple):
-    """An engine's slips, ordered by what was read and then by cost."""
+    """An engine's confusions, ordered by what was read and then by cost."""
 
     targets: list[str]
     costs: Array
@@ -86,7 +90,7 @@ def _rules(channel: Rewrites) -> _Rules:
     return _Rules(targets, costs, *_letter_keys(HashedText(targets)), ladder, CountTable.of(sources, firsts + 1))
 
 
-class Search:
+class LexiconSearch:
     def __init__(self, channel: Rewrites, language: Lexicon) -> None:
         self.rules, self.language = _rules(channel), language
 
@@ -101,15 +105,15 @@ class Search:
         paths = self._walk(text, bounds, np.where(known, _ALLOWANCE, _UNKNOWN_ALLOWANCE))
         frequencies = self.language.frequency(paths.keys)
         totals = paths.costs + self.language.cost(frequencies)
-        found = np.flatnonzero((frequencies > 0) & (paths.slips > 0) & (totals <= bounds[paths.tokens]))
+        found = np.flatnonzero((frequencies > 0) & (paths.confusions > 0) & (totals <= bounds[paths.tokens]))
         found = found[best_of_each(paths.tokens[found], totals[found], _CANDIDATES)]
         np.minimum.at(bounds, paths.tokens[found], totals[found] + _UNKNOWN_MARGIN)
         paths = paths.pick(found[totals[found] <= bounds[paths.tokens[found]]])
-        rows = zip(paths.tokens.tolist(), paths.slips.tolist(), strict=True)
-        return paths.tokens, [self._spell(tokens[token], slips) for token, slips in rows], paths.costs
+        rows = zip(paths.tokens.tolist(), paths.confusions.tolist(), strict=True)
+        return paths.tokens, [self._spell(tokens[token], confusions) for token, confusions in rows], paths.costs
 
     def _walk(self, text: HashedText, bounds: Array, allowances: Array) -> _Paths:
-        """The paths that reach the end of their token. `bounds` limit their whole cost, `allowances` that of slips."""
+        """The paths that reach the end of their token. `bounds` limit all their costs, `allowances` the edits'."""
         factors, terms = _letter_steps(text)
         first_rules = self._first_rules(text)
         paths = _Paths.beginning(len(bounds))
@@ -118,30 +122,30 @@ class Search:
         for offset in range(sizes.max(initial=0)):
             is_due = paths.offsets == offset
             due, ahead = is_due.nonzero()[0], paths.pick((~is_due).nonzero()[0])
-            paths = paths.pick(due[best_of_each(paths.tokens[due], paths.costs[due] + paths.outlooks[due], _BEAM)])
+            paths = paths.pick(due[best_of_each(paths.tokens[due], paths.costs[due] + paths.lookaheads[due], _BEAM)])
             positions = text.pages.starts[paths.tokens] + offset
             copied = paths._replace(offsets=paths.offsets + 1, keys=paths.keys * factors[positions] + terms[positions])
-            budgets = np.minimum(bounds[paths.tokens] - paths.outlooks, allowances[paths.tokens]) - paths.costs
-            budgets[paths.slips >> (_MOST_SLIPS - 1) * _SLIP_BITS > 0] = -1
-            paths = _Paths.joined([copied, self._slipped(paths, first_rules[positions], budgets)])
-            paths = paths._replace(outlooks=self._outlooks(paths.keys))
-            alive = paths.costs + paths.outlooks <= bounds[paths.tokens]
+            budgets = np.minimum(bounds[paths.tokens] - paths.lookaheads, allowances[paths.tokens]) - paths.costs
+            budgets[paths.confusions >> (_MOST_CONFUSIONS - 1) * _CONFUSION_BITS > 0] = -1
+            paths = _Paths.joined([copied, self._confused(paths, first_rules[positions], budgets)])
+            paths = paths._replace(lookaheads=self._lookaheads(paths.keys))
+            alive = paths.costs + paths.lookaheads <= bounds[paths.tokens]
             done = paths.offsets == sizes[paths.tokens]
             finished.append(paths.pick((alive & done).nonzero()[0]))
             paths = _Paths.joined([ahead, paths.pick((alive & ~done).nonzero()[0])])
         return _Paths.joined([*finished, paths])
 
-    def _outlooks(self, keys: Array) -> Array:
+    def _lookaheads(self, keys: Array) -> Array:
         counts = self.language["stems"][keys]
         return np.where(keys == 0, 0, np.where(counts > 0, self.language.cost(counts), np.inf))
 
     def _first_rules(self, text: HashedText) -> Array:
         """For each position, and for 1, 2 ... characters from there: the first rule for them, or -1."""
         starts = np.arange(len(text))[:, None]
-        return self.rules.firsts[text.hash(starts, starts + np.arange(1, LONGEST_SLIP + 1))] - 1
+        return self.rules.firsts[text.hash(starts, starts + np.arange(1, LONGEST_CONFUSION + 1))] - 1
 
-    def _slipped(self, paths: _Paths, first_rules: Array, budgets: Array) -> _Paths:
-        """Each path continued by each slip that it can afford and that may lead to a word."""
+    def _confused(self, paths: _Paths, first_rules: Array, budgets: Array) -> _Paths:
+        """Each path continued by each confusion that it can afford and that may lead to a word."""
         owners, columns = ((first_rules >= 0) & (budgets > 0)[:, None]).nonzero()
         firsts, sizes = first_rules[owners, columns], columns + 1
         stops = self.rules.ladder.searchsorted(firsts * _WORST + np.minimum(budgets[owners], _WORST - 1))
@@ -154,13 +158,15 @@ class Search:
             offsets=paths.offsets + sizes,
             keys=keys[hopeful],
             costs=paths.costs + self.rules.costs[rules],
-            slips=paths.slips << _SLIP_BITS | (paths.offsets << _SIZE_BITS | sizes) << _RULE_BITS | rules,
+            confusions=paths.confusions << _CONFUSION_BITS
+            | (paths.offsets << _SIZE_BITS | sizes) << _RULE_BITS
+            | rules,
         )
 
-    def _spell(self, token: str, slips: int) -> str:
-        while slips:  # the last slip comes first, so the offsets of the others hold
-            slips, slip = divmod(slips, 1 << _SLIP_BITS)
-            place, rule = divmod(slip, 1 << _RULE_BITS)
+    def _spell(self, token: str, confusions: int) -> str:
+        while confusions:  # the last confusion comes first, so the offsets of the others hold
+            confusions, confusion = divmod(confusions, 1 << _CONFUSION_BITS)
+            place, rule = divmod(confusion, 1 << _RULE_BITS)
             offset, size = divmod(place, 1 << _SIZE_BITS)
             token = token[:offset] + self.rules.targets[rule] + token[offset + size :]
         return token

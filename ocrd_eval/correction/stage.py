@@ -11,10 +11,10 @@ from numpy import ndarray as Array
 from ocrd_eval.correction.draft import Draft
 from ocrd_eval.correction.edits import KEEP, Edits
 from ocrd_eval.correction.error_model import Rewrites
-from ocrd_eval.correction.evidence import as_matrix, describe
+from ocrd_eval.correction.evidence import EditCounts, as_matrix, describe
 from ocrd_eval.correction.language import Lexicon
 from ocrd_eval.correction.proposals import PLANS
-from ocrd_eval.correction.record import Record
+from ocrd_eval.correction.safeguards import unfounded
 from ocrd_eval.correction.text import HashedText
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def revise(draft: Draft, edits: Edits, chances: Array, least: float) -> Draft:
 class Stage:
     plan: str
     rewrites: Rewrites
-    record: Record
+    record: EditCounts
     ranker: Booster
 
     def rank(self, text: HashedText, language: Lexicon) -> tuple[Edits, Array]:
@@ -51,4 +51,8 @@ class Stage:
         edits = PLANS[self.plan].propose(text, language, self.rewrites)
         if not len(edits):
             return edits, np.zeros(0)
-        return edits, predict(self.ranker, as_matrix(describe(edits, language, self.record)))
+        columns = describe(edits, language, self.record)
+        chances = predict(self.ranker, as_matrix(columns))
+        if self.plan != "doubts":
+            chances[unfounded(edits, columns, chances)] = 0
+        return edits, chances

@@ -4,29 +4,57 @@ from __future__ import annotations
 
 import zipfile
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 from numpy import ndarray as Array
 
 from ocrd_eval.correction.conventions import Convention
 from ocrd_eval.correction.corrector import Corrector
 from ocrd_eval.correction.counts import CountTable
 from ocrd_eval.correction.error_model import Rewrites
-from ocrd_eval.correction.header import MOST_COUNTED, Header, StageEntry, TableEntry
+from ocrd_eval.correction.evidence import EditCounts
 from ocrd_eval.correction.language import TABLES, Lexicon
 from ocrd_eval.correction.proposals import PLANS
 from ocrd_eval.correction.ranker_text import checked_ranker
-from ocrd_eval.correction.record import Record
 from ocrd_eval.correction.stage import Stage
 from ocrd_eval.files import digest, writing
 from ocrd_eval.formats.stored import blaming, parse_json
 from ocrd_eval.resources import CORRECTORS, find_resource
 
+MOST_COUNTED = 2**30  # sums of a few counts must fit in 32 bits
+
+_Target = Annotated[str, Meta(max_length=100, pattern=r"^[^\f]*$")]  # a form feed would end the page
+_Rival = Annotated[str, Meta(pattern=r"^\S\Z")]
+_Letter = Annotated[str, Meta(max_length=100, pattern=r"^\S+\Z")]
 FORMAT = 1  # goes up with any change to hashes, proposals or evidence, for the rankers depend on them all
 _COLUMNS = 145  # of the evidence in this format
 _HEADER = "corrector.json"
 _REWRITE_ARRAYS = {"keys": np.uint64, "occasions": np.uint64, "made": np.int64, "seen": np.int64}
+
+
+class TableEntry(Struct):
+    name: str
+    floor: Annotated[int, Meta(ge=0, le=MOST_COUNTED)]
+
+
+class StageEntry(Struct):
+    name: str
+    plan: str
+    targets: list[_Target]
+    record: tuple[TableEntry, TableEntry]
+    ranker: str  # its hash
+
+
+class Header(Struct, rename={"rival_letters": "rival letters", "usual_changes": "usual changes"}):
+    format: int
+    language: dict[str, TableEntry]
+    stages: Annotated[list[StageEntry], Meta(max_length=20)]
+    detector: StageEntry | None
+    rival_letters: dict[_Rival, _Letter]
+    usual_changes: Annotated[float, Meta(ge=0, le=1000)]
 
 
 def save_corrector(corrector: Corrector, path: Path) -> None:
@@ -120,4 +148,4 @@ class _ArchiveReader:
             raise ValueError(f"{entry.name} was altered")
         ranker = Booster(model_str=checked_ranker(text, _COLUMNS))
         rewrites = Rewrites(targets=entry.targets, **arrays)
-        return Stage(entry.plan, rewrites, Record(*map(self.counts, entry.record)), ranker)
+        return Stage(entry.plan, rewrites, EditCounts(*map(self.counts, entry.record)), ranker)

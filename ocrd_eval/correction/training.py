@@ -13,22 +13,22 @@ from ocrd_eval.correction import language as counting
 from ocrd_eval.correction.batches import BATCH, bundles
 from ocrd_eval.correction.conventions import Convention
 from ocrd_eval.correction.corrector import Corrector
-from ocrd_eval.correction.fitting import Lesson, fit_stage
+from ocrd_eval.correction.fitting import Shard, fit_stage
 from ocrd_eval.correction.language import Lexicon, Tables
 from ocrd_eval.correction.text import SEPARATORS, HashedText, tidy
 from ocrd_eval.errors import InputError
 from ocrd_eval.progress import Progress, unwatched
 
 STAGES = ("noise", "gaps", "words", "letters", "noise")  # some noise shows only once the rest is clean
-_LESSONS = 16  # aimed for, so that leaving one out changes little
-_FEWEST_LESSONS = 4  # with fewer documents, pages stand in for them, and then parts of pages
+_SHARDS = 16  # aimed for, so that leaving one out changes little
+_FEWEST_SHARDS = 4  # with fewer documents, pages stand in for them, and then parts of pages
 _MOST_STUDIED = 8_000_000  # characters that rankers learn from; the other pages are only counted
 _ENOUGH_STUDIED = 2_000_000  # pages without line ends only fill up to this
 _MOST_MISTAKES = 400_000  # in the studied pages; each draws a few proposals, and these take the memory
-_DETECTOR_LESSONS = 16
+_DETECTOR_SHARDS = 16
 _CLEAN_EVERY = 4  # documents, of which one is also shown clean
-_SMALLEST_LESSON = 200  # characters
-_SMALL_LESSON = 5000  # all pages of a smaller one are also shown clean
+_SMALLEST_SHARD = 200  # characters
+_SMALL_SHARD = 5000  # all pages of a smaller one are also shown clean
 _COUNTING_BATCH = 2_000_000
 
 
@@ -49,24 +49,24 @@ def train_corrector(
     steps = len(STAGES) + 2
     progress(0, steps)
     studied, counted = _divide([[Pair(*map(tidy, pair)) for pair in document] for document in documents])
-    groups = _lesson_groups(studied)
+    groups = _shard_groups(studied)
     own = [_count_pairs([pair for document in group for pair in document], characters=True) for group in groups]
     language = Lexicon.total([*own, *_count_rest(counted, clean_texts, listed_words)])
-    lessons = [
-        Lesson(*_texts(_with_clean_pages(group, number)), language.without(tables))
+    shards = [
+        Shard(*_texts(_with_clean_pages(group, number)), language.without(tables))
         for number, (group, tables) in enumerate(zip(groups, own, strict=True))
     ]
-    read = [lesson.text for lesson in lessons]
+    read = [shard.text for shard in shards]
     stages = []
     for done, plan in enumerate(STAGES, 1):
         progress(done, steps)
-        stages.append(fit_stage(plan, lessons))
+        stages.append(fit_stage(plan, shards))
     if not any(stages):
         raise InputError("The OCR shows too few mistakes that recur to learn from. Give more pages.")
     pairs = (pair for document in studied for pair in document)
-    convention = Convention.learned(pairs, read, [lesson.text for lesson in lessons])
+    convention = Convention.learned(pairs, read, [shard.text for shard in shards])
     progress(steps - 1, steps)
-    detector = fit_stage("doubts", lessons[:_DETECTOR_LESSONS])
+    detector = fit_stage("doubts", shards[:_DETECTOR_SHARDS])
     progress(steps, steps)
     return Corrector(language, [stage for stage in stages if stage], detector, convention)
 
@@ -121,19 +121,19 @@ def _cut(pair: Pair, limit: int) -> Iterator[Pair]:
     yield Pair(pair.truth[true_start:], pair.ocr[start:])
 
 
-def _lesson_groups(documents: list[Document]) -> list[list[Document]]:
+def _shard_groups(documents: list[Document]) -> list[list[Document]]:
     """Whole documents where there are enough, so that the rankers learn what an unseen book is like."""
-    limit = min(BATCH, max(_SMALLEST_LESSON, sum(map(_size, documents)) // _LESSONS))
-    if len(documents) < _FEWEST_LESSONS:
+    limit = min(BATCH, max(_SMALLEST_SHARD, sum(map(_size, documents)) // _SHARDS))
+    if len(documents) < _FEWEST_SHARDS:
         documents = [part for document in documents for part in bundles(document, _pair_size, limit)]
-    if len(documents) < _FEWEST_LESSONS:
+    if len(documents) < _FEWEST_SHARDS:
         documents = [part for document in documents for part in _parts(document, limit)]
     return list(bundles(documents, _size, limit))
 
 
 def _with_clean_pages(group: list[Document], number: int) -> list[Document]:
     """Some pages again with the truth as their OCR, which teaches the rankers to leave right text alone."""
-    every = _CLEAN_EVERY if sum(map(_size, group)) > _SMALL_LESSON else 1
+    every = _CLEAN_EVERY if sum(map(_size, group)) > _SMALL_SHARD else 1
     again = group[-number % every :: every]
     return [*group, *([Pair(pair.truth, pair.truth) for pair in document] for document in again)]
 

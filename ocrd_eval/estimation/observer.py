@@ -13,7 +13,7 @@ from ocrd_eval.estimation.estimates import Observation
 from ocrd_eval.evaluation.rates import count_errors
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.formats import page_text
-from ocrd_eval.inputs.gathering import PageSet
+from ocrd_eval.inputs.pairing import PageSet
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.estimation.clues import Clues
 from ocrd_eval.estimation.estimates import Observation, estimate
 from ocrd_eval.estimation.observer import Observer
-from ocrd_eval.inputs.gathering import PageSet
+from ocrd_eval.inputs.pairing import PageSet
 from ocrd_eval.report.estimates import estimates_json
 from ocrd_eval.report.standalone import FORMAT
 from ocrd_eval.steps.evaluate import text_sources

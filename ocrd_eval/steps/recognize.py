@@ -83,10 +83,12 @@ def load_models(
     for engine, model in zip(engines, models, strict=True):
         own_variables = "" if engine != "tesseract" and "tesseract" in engines else variables
         reader = load_engine(engine, model, runtime, variables=own_variables, dictionaries=dictionaries)
-        loaded[reader.provenance["model"], reader.provenance["model-hash"]] = reader
+        loaded.setdefault(reader.provenance["model-hash"], reader)  # a copy under another name gets no second vote
     if len(loaded) == 1 and not accurate:
-        return reader
-    return Ensemble([loaded[key] for key in sorted(loaded)], VARIANTS if accurate else [PLAIN])
+        return next(iter(loaded.values()))
+    return Ensemble(
+        sorted(loaded.values(), key=lambda each: each.provenance["model"]), VARIANTS if accurate else [PLAIN]
+    )
 
 
 def choose_model(pages: Sequence[BookPage], task_of: Callable[[BookPage], Task], preprocessing: bool = False) -> str:

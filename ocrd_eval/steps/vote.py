@@ -2,7 +2,8 @@ from dataclasses import dataclass
 
 from ocrd_eval.files import digest
 from ocrd_eval.steps.evaluate import text_sources
-from ocrd_eval.voting.files import as_page_file, elect
+from ocrd_eval.voting.files import as_page_file, elect, read_ballots
+from ocrd_eval.voting.screening import without_copies
 from ocrd_eval.voting.weights import Weights
 from ocrd_eval.workspace.mets import PAGE_TYPE
 from ocrd_eval.workspace.task import Task
@@ -19,5 +20,6 @@ class Vote:
 
     def __call__(self, task: Task) -> None:
         sources = text_sources(task)
-        file = as_page_file(elect(sources, self.voters, self.weights, None), sources, self.voters)
+        ballots = without_copies(list(filter(None, read_ballots(sources, self.voters, None))))
+        file = as_page_file(elect(ballots, self.weights), sources, self.voters)
         task.write(PAGE_TYPE, ".xml", file.to_bytes(task.file_id))

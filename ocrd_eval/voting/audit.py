@@ -41,6 +41,7 @@ class VoteResult(NamedTuple):
     learned_from: int  # pages
     pages: list[VotedPage]
     failed: dict[str, str]
+    copies: dict[str, str]  # each result that repeats another, and so was left out
 
 
 def audit(truth: str, voters: Sequence[str], voted: str, best: str, profile: Profile) -> Audit:

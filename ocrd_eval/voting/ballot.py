@@ -9,10 +9,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ocrd_eval.align import edit_path
+from ocrd_eval.align.clusters import on_forgetting
 from ocrd_eval.document import Line, Page, Reading, Region, Word
 from ocrd_eval.formats.levels import best_text, text_lines
-from ocrd_eval.voting.arrays import LINE_END, NOTHING, codes, separates
-from ocrd_eval.voting.conventions import fold, unfold
+from ocrd_eval.voting.conventions import LINE_END, NOTHING, codes, fold, separates, unfold
 
 UNSTATED_CHANCE = 0.25  # of an alternative without a confidence
 MOST_EQUAL = 20  # more confidences that are all the same are a mere filler
@@ -131,6 +131,9 @@ def _changes(own: str, alternative: str) -> list[tuple[int, int]]:
     other = fold(alternative)
     edits = [edit for edit in edit_path(own, other) if edit.tag != "insert"]
     return [(edit.src_pos, NOTHING if edit.tag == "delete" else ord(other[edit.dest_pos])) for edit in edits]
+
+
+on_forgetting(_changes.cache_clear)
 
 
 def _entry(line: Line, region: Region) -> Entry:

@@ -6,8 +6,18 @@ from unicodedata import category
 
 import numpy as np
 
-from ocrd_eval.voting.arrays import BLANK, CODE_BITS, LINE_END, NOTHING, characters, codes, occurrences, packed, triples
-from ocrd_eval.voting.conventions import Translation
+from ocrd_eval.voting.conventions import (
+    BLANK,
+    CODE_BITS,
+    LINE_END,
+    NOTHING,
+    Translation,
+    characters,
+    codes,
+    occurrences,
+    packed,
+    triples,
+)
 
 MARGIN = 3  # blanks around the text, so that every candidate has neighbours
 OFTEN = 20  # more occurrences say no more

@@ -1,20 +1,21 @@
-"""Deciding every column of a page, and how sure that is."""
+"""Deciding every column of a page, how sure that is, and how the winners are spelled."""
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from functools import cached_property
 
 import numpy as np
 
 from ocrd_eval.align import decode
-from ocrd_eval.voting.arrays import BLANK, LINE_END, NOTHING, characters, known_mean, logit, separates
+from ocrd_eval.voting.conventions import BLANK, FOLDED, LINE_END, NOTHING, characters, known_mean, logit, separates
 from ocrd_eval.voting.evidence import gather
-from ocrd_eval.voting.spelling import spelled
 from ocrd_eval.voting.table import VoteTable
 from ocrd_eval.voting.weights import Weights, default_weights
 
 USUAL_DISCORD = 0.03  # the share of a page's columns that is expected to go wrong
 UNREST_REACH = np.array([0.5, 1, 1, 0, 1, 1, 0.5])  # how much a close decision unsettles the columns around it
+HABITUAL = 2  # uses on a page that make a spelling a voter's convention, and not a misreading
 
 
 class Election:
@@ -50,8 +51,8 @@ class Election:
         return kept
 
     @cached_property
-    def sureness_features(self) -> np.ndarray:
-        """By column and SURENESS."""
+    def calibration_features(self) -> np.ndarray:
+        """By column and CALIBRATION."""
         table, width = self.table, len(self.winners)
         disputed, margin, unrest = np.zeros((3, width))
         disputed[table.disputed], margin[table.disputed] = 1, logit(self.margins)
@@ -67,11 +68,11 @@ class Election:
     @cached_property
     def chances(self) -> np.ndarray:
         """That each column is right."""
-        return 1 / (1 + np.exp(-(self.sureness_features @ self.weights.sureness).clip(-30, 30)))
+        return 1 / (1 + np.exp(-(self.calibration_features @ self.weights.calibration).clip(-30, 30)))
 
     @cached_property
-    def verdict(self) -> Verdict:
-        return Verdict(self.spell(self.winners))
+    def verdict(self) -> VotedText:
+        return VotedText(self.spell(self.winners))
 
     def spell(self, winners: np.ndarray) -> np.ndarray:
         return spelled(self.table, winners, self.reliability)
@@ -83,7 +84,7 @@ class Election:
         return np.exp(total[self.verdict.ends] - total[self.verdict.starts])
 
 
-class Verdict:
+class VotedText:
     """The text of the winners: single blanks between words, and a line end for each row that any voter read."""
 
     def __init__(self, signs: np.ndarray) -> None:
@@ -105,3 +106,39 @@ class Verdict:
     @property
     def text(self) -> str:
         return "\n".join(filter(None, decode(self.encoded).split("\n")))
+
+
+def spelled(table: VoteTable, winners: np.ndarray, reliability: np.ndarray) -> np.ndarray:
+    """A voter that never writes ſ has no say against one that does, since ſ can be folded later but not restored."""
+    agreeing = (table.said == winners) & (winners != NOTHING)
+    special = table.spellings != table.said
+    backers: dict[tuple[int, int], list[int]] = defaultdict(list)
+    voters, columns = np.nonzero(special & agreeing)
+    signs = table.spellings[voters, columns].tolist()
+    for voter, column, sign in zip(voters.tolist(), columns.tolist(), signs, strict=True):
+        backers[column, sign].append(voter)
+    uses = [Counter(own[marked].tolist()) for own, marked in zip(table.spellings, special, strict=True)]
+    weights, agrees, text = reliability.tolist(), agreeing.T.tolist() if backers else [], characters(winners)
+    accepted = []
+    for (column, sign), those in backers.items():
+        against = [voter for voter, agreed in enumerate(agrees[column]) if agreed and voter not in those]
+        if against and any(uses[voter][sign] >= HABITUAL for voter in those):
+            against = [voter for voter in against if uses[voter][sign] >= HABITUAL]
+        support = sum([weights[voter] for voter in those])
+        if support >= sum([weights[voter] for voter in against]) - 1e-9:
+            accepted.append((-len(FOLDED[sign]), -support, those[0], column, sign))
+    return _written(winners, text, [each[-2:] for each in sorted(accepted)])
+
+
+def _written(winners: np.ndarray, text: str, spellings: list[tuple[int, int]]) -> np.ndarray:
+    """Each spelling that the winners still spell out, and whose columns no earlier one has taken."""
+    signs, taken = winners.copy(), bytearray(len(text))
+    for column, sign in spellings:
+        letters, end = FOLDED[sign], column + len(FOLDED[sign])
+        while len(found := text[column:end].replace("\0", "")) < len(letters) and end < len(text):
+            end += 1
+        if found == letters and not taken.count(1, column, end):
+            taken[column:end] = b"\1" * (end - column)
+            signs[column:end] = NOTHING
+            signs[column] = sign
+    return signs

@@ -16,8 +16,8 @@ from ocrd_eval.engines.page import transcribe
 from ocrd_eval.engines.words import fill_line
 from ocrd_eval.imaging.lines import LineView, cut_page
 from ocrd_eval.imaging.view import MAX_SIDE, View
-from ocrd_eval.voting.arrays import LINE_END
 from ocrd_eval.voting.ballot import Ballot, Entry
+from ocrd_eval.voting.conventions import LINE_END
 from ocrd_eval.voting.election import Election
 from ocrd_eval.voting.table import VoteTable
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrd_eval.voting.arrays import BLANK, NOTHING, known_mean, logit, occurrences, packed
 from ocrd_eval.voting.context import Context
+from ocrd_eval.voting.conventions import BLANK, NOTHING, known_mean, logit, occurrences, packed
 from ocrd_eval.voting.table import VoteTable
 
 # How far a voter can be believed in a column. The weighted sum of these is the logarithm of its weight.
@@ -42,7 +42,7 @@ PRIOR = (
 ENTANGLED = 0.1  # the share of disputes with three candidates from which errors are plainly not independent
 LEAST_PRIOR = 0.1  # enough to break ties
 AVERAGE_CANDIDATES = 20
-REGULAR_USE = 3  # fewer uses of a sign may be slips
+REGULAR_USE = 3  # fewer uses of a sign may be misreadings
 FEW_SIGNS = 0.01  # a share of the page; lacking far less makes no difference
 SLIGHT = 0.005  # doubts far below it are all alike
 NEARBY = np.arange(-2, 3)
@@ -66,15 +66,15 @@ class Evidence(NamedTuple):
 
 
 def gather(table: VoteTable) -> Evidence:
-    if not len(table.disputed):  # as in most files of one line, for which the survey is most of the work
+    if not len(table.disputed):  # as in most files of one line, for which the statistics is most of the work
         return Evidence.none(len(table.ballots))
-    survey = _Survey(table)
-    of_voters = [*survey.agreement(), survey.plausible(), survey.lacks_signs(), *survey.confidence()]
+    statistics = _Statistics(table)
+    of_voters = [*statistics.agreement(), statistics.plausible(), statistics.lacks_signs(), *statistics.confidence()]
     trust = np.stack(np.broadcast_arrays(*of_voters), axis=-1)
-    for_rivals = [survey.alternatives() * survey.dissents, survey.lacks_old_sign() * survey.dissents]
-    support = np.stack([*for_rivals, survey.favourite()], axis=-1)
-    prior = np.stack(survey.priors(), axis=-1) * survey.leeway
-    return Evidence(survey.dispute, survey.codes, survey.said[:, survey.dispute], trust, support, prior)
+    for_rivals = [statistics.alternatives() * statistics.dissents, statistics.lacks_old_sign() * statistics.dissents]
+    support = np.stack([*for_rivals, statistics.favourite()], axis=-1)
+    prior = np.stack(statistics.priors(), axis=-1) * statistics.leeway
+    return Evidence(statistics.dispute, statistics.codes, statistics.said[:, statistics.dispute], trust, support, prior)
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
@@ -87,7 +87,7 @@ def _padded_share(count: np.ndarray, total: np.ndarray, padding: int) -> np.ndar
     return (count + padding) / (total + 2 * padding)
 
 
-class _Survey:
+class _Statistics:
     def __init__(self, table: VoteTable) -> None:
         self.table, self.columns = table, table.disputed
         self.said, self.present = table.said[:, self.columns], table.present[:, self.columns]

@@ -22,6 +22,7 @@ from ocrd_eval.voting.audit import VotedPage, VoteResult, audit
 from ocrd_eval.voting.ballot import Ballot
 from ocrd_eval.voting.election import Election
 from ocrd_eval.voting.pages import voted_page
+from ocrd_eval.voting.screening import check_same_page, find_copies
 from ocrd_eval.voting.table import VoteTable
 from ocrd_eval.voting.truth import ColumnTruth
 from ocrd_eval.voting.weights import Weights
@@ -30,10 +31,13 @@ MOST_LEARNED = 100_000  # characters of ground truth; more add little
 FOLDS = 4
 
 
-def elect(sources: Sequence[Source | None], names: Sequence[str], weights: Weights, encoding: str | None) -> Election:
+def read_ballots(sources: Sequence[Source | None], names: Sequence[str], encoding: str | None) -> list[Ballot | None]:
     named = zip(sources, names, strict=True)
-    ballots = [Ballot.of(source.page(encoding=encoding, words=True), name) for source, name in named if source]
-    return Election(VoteTable(ballots), weights)
+    return [source and Ballot.of(source.page(encoding=encoding, words=True), name) for source, name in named]
+
+
+def elect(ballots: Sequence[Ballot | None], weights: Weights) -> Election:
+    return Election(check_same_page(VoteTable(list(filter(None, ballots)))), weights)
 
 
 def as_page_file(election: Election, sources: Sequence[Source | None], names: Sequence[str]) -> PageFile:
@@ -61,31 +65,42 @@ class Voting:
     weights: Weights
     scoring: Settings
     held_out: dict[str, Weights] = field(default_factory=dict)  # by page: weights that were learned without it
+    copies: dict[str, str] = field(default_factory=dict)  # each result that was left out, with the one it repeats
+
+    def drop_copies(self) -> None:
+        """Reading ends with the first page on which all results differ."""
+        read = (attempt(lambda ocr: read_ballots(ocr, self.voters, self.scoring.encoding), p.ocr) for p in self.pages)
+        copies = find_copies((ballots for ballots in read if not isinstance(ballots, Failure)), len(self.voters))
+        self.copies = {self.voters[copy]: self.voters[first] for copy, first in copies.items()}
+        if copies:
+            kept = [voter for voter in range(len(self.voters)) if voter not in copies]
+            self.voters = [self.voters[voter] for voter in kept]
+            self.pages = [page._replace(ocr=[page.ocr[voter] for voter in kept]) for page in self.pages]
 
     def learn(self) -> None:
         """No page is voted on by weights that know its ground truth, so its errors say what other pages will gain."""
         from ocrd_eval.voting.learning import learn
 
-        lessons = self._lessons()
-        ids = list(lessons)
+        examples = self._examples()
+        ids = list(examples)
         for fold in (set(ids[first::FOLDS]) for first in range(min(FOLDS, len(ids)))):
-            rest = [lesson for page, lesson in lessons.items() if page not in fold]
+            rest = [example for page, example in examples.items() if page not in fold]
             self.held_out |= dict.fromkeys(fold, learn(rest, self.weights, self.voters))
-        self.weights = learn(list(lessons.values()), self.weights, self.voters)
+        self.weights = learn(list(examples.values()), self.weights, [*self.voters, *self.copies])
 
-    def _lessons(self) -> dict[str, ColumnTruth]:
+    def _examples(self) -> dict[str, ColumnTruth]:
         """Enough of the pages with ground truth, taken at random."""
         candidates = [page for page in self.pages if page.gt]
         Random(0).shuffle(candidates)
-        lessons, size = {}, 0
+        examples, size = {}, 0
         for page in candidates:
-            lesson = attempt(lambda page: ColumnTruth(self._elect(page), Ballot.of(self._truth(page))), page)
-            if isinstance(lesson, ColumnTruth):  # the vote itself names a page that fails
-                lessons[page.id] = lesson
-                size += len(lesson.codes)
+            example = attempt(lambda page: ColumnTruth(self._elect(page), Ballot.of(self._truth(page))), page)
+            if isinstance(example, ColumnTruth):  # the vote itself names a page that fails
+                examples[page.id] = example
+                size += len(example.codes)
             if size > MOST_LEARNED:
                 break
-        return lessons
+        return examples
 
     def targets(self, output: Path, as_text: bool) -> dict[str, Path]:
         """The file of each page; none if they become the rows of a table."""
@@ -114,11 +129,11 @@ class Voting:
         if not targets and not failed:
             tsv.write_rows(output, (text for _, text in done))
         pages = [page for page, _ in done]
-        return VoteResult(self.voters, self.scoring.signature, len(self.held_out), pages, failed)
+        return VoteResult(self.voters, self.scoring.signature, len(self.held_out), pages, failed, self.copies)
 
     def _elect(self, page: PageSet) -> Election:
         weights = self.held_out.get(page.id, self.weights)
-        return elect(page.ocr, self.voters, weights, self.scoring.encoding)
+        return elect(read_ballots(page.ocr, self.voters, self.scoring.encoding), weights)
 
     def _truth(self, page: PageSet) -> Page:
         assert page.gt

@@ -9,9 +9,9 @@ from itertools import accumulate, combinations
 import numpy as np
 
 from ocrd_eval.align import distance
-from ocrd_eval.voting.arrays import BLANK, NOTHING, codes
 from ocrd_eval.voting.ballot import Ballot
 from ocrd_eval.voting.columns import aligned
+from ocrd_eval.voting.conventions import BLANK, NOTHING, codes
 from ocrd_eval.voting.rows import Row, match_rows
 
 ABSENT = 0x10FFFF  # the voter lacks the whole line; Unicode gives this code to no character

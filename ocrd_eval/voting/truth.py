@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from ocrd_eval.align import edit_path
-from ocrd_eval.voting.arrays import LINE_END, NOTHING, characters
 from ocrd_eval.voting.ballot import Ballot
 from ocrd_eval.voting.columns import LONGEST_DISPUTE, with_reading
-from ocrd_eval.voting.election import Election, Verdict
+from ocrd_eval.voting.conventions import LINE_END, NOTHING, characters
+from ocrd_eval.voting.election import Election, VotedText
 from ocrd_eval.voting.rows import Row, joined_rows
 from ocrd_eval.voting.table import ABSENT
 
@@ -35,7 +35,7 @@ class ColumnTruth:
         offered = (table.said == self.codes).any(axis=0)
         winners = np.where(offered, self.codes, self.election.winners)
         winners[(self.codes == UNKNOWN) & ~table.present.all(axis=0)] = NOTHING
-        return Verdict(self.election.spell(winners)).text
+        return VotedText(self.election.spell(winners)).text
 
     def right_words(self, election: Election) -> tuple[np.ndarray, np.ndarray]:
         """Of the verdict's words, which lie in a line of the truth, and which are right."""

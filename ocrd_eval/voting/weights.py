@@ -12,7 +12,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from ocrd_eval.align import decode, encode
+from ocrd_eval.align import decode
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain
 from ocrd_eval.formats.stored import blaming, parse_json
@@ -20,31 +20,30 @@ from ocrd_eval.resources import WEIGHTS, find_resource
 from ocrd_eval.voting.evidence import PRIOR, SUPPORT, TRUST, Evidence
 
 FORMAT = 2
-NEW_IN_FORMAT_2 = ("plausible", "lacks_signs", "doubt_nearby", "favourite", "likely", "likely_shape", "punctuation")
 DEFAULTS = Path(__file__).with_name("weights.json")
 CHOICE = (*TRUST, *SUPPORT, *PRIOR)
 # The weighted sum of these is the logit of the chance that a column of the result is right.
-SURENESS = ("base", "crowd", "discord", "disputed", "margin", "unrest", "blank", "no_confidence", "confidence")
+CALIBRATION = ("base", "crowd", "discord", "disputed", "margin", "unrest", "blank", "no_confidence", "confidence")
 LARGEST = 50  # no fitted coefficient comes near it
 
-Habit = tuple[str, int, int]  # a voter, what it writes, and a candidate that this speaks for or against
+Confusion = tuple[str, str, str]  # a voter, what it writes, and a candidate that this speaks for or against
 _Coefficient = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 
 
-class _Saved(Struct):
+class _Saved(Struct, rename={"calibration": "sureness", "confusions": "habits"}):
     format: int
     choice: dict[str, _Coefficient]
-    sureness: dict[str, _Coefficient]
+    calibration: dict[str, _Coefficient]
     voters: dict[str, _Coefficient]
-    habits: list[tuple[str, str, str, _Coefficient]]
+    confusions: list[tuple[str, str, str, _Coefficient]]
 
 
 @dataclass(frozen=True)
 class Weights:
     choice: np.ndarray
-    sureness: np.ndarray
+    calibration: np.ndarray
     voters: dict[str, float] = field(default_factory=dict)  # added to the logarithm of each one's weight
-    habits: dict[Habit, float] = field(default_factory=dict)
+    confusions: dict[Confusion, float] = field(default_factory=dict)
 
     def trust(self, evidence: Evidence, names: Sequence[str]) -> np.ndarray:
         """Each voter's weight in each disputed column."""
@@ -55,8 +54,8 @@ class Weights:
         """For each candidate the logarithm of its chance, but for a constant in each column."""
         support = (evidence.said == evidence.codes) + evidence.support @ self.choice[len(TRUST) : -len(PRIOR)]
         scores = (self.trust(evidence, names)[:, evidence.dispute] * support).sum(axis=0)
-        if self.habits:
-            learned = [self.habits.get(habit, 0) for habit in habits_of(evidence, names)]
+        if self.confusions:
+            learned = [self.confusions.get(confusion, 0) for confusion in confusions_of(evidence, names)]
             scores += np.reshape(learned, support.shape).sum(axis=0)
         return scores + evidence.prior @ self.choice[-len(PRIOR) :]
 
@@ -69,23 +68,24 @@ class Weights:
 
     @cached_property
     def json(self) -> str:
-        habits = [[name, _sign(a), _sign(b), round(value, 3)] for (name, a, b), value in self.habits.items()]
+        confusions = [[name, a, b, round(value, 3)] for (name, a, b), value in self.confusions.items()]
         saved = {
             "kind": "voting weights",
             "format": FORMAT,
             "choice": dict(zip(CHOICE, self.choice.round(3).tolist(), strict=True)),
-            "sureness": dict(zip(SURENESS, self.sureness.round(3).tolist(), strict=True)),
+            "sureness": dict(zip(CALIBRATION, self.calibration.round(3).tolist(), strict=True)),
             "voters": {name: round(value, 3) for name, value in sorted(self.voters.items())},
-            "habits": sorted(habits),
+            "habits": sorted(confusions),
         }
         return "{" + ",\n ".join(f'"{name}": {json.dumps(value)}' for name, value in saved.items()) + "}\n"
 
 
-def habits_of(evidence: Evidence, names: Sequence[str]) -> list[Habit]:
+def confusions_of(evidence: Evidence, names: Sequence[str]) -> list[Confusion]:
     """By voter, then by candidate."""
+    signs = {code: decode(chr(code)) if code else "" for code in np.union1d(evidence.said, evidence.codes).tolist()}
     codes = evidence.codes.tolist()
     return [
-        (name, said, code)
+        (name, signs[said], signs[code])
         for name, own in zip(names, evidence.said.tolist(), strict=True)
         for said, code in zip(own, codes, strict=True)
     ]
@@ -100,24 +100,14 @@ def load_weights(path: Path | str) -> Weights:
 
 def parse_weights(text: str, source: Path | str = "The text") -> Weights:
     saved = parse_json(text, _Saved, FORMAT, source)
-    if saved.format == 1:
-        saved.choice |= dict.fromkeys(NEW_IN_FORMAT_2, 0.0)
     return Weights(
         np.array([saved.choice[name] for name in CHOICE]),
-        np.array([saved.sureness[name] for name in SURENESS]),
+        np.array([saved.calibration[name] for name in CALIBRATION]),
         saved.voters,
-        {(name, _code(said), _code(candidate)): value for name, said, candidate, value in saved.habits},
+        {(name, said, candidate): value for name, said, candidate, value in saved.confusions},
     )
 
 
 @cache
 def default_weights() -> Weights:
     return load_weights(DEFAULTS)
-
-
-def _sign(code: int) -> str:
-    return decode(chr(code)) if code else ""
-
-
-def _code(sign: str) -> int:
-    return ord(encode(sign)) if sign else 0

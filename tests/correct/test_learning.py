@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from correct.chronicle import pages
 
@@ -125,3 +127,19 @@ def test_nearly_right_text_is_corrected_in_its_own_spelling(of_small_e, detect):
     assert "uͤ" in corrected(raw, [found for found in of_raw if found.suggestions])
     findings = [found for page in others for found in page if found.suggestions]
     assert [(found.original, found.suggestions[0].text) for found in findings] == [("mcasüred", "measüred")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["1969", "1 2 3 4 5 6", "The keeper 1969", "12 , 5", "3.50 - 4,75", "MDCCLX", "Kwiaty rosną powoli przy drodze"],
+)
+@pytest.mark.parametrize("place", [0, 7, 100])
+def test_numbers_and_foreign_lines_stay(corrector, line, place):
+    lines = next(pages(1, seed=2))[1].split("\n")[2:]
+    [result] = correct(corrector, ["\n".join([*lines[:place], line, *lines[place:]])])
+    assert re.findall(r"\w+", line) in [re.findall(r"\w+", each) for each in result.split("\n")]
+
+
+def test_a_name_is_not_respelled_like_its_commoner_neighbour(corrector):
+    text = next(pages(1, seed=2))[0].replace("keeper", "Meyer") + " The Meier watched the Meyer, and the Meyer."
+    assert "Meier" in correct(corrector, [text])[0]

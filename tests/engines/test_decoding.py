@@ -12,7 +12,7 @@ from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.bidi import reorder, to_logical
 from ocrd_eval.engines.ctc import Scale, decode
 from ocrd_eval.engines.tesseract import find_traineddata
-from ocrd_eval.engines.tesseract.decoder import Decoder
+from ocrd_eval.engines.tesseract.decoder import TesseractDecoder
 from ocrd_eval.engines.tesseract.model import Model
 
 
@@ -61,7 +61,7 @@ def decoded(places, dictionaries=True, **variables):
         for letter, probability in ({place: 1} if isinstance(place, str) else place).items():
             frames[2 * number, model.spellings[model.characters.index(letter)]] = probability
     frames[:, model.recognizer.blank] = 1 - frames.sum(axis=1)
-    return Decoder(model, variables, dictionaries).decode(frames, step=3)
+    return TesseractDecoder(model, variables, dictionaries).decode(frames, step=3)
 
 
 def test_word_list_settles_a_doubt_and_keeps_the_rival():

@@ -13,7 +13,7 @@ from ocrd_eval.engines import load_engine, model_alphabet
 from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.tesseract import find_traineddata, onnx
 from ocrd_eval.engines.tesseract.layers import INTEGER, read_network
-from ocrd_eval.engines.tesseract.rivals import best_words
+from ocrd_eval.engines.tesseract.onnx import best_words
 from ocrd_eval.engines.tesseract.traineddata import Slot, read_components, write_components
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats.page_file import PageFile

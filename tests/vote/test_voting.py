@@ -5,11 +5,12 @@ from itertools import permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from vote.ballots import TEXT, disjointly_wrong, noisy, placed, voted
+from vote.ballots import TEXT, TRUTHS, disjointly_wrong, noisy, placed, voted
 
-from ocrd_eval import cer
+from ocrd_eval import InputError, cer
+from ocrd_eval.align import clusters
 from ocrd_eval.document import Box, Glyph, Page, Reading, Region
-from ocrd_eval.formats import page_text, plain
+from ocrd_eval.formats import page_text, plain, read_text
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.voting import vote_pages
 from ocrd_eval.voting.ballot import Ballot
@@ -134,7 +135,9 @@ def test_other_segmentation_and_order_still_vote(resegmented):
 def test_short_lines_are_found_inside_merged_and_shuffled_ones():
     lines = ["84", *LINES[:5], "XXV.", *LINES[5:9], "2.", *LINES[9:], "A ij"]
     merged = " ".join(random.Random(2).sample(lines, len(lines)))
-    assert voted(placed("\n".join(lines).replace("XXV", "XXY")), merged, merged) == "\n".join(lines)
+    assert voted(placed("\n".join(lines).replace("XXV", "XXY")), merged, merged.replace("a", "o", 1)) == "\n".join(
+        lines
+    )
 
 
 def test_repeated_text_pairs_in_order():
@@ -187,3 +190,28 @@ def test_the_order_of_voters_never_matters(texts, chance):
 def test_unanimous_voters_keep_their_text(text):
     tidy = load_profile("default").apply
     assert tidy(page_text(vote_pages([plain.to_document(text)] * 3))) == tidy(text)
+
+
+def test_a_copy_counts_once():
+    first, second = noisy(TEXT, 0.05, 1), noisy(TEXT, 0.05, 2)
+    assert voted(first, first, second) == voted(first, second) != first
+
+
+@pytest.mark.parametrize("others", [1, 2])
+def test_another_page_is_refused(others):
+    one, other = (read_text(path) for path in TRUTHS[:2])
+    with pytest.raises(InputError, match="not the same page"):
+        voted(other, *(noisy(one, 0.03, seed) for seed in range(others)))
+
+
+def test_half_a_page_and_very_poor_ocr_are_the_same_page():
+    assert voted(TEXT, "\n".join(LINES[:4]), noisy(TEXT, 0.4, 1)).startswith(LINES[0])
+
+
+def test_a_vote_is_the_same_after_the_table_of_clusters_was_emptied(monkeypatch):
+    voters = ["q\u0301a x\u0302b uͤ", "q\u0301a x\u0302c uͤ", "q\u0301o x\u0302b ü"]
+    before = voted(*voters)
+    monkeypatch.setattr(clusters, "MOST_KEPT", 0)
+    with clusters.job():
+        clusters.encode("z\u0303 w\u0304 k\u0305")
+        assert voted(*voters) == before

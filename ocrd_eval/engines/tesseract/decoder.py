@@ -26,13 +26,13 @@ DOUBT = 4  # the power of its confidences by which a reading is weighed against 
 NOTHING_READ = 1e-3  # the weight of a model that sees no text where another does
 
 
-class Doubt(NamedTuple):
+class RivalLabel(NamedTuple):
     place: int  # of a label in the line
     rival: int | None  # the label that another reading has there; None if it inserts one
     share: float  # of that reading in the weight of all
 
 
-class Decoder:
+class TesseractDecoder:
     def __init__(self, model: Model, variables: dict[str, str], dictionaries: bool) -> None:
         self._blank, outputs = model.recognizer.blank, model.recognizer.root.outputs
         characters = [text if _is_allowed(text, variables) else "" for text in model.characters]
@@ -50,7 +50,7 @@ class Decoder:
         probabilities /= probabilities.sum(axis=1, keepdims=True) + 1e-30
         labels: list[int] = []
         starts: list[int] = []
-        doubts: list[Doubt] = []
+        doubts: list[RivalLabel] = []
         for hypotheses in filter(None, self._words(probabilities)):
             doubts += self._doubts(hypotheses, len(labels))
             labels += hypotheses[0].labels
@@ -90,7 +90,7 @@ class Decoder:
     def _search(self, word: list[Frame]) -> list[Hypothesis]:
         return [Hypothesis(weight, labels[1:], frames[1:]) for weight, labels, frames in search(word, self._language)]
 
-    def _doubts(self, hypotheses: list[Hypothesis], first: int) -> Iterator[Doubt]:
+    def _doubts(self, hypotheses: list[Hypothesis], first: int) -> Iterator[RivalLabel]:
         """Where the others differ from the best, whose labels are counted from `first`."""
         best, *others = hypotheses
         total = sum(hypothesis.weight for hypothesis in hypotheses)
@@ -103,7 +103,7 @@ class Decoder:
                 else:
                     rivals[own] = other.labels[theirs] if tag == "replace" else self._blank
             for index, rival in rivals.items():
-                yield Doubt(first + index, rival, other.weight / total)
+                yield RivalLabel(first + index, rival, other.weight / total)
 
     def _spelled(self, symbols: list[Symbol], labels: list[int]) -> list[Symbol]:
         """Join the codes of each character. One that has several gets no alternatives."""
@@ -117,7 +117,7 @@ class Decoder:
         ]
 
 
-def _beliefs(labels: list[int], doubts: list[Doubt], outputs: int) -> np.ndarray:
+def _beliefs(labels: list[int], doubts: list[RivalLabel], outputs: int) -> np.ndarray:
     """For each place in the line, the probability that the search gives to each label."""
     rows = np.zeros((len(labels), outputs), np.float32)
     rows[np.arange(len(labels)), labels] = 1

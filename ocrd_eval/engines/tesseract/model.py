@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ocrd_eval.engines.tesseract.alphabet import read_recoder, read_unicharset
-from ocrd_eval.engines.tesseract.dawg import Dawg
+from ocrd_eval.engines.tesseract.language import Dawg
 from ocrd_eval.engines.tesseract.layers import Recognizer, read_network
 from ocrd_eval.engines.tesseract.traineddata import Slot, read_components
 from ocrd_eval.engines.validation import Unsupported

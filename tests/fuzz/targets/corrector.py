@@ -14,7 +14,7 @@ from ocrd_eval.correction.findings import corrected
 from ocrd_eval.files import digest
 
 WORDS = ["words", "doubts", "\f", "\v", "-1", "0", "9", "999", "nan", "inf", "=", "Tree=", "\n\n", "e400"]
-STORED = Path(__file__).parents[2] / "assets" / "stored-format-1.tar.xz"
+STORED = Path(__file__).parents[2] / "assets" / "stored-0.2.0.tar.xz"
 TEXT = "11 CHRONICLE\n\nTbe rnodern kee-\nper , and thegarden qwxz"
 KEYS, TREES = 6, 2  # that a seed keeps of each table and each ranker
 
