@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args, overload
 
@@ -299,7 +300,10 @@ def compare(
     gt_suffix: str | None = None,
     ocr_suffix: str | Sequence[str] = (),
     regions: str | Sequence[str] = (),
+    partial: bool = False,
     details: bool = False,
+    max_cer: float | str | None = None,
+    baseline: Location | Result | None = None,
     stop_words: Location | None = None,
     classes: Location | None = None,
     coverage_by: str | Sequence[str] = (),
@@ -316,7 +320,7 @@ def compare(
 ) -> Result:
     """Score OCR against ground truth: files, folders, file groups of `mets`, or texts and pages in lists or dicts."""
     from ocrd_eval.evaluation.breakdown import Breakdown, conclude
-    from ocrd_eval.evaluation.scoring import Settings, score_pages
+    from ocrd_eval.evaluation.scoring import Settings, needs_details, score_pages
     from ocrd_eval.report.exports import check_exports, html_report, write_exports
 
     if wrong := {level, gt_level or level, ocr_level or level} - set(get_args(Level)):
@@ -324,7 +328,7 @@ def compare(
     exports = {"json": json, "csv": csv, "table": table, "ocrd_json": ocrd_json}
     check_exports(exports, html, images)
     rules, models = load_profile(profile), _listed(coverage_by)
-    breakdown = Breakdown.read(group_by, page_table, classes, models, rules)
+    breakdown = Breakdown.read(group_by, page_table, classes, models, rules, max_cer, baseline)
     settings = Settings(
         rules,
         gt_level=gt_level or level,
@@ -334,10 +338,15 @@ def compare(
         details=bool(details or html or stop_words or breakdown.need_details),
         stop_word_file=stop_words,
         languages=group_by == "language",
+        partial=partial,
     )
+    if breakdown.gates:
+        breakdown.gates.check_signature(settings.signature)
     sides = Sides.read(gt, _systems(gt, ocr), mets, gt_suffix, _listed(ocr_suffix), encoding)
-    sides.guard([*exports.values(), html], [stop_words, classes, page_table, *models, *rules.files])
-    origin, pairing = sides.origin, sides.by_truth(names)
+    sides.guard([*exports.values(), html], [stop_words, classes, page_table, _file(baseline), *models, *rules.files])
+    origin, pairing = sides.origin, sides.with_line_pairs_as_pages(encoding).by_truth(names)
+    if not settings.details and needs_details(pairing, settings):
+        settings = replace(settings, details=True)
     del sides  # it and the pairing take as much memory as the result
     with job(), html_report(Path(html) if html else None, images, jobs) as report:
         result = score_pages(pairing, settings, report.add, jobs, progress)
@@ -352,6 +361,8 @@ def merge(
     *results: Location | Result,
     books: bool = False,
     system: str | None = None,
+    max_cer: float | str | None = None,
+    baseline: Location | Result | None = None,
     classes: Location | None = None,
     coverage_by: str | Sequence[str] = (),
     page_table: Location | None = None,
@@ -373,8 +384,8 @@ def merge(
     check_exports(exports, html, images)
     parts = [Path(each) if isinstance(each, str | os.PathLike) else each for each in results]
     files, models = [part for part in parts if isinstance(part, Path)], _listed(coverage_by)
-    guard_outputs([*exports.values(), html], [*files, classes, page_table, *models])
-    breakdown = Breakdown.read(group_by, page_table, classes, models)
+    guard_outputs([*exports.values(), html], [*files, classes, page_table, _file(baseline), *models])
+    breakdown = Breakdown.read(group_by, page_table, classes, models, None, max_cer, baseline)
     with job(), html_report(Path(html) if html else None, images) as report:
         result = join_results(parts, books, system, report.add, progress)
         if breakdown.need_details and not result.details:
@@ -424,6 +435,10 @@ def _existing(source: Location | Page) -> Path:
     if not os.path.exists(source):
         raise InputError(f"{source} does not exist.")
     return Path(source)
+
+
+def _file(given: Location | Result | None) -> Location | None:
+    return given if isinstance(given, str | Path) else None
 
 
 def _listed(given: str | Sequence[str]) -> list[str]:

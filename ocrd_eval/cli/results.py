@@ -9,6 +9,9 @@ import click
 
 from ocrd_eval.cli.options import INPUT_FILE, OUTPUT_FILE, exit_if_failed, json_option, together, warn, write_output
 from ocrd_eval.evaluation.result import Result
+from ocrd_eval.report.notes import gate_notes, warnings
+
+GATE_FAILED = 3  # the exit status
 
 
 def _page_count(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
@@ -37,22 +40,34 @@ result_options = together(
     click.option(
         "--coverage-by", multiple=True, metavar="MODEL", help="Say how much of the truth this model can write."
     ),
+    click.option("--max-cer", metavar="PERCENT", help="Exit with 3 if a system's CER is above this."),
+    click.option(
+        "--baseline", type=INPUT_FILE, help="Exit with 3 if significantly worse than this result, or pages are lost."
+    ),
 )
 
 
 def show_result(result: Result, options: Mapping[str, Any], origin: Path) -> None:
-    """Print the summary, or the output that was sent to -, and end with an error if a page failed."""
+    """Print the summary, or the output that was sent to -, and end with an error if a page or a gate failed."""
     if kind := next((kind for kind in ("json", "csv", "ocrd_json") if options[kind] == "-"), None):
         from ocrd_eval.report.exports import export_chunks
 
         write_output(export_chunks(result, kind, "-", origin))
-        if any(system.missing or system.unpaired for system in result.systems):
-            from ocrd_eval.report.overview import warnings
-
-            for note in warnings(result):
-                warn(note.text)
+        for note in warnings(result):
+            warn(note.text)
     else:
         from ocrd_eval.report.terminal import summary
 
         write_output([summary(result), "\n"])
-    exit_if_failed(result.failed)
+    try:
+        exit_if_failed(result.failed)
+    finally:
+        exit_unless_passed(result)
+
+
+def exit_unless_passed(result: Result) -> None:
+    for note in gate_notes(result):
+        if note.warning:
+            warn(note.text)
+    if not result.passed:
+        sys.exit(GATE_FAILED)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.page_table import PageTable
@@ -13,12 +13,16 @@ from ocrd_eval.evaluation.result import Result
 from ocrd_eval.formats import plain, read_text
 from ocrd_eval.normalization import Profile, load_profile
 
+if TYPE_CHECKING:
+    from ocrd_eval.evaluation.gates import Gates
+
 
 class Breakdown(NamedTuple):
     group_by: str | None = None  # the label whose groups are resampled whole
     page_table: PageTable | None = None
     classes: Mapping[str, str] = {}
     alphabets: Mapping[str, Collection[str]] = {}
+    gates: Gates | None = None
 
     @classmethod
     def read(
@@ -28,14 +32,21 @@ class Breakdown(NamedTuple):
         classes: str | Path | None = None,
         models: Collection[str] = (),
         profile: Profile | None = None,
+        max_cer: float | str | None = None,
+        baseline: str | Path | Result | None = None,
     ) -> Breakdown:
         """Files are read before any page is scored, so that a mistake in one costs no time."""
-        profile = profile or load_profile("default")
+        profile, gates = profile or load_profile("default"), None
+        if max_cer is not None or baseline is not None:
+            from ocrd_eval.evaluation.gates import Gates
+
+            gates = Gates.read(max_cer, baseline)
         return cls(
             group_by,
             PageTable.read(page_table) if page_table else None,
             {name: profile.apply(members) for name, members in _read_classes(classes).items()} if classes else {},
             {model: {profile.apply(symbol) for symbol in _alphabet(model)} for model in models},
+            gates,
         )
 
     @property
@@ -45,6 +56,8 @@ class Breakdown(NamedTuple):
 
 def conclude(result: Result, breakdown: Breakdown, standings: bool = False) -> None:
     """Derive all that follows from the counts. One system without breakdown needs nothing, and so no numpy."""
+    if breakdown.gates:
+        breakdown.gates.apply(result)
     if not result.pages:
         return
     if breakdown.page_table:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ocrd_eval.align import decode
 from ocrd_eval.document import Outlines, Page
@@ -12,44 +13,78 @@ from ocrd_eval.evaluation.characters import count_characters
 from ocrd_eval.evaluation.confidence import count_confidences
 from ocrd_eval.evaluation.conventions import count_conventions
 from ocrd_eval.evaluation.counts import Moments
+from ocrd_eval.evaluation.detection import count_layout, has_layout
+from ocrd_eval.evaluation.failures import count_failures
 from ocrd_eval.evaluation.order import errors_in_any_order
+from ocrd_eval.evaluation.page_counts import PageCounts, PartialCounts
 from ocrd_eval.evaluation.placing import PlacedLine, count_within, line_spans, place_lines
 from ocrd_eval.evaluation.result import LineMatch, PageView, Score, ScoredPage
-from ocrd_eval.evaluation.scoring import Settings, labels_of, plain_score
+from ocrd_eval.evaluation.scoring import Settings, labels_of, plain_score, truth_counts
+from ocrd_eval.evaluation.tables import count_tables
 from ocrd_eval.evaluation.tallies import Tallies
 from ocrd_eval.evaluation.words import count_words
 from ocrd_eval.formats import MARKUP_SUFFIXES, TextLine, text_lines
-from ocrd_eval.inputs.pairing import PagePair
+from ocrd_eval.inputs.pairing import PagePair, Source
 
 
 def score_with_layout(pair: PagePair, settings: Settings) -> ScoredPage:
     profile = settings.profile
     outlines: Outlines = "all" if settings.regions else "lines"
     gt_page = pair.gt.page(settings.gt_level, settings.encoding, outlines=outlines)
+    is_partial = settings.partial or gt_page.partial
     all_lines = text_lines(gt_page, settings.gt_level)
     gt_lines = [line for line in all_lines if not settings.regions or line.region.kind in settings.regions]
-    gt = _text(gt_lines, settings)
+    gt, of_truth = _text(gt_lines, settings), truth_counts(gt_page)
     scores: list[Score] = []
     truth, view = None, None
     for source in pair.ocr:
-        # Words bring confidences, which plain text lacks.
-        has_words = source is not None and source.path.lower().endswith(MARKUP_SUFFIXES)
-        page = source.page(settings.ocr_level, settings.encoding, has_words, outlines) if source else Page()
-        lines = text_lines(page, settings.ocr_level)
-        if settings.regions:
+        page = _ocr_page(source, settings, "all" if is_partial else outlines)
+        lines = whole = text_lines(page, settings.ocr_level)
+        if is_partial:
+            from ocrd_eval.evaluation.partial import covered_ocr
+
+            lines, frame = covered_ocr(gt_page, gt_lines, page, lines, profile)
+            page = replace(page, width=frame.width, height=frame.height)
+        elif settings.regions:
             from ocrd_eval.evaluation.regions import ocr_within
 
             lines = ocr_within(settings.regions, gt_page, all_lines, page, lines)
-        aligned = Alignment(gt, _text(lines, settings), profile)
-        score = plain_score(aligned, missing=not source)
+        aligned, counts = Alignment(gt, _text(lines, settings), profile), of_truth
+        if is_partial:
+            rest = len(_text(whole, settings).characters) - len(aligned.ocr.characters)
+            counts = counts._replace(partial=PartialCounts(len(aligned.gt.characters), max(0, rest)))
+        score = plain_score(aligned, not source, profile, counts)
         if settings.details:
             truth = truth or PlacedPage(gt_page, place_lines(gt_lines, aligned.gt.characters, profile))
             read = PlacedPage(page, place_lines(lines, aligned.ocr.characters, profile))
             tallies, moments, matches = _count_details(aligned, truth, read, settings)
-            score = score._replace(details=tallies, lines=moments)
+            counts = _page_counts(score, aligned, gt_page, page, settings, tallies)
+            score = score._replace(details=tallies, lines=moments, counts=counts)
             view = _with_system(view or _view(pair, truth.lines, aligned), aligned, tallies, matches)
         scores.append(score)
     return ScoredPage(pair.id, labels_of(os.path.dirname(pair.id), _language(gt_page, gt_lines)), scores, view)
+
+
+def _ocr_page(source: Source | None, settings: Settings, outlines: Outlines) -> Page:
+    if not source:
+        return Page()
+    has_words = source.path.lower().endswith(MARKUP_SUFFIXES)  # they bring confidences, which plain text lacks
+    return source.page(settings.ocr_level, settings.encoding, has_words, outlines)
+
+
+def _page_counts(
+    score: Score, aligned: Alignment, gt: Page, ocr: Page, settings: Settings, tallies: Tallies
+) -> PageCounts:
+    counts, levels = score.counts, (settings.gt_level, settings.ocr_level)
+    is_untranscribed = not aligned.gt.characters and any(region.points for region in gt.regions)
+    if not is_untranscribed and not score.missing:
+        counts = counts._replace(failures=count_failures(aligned, score.confusions, settings.profile, tallies))
+    if tables := count_tables(gt, ocr, levels, settings.profile):
+        counts = counts._replace(tables=tables if tables.true or not counts.partial else None)
+    if not counts.partial and has_layout(gt) and (score.missing or has_layout(ocr)):
+        lines, regions, order = count_layout(gt, ocr, tallies)
+        counts = counts._replace(lines=lines, regions=regions, reading_order=order)
+    return counts
 
 
 def _text(lines: Sequence[TextLine], settings: Settings) -> Text:

@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ocrd_eval.document import Box, Page, format_points, parse_points
+from ocrd_eval.document import Box, Page, Segment, format_points, parse_points
 from ocrd_eval.evaluation.placing import PlacedLine
 
 MIN_OVERLAP = 0.4  # of the smaller box; neighbouring lines share less with their ascenders and descenders
@@ -15,6 +16,17 @@ MIN_OUTLINED = 0.9  # of a page's lines; with fewer, those without an outline wo
 class BoxedLine(NamedTuple):
     box: Box
     line: PlacedLine
+
+
+class Overlap(NamedTuple):
+    iou: float  # intersection over union
+    gt: int
+    ocr: int
+
+
+@lru_cache(maxsize=1 << 12)  # several measures and systems ask for the same outlines
+def box_of(points: str) -> Box:
+    return Segment(points=points).box or Box(0, 0, 0, 0)
 
 
 def scale(page: Page, target: Page) -> tuple[float, float]:
@@ -42,16 +54,16 @@ def has_geometry(page: Page, lines: Sequence[PlacedLine]) -> bool:
 
 
 def boxed(lines: Sequence[PlacedLine], page: Page, target: Page) -> list[BoxedLine]:
-    boxes = (line.source.line.box if line.source.line else None for line in lines)
-    return [BoxedLine(scaled(box, page, target), line) for box, line in zip(boxes, lines, strict=True) if box]
+    return [BoxedLine(scaled(box_of(line.points), page, target), line) for line in lines if line.points]
 
 
 def linked_groups(gt: list[BoxedLine], ocr: list[BoxedLine]) -> Iterator[tuple[list[BoxedLine], list[BoxedLine]]]:
     """Each line is linked with the one of the other side that suits it best. Groups hang together by such links."""
     lines = gt + ocr
     groups = [[index] for index in range(len(lines))]
-    for index, partner in _best_partners([each.box for each in gt], [each.box for each in ocr]).items():
-        if (group := groups[index]) is not (other := groups[partner]):
+    of_truth, of_read = best_partners(overlaps([each.box for each in gt], [each.box for each in ocr]))
+    for truth, read in sorted({*of_truth.items(), *((truth, read) for read, truth in of_read.items())}):
+        if (group := groups[truth]) is not (other := groups[len(gt) + read]):
             group += other
             for member in other:
                 groups[member] = group
@@ -72,12 +84,12 @@ def _along_the_line(lines: list[BoxedLine], true_lines: list[BoxedLine]) -> list
     return across[::-1] if any(each.line.source.region.right_to_left for each in true_lines) else across
 
 
-def _best_partners(gt: list[Box], ocr: list[Box]) -> dict[int, int]:
-    """Indexes count through both lists."""
-    by_top = sorted(enumerate(ocr, len(gt)), key=lambda each: each[1].top)
+def overlaps(gt: Sequence[Box], ocr: Sequence[Box]) -> list[Overlap]:
+    """The pairs of boxes that share much of the smaller one."""
+    by_top = sorted(enumerate(ocr), key=lambda each: each[1].top)
     tops = [box.top for _, box in by_top]
     tallest = max((box.bottom - box.top for box in ocr), default=0)
-    best: dict[int, tuple[float, int]] = {}
+    found = []
     for index, (left, top, right, bottom) in enumerate(gt):
         for partner, box in by_top[bisect_left(tops, top - tallest) : bisect_left(tops, bottom)]:
             if box.bottom <= top or box.right <= left or box.left >= right:
@@ -85,7 +97,11 @@ def _best_partners(gt: list[Box], ocr: list[Box]) -> dict[int, int]:
             common = (min(right, box.right) - max(left, box.left)) * (min(bottom, box.bottom) - max(top, box.top))
             areas = (right - left) * (bottom - top), (box.right - box.left) * (box.bottom - box.top)
             if common and common >= MIN_OVERLAP * min(areas):
-                fit = common / (sum(areas) - common)
-                best[index] = max(best.get(index, (0, 0)), (fit, partner))
-                best[partner] = max(best.get(partner, (0, 0)), (fit, index))
-    return {index: partner for index, (_, partner) in best.items()}
+                found.append(Overlap(common / (sum(areas) - common), index, partner))
+    return found
+
+
+def best_partners(found: list[Overlap]) -> tuple[dict[int, int], dict[int, int]]:
+    """For true boxes the found one that suits each best, and the reverse."""
+    ordered = sorted(found)
+    return {each.gt: each.ocr for each in ordered}, {each.ocr: each.gt for each in ordered}

@@ -6,12 +6,13 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Raw, Struct, json
+from msgspec import Meta, Raw, Struct, convert, json
 
 from ocrd_eval.evaluation.alignment import SEPARATOR
 from ocrd_eval.evaluation.breakdown import Breakdown, conclude
 from ocrd_eval.evaluation.counts import Counts, Moments
-from ocrd_eval.evaluation.result import Example, LineMatch, PageResult, PageView, Result, SystemResult
+from ocrd_eval.evaluation.page_counts import KINDS, NO_COUNTS, PageCounts
+from ocrd_eval.evaluation.result import Example, Gate, LineMatch, PageResult, PageView, Result, SystemResult
 from ocrd_eval.evaluation.saving import FORMAT, KEY_PARTS
 from ocrd_eval.evaluation.tallies import Tallies
 from ocrd_eval.formats import plain
@@ -22,10 +23,12 @@ LARGEST = 10**12
 
 _Count = Annotated[int, Meta(ge=0, le=LARGEST)]
 _Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
+_Figures = dict[str, _Amount | None] | None
 
 # Counters whose keys the measures take apart. They count only what has occurred.
 _KEYS = {
-    "confusions": f".*{SEPARATOR}.*",
+    **dict.fromkeys(("confusions", "modernized", "type_confusions"), f".*{SEPARATOR}.*"),
+    **dict.fromkeys(("true_types", "found_types", "matched_types", "past_limit"), ".*"),
     "correct_runs": "[0-9]{1,12}",
     "regions": "[0-9]{1,12} [0-9]{1,12} .*",
     **dict.fromkeys(("gt_characters", "missed_characters", "ocr_characters"), ".+"),
@@ -50,6 +53,26 @@ class _Page(Struct, gc=False):
     characters: _Counts
     words: _Counts
     labels: dict[str, str] = {}
+    partial: _Figures = None
+    reflowed: _Figures = None
+    truth: _Figures = None
+    failures: _Figures = None
+    tables: _Figures = None
+    lines: _Figures = None
+    regions: _Figures = None
+    reading_order: _Figures = None
+
+    def checked(self) -> PageResult:
+        parts = {kind: _part(KINDS[kind], figures) for kind in KINDS if (figures := getattr(self, kind))}
+        counts = PageCounts(**parts) if parts else NO_COUNTS
+        return PageResult(self.id, self.characters.checked(), self.words.checked(), self.labels, counts)
+
+
+def _part(kind: Any, figures: dict[str, float | None]) -> Any:
+    """Sums of scores have fractions, and the rest is whole."""
+    return kind(
+        *(convert(figures[name], float if name.endswith("_sum") else int, strict=False) for name in kind._fields)
+    )
 
 
 class _Moments(Struct, frozen=True):
@@ -104,7 +127,16 @@ class _Result(Struct):
     view: _View | None = None
 
 
-_OWN_FIELDS = {*_Result.__struct_fields__, "format", "comparisons", "resampled", "leaderboard", "groups", "thirds"}
+_OWN_FIELDS = {
+    *_Result.__struct_fields__,
+    "format",
+    "comparisons",
+    "resampled",
+    "leaderboard",
+    "groups",
+    "thirds",
+    "gates",
+}
 
 
 def load_result(path: Path) -> Result:
@@ -114,9 +146,12 @@ def load_result(path: Path) -> Result:
     with _blaming(path):
         fields = json.decode(text, type=dict[str, Raw])
         result.attachments = {name: json.decode(raw) for name, raw in fields.items() if name not in _OWN_FIELDS}
+        result.gates = [Gate(**gate) for gate in json.decode(fields.get("gates", b"[]"))]
         unit = json.decode(fields["resampled"])["unit"] if "resampled" in fields else None
         labelled = any(unit in page.labels for page in result.pages)
-        conclude(result, Breakdown(group_by=unit if labelled else None), standings="resampled" in fields)
+        conclude(
+            result, Breakdown(group_by=unit if labelled or unit == "page" else None), standings="resampled" in fields
+        )
         if result.details:
             _keep_users_classes(result, fields["systems"])
     return result
@@ -178,8 +213,7 @@ def _check_tallies(system: _System) -> None:
 
 
 def _system(saved: _System) -> SystemResult:
-    pages = [PageResult(page.id, page.characters.checked(), page.words.checked(), page.labels) for page in saved.pages]
-    system = SystemResult(saved.name, pages, saved.missing, saved.unpaired)
+    system = SystemResult(saved.name, [page.checked() for page in saved.pages], saved.missing, saved.unpaired)
     lines = saved.line_moments
     system.count(_tallies(saved.counts), Moments(lines.size, lines.mean, lines.squares))
     for confusion in saved.confusions:

@@ -7,7 +7,10 @@ from ocrd_eval.evaluation.characters import CharacterMeasures, character_measure
 from ocrd_eval.evaluation.confidence import LEVELS, ConfidenceMeasures, confidence_measures
 from ocrd_eval.evaluation.conventions import ConventionMeasures, convention_measures
 from ocrd_eval.evaluation.counts import Moments, Record, error_rate, share
+from ocrd_eval.evaluation.detection import LayoutMeasures, layout_measures
+from ocrd_eval.evaluation.failures import FailureMeasures, failure_measures
 from ocrd_eval.evaluation.result import SystemResult
+from ocrd_eval.evaluation.tables import TableMeasures, table_measures
 from ocrd_eval.evaluation.words import WordMeasures, word_measures
 
 DIGITS = 10  # of a mean; later ones depend on the order of merging
@@ -64,13 +67,17 @@ class Measures(Record):
     causes: Causes
     line_matches: LineMatches
     confidence: dict[str, ConfidenceMeasures]  # by level
+    # These are None where no page has them.
+    failures: FailureMeasures | None = None
+    tables: TableMeasures | None = None
+    layout: LayoutMeasures | None = None
 
 
 def measures_of(
     system: SystemResult, unit: str, classes: Mapping[str, str], alphabets: Mapping[str, Collection[str]]
 ) -> Measures:
     characters, tallies = system.total.characters, system.tallies
-    exact = tallies.lines["exact"]
+    exact, counts = tallies.lines["exact"], system.counts
     page_rates = [
         page.characters.errors / page.characters.reference for page in system.pages if page.characters.reference
     ]
@@ -88,6 +95,9 @@ def measures_of(
             for level in LEVELS
             if (tally := tallies[f"{level}_confidences"])
         },
+        failures=failure_measures(system, counts.failures),
+        tables=table_measures(counts.tables) if counts.tables else None,
+        layout=layout_measures(counts, tallies),
     )
 
 

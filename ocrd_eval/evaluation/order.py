@@ -39,7 +39,7 @@ def errors_in_any_order(
         return None
     free = {line.start: line.characters for line in gt}
     texts = [line.characters for line in ocr]
-    positions = _match_whole_lines(texts, free)
+    positions = match_whole_lines(texts, free)
     free = {start: text for start, text in free.items() if SHORTEST_PART <= len(text) <= LONGEST_LINE}
     pieces = [
         piece
@@ -67,8 +67,11 @@ def _joined(pieces: list[Piece], truth: str) -> str:
     return "".join(joint + piece.characters for joint, piece in zip(["", *joints], pieces, strict=False))
 
 
-def _match_whole_lines(texts: list[str], free: dict[int, str]) -> dict[int, int]:
-    """Most lines simply follow the one before. The others are searched for, longest first."""
+def match_whole_lines(texts: list[str], free: dict[int, str]) -> dict[int, int]:
+    """Most lines simply follow the one before. The others are searched for, longest first.
+
+    Gives the key in `free` for each index of `texts` that has a partner, and takes those out of `free`.
+    """
     positions = {}
     successor = dict(zip([-1, *free], free, strict=False))
     exact = set(free.values())
@@ -76,7 +79,7 @@ def _match_whole_lines(texts: list[str], free: dict[int, str]) -> dict[int, int]
     for index, text in enumerate(texts):
         expected = successor.get(last, -1)
         following = free.get(expected, "")
-        if text == following or text not in exact and fuzz.ratio(text, following, score_cutoff=SURE_MATCH):
+        if following and (text == following or text not in exact and fuzz.ratio(text, following) >= SURE_MATCH):
             positions[index] = last = expected
             del free[last]
         elif found := process.extractOne(text, free, scorer=fuzz.ratio, score_cutoff=SURE_MATCH):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import shapely
 
 from ocrd_eval.align import edit_path
-from ocrd_eval.document import Box, Page, Segment
+from ocrd_eval.document import Box, Page, Region, Segment
 from ocrd_eval.evaluation.geometry import scaled
 from ocrd_eval.evaluation.placing import count_within
 from ocrd_eval.formats import TextLine
@@ -19,9 +19,16 @@ def ocr_within(
     regions = list({id(line.region): line.region for line in gt}.values())
     if not all(region.points for region in regions) or not all(_segment(line).points for line in ocr):
         return _aligned_within(kinds, gt, ocr)
+    return ocr_inside([(region, region.kind in kinds) for region in regions], gt_page, ocr_page, ocr)
+
+
+def ocr_inside(
+    regions: Sequence[tuple[Region, bool]], gt_page: Page, ocr_page: Page, ocr: Sequence[TextLine]
+) -> list[TextLine]:
+    """The lines, or their words, that lie in those of the regions that are marked as chosen."""
     # The smallest region around a point decides, as a note may stand inside the outline of the body.
-    outlines = sorted(((Box.around(region.polygon), region) for region in regions), key=lambda each: _area(each[0]))
-    polygons = [(box, valid_shape(region.polygon), region.kind in kinds) for box, region in outlines]
+    outlines = [(Box.around(region.polygon), valid_shape(region.polygon), chosen) for region, chosen in regions]
+    polygons = sorted(outlines, key=lambda each: _area(each[0]))
 
     def is_chosen(segment: Segment) -> bool:
         left, top, right, bottom = scaled(Box.around(segment.polygon), ocr_page, gt_page)

@@ -12,6 +12,11 @@ Floats = NDArray[np.float64]
 
 CONFIDENCE = 0.95
 BOOTSTRAP_SAMPLES = 2000
+FEWEST_UNITS = 6  # fewer say next to nothing of the spread
+# A few wrecked pages make much of a collection's errors, and a small sample seldom has one. The unseen unit lies
+BEYOND_SEEN = 2  # this many times as far from the mean as the farthest seen,
+WRECKED = 10  # and at least this many times the mean above it
+WRECKED_IN_FULL_FROM = 50  # units; with fewer it lies nearer, as the spread of those seen weighs more
 SIGN_FLIPS = 9999
 PERMUTATIONS = 999
 MAX_UNITS = 400  # more are pooled at random into this many, which are independent units too
@@ -32,56 +37,33 @@ def pooled(rows: ArrayLike) -> Floats:
     return np.array([np.bincount(pool, row) for row in counts])
 
 
-def ratio_intervals(numerators: Floats, sizes: Floats, signed: bool = False) -> list[tuple[float, float] | None]:
-    """For each row, an interval for its sum divided by that of the sizes, by the bootstrap-t.
+def ratio_intervals(
+    numerators: Floats, sizes: Floats, signed: bool = False, pooled_from: int = 0
+) -> list[tuple[float, float] | None]:
+    """For each row, an interval for its sum divided by that of the sizes. None for too few units.
 
-    The rows are counts of errors or, if `signed`, differences between such counts.
+    The rows are counts of errors or, if `signed`, differences between such counts. This is the Bayesian bootstrap with
+    one more unit of average size: for the upper end a worse one than any seen, and for the lower end a better one.
+    `pooled_from` is the number of units before pooling.
     """
-    units = len(sizes)
-    if np.count_nonzero(sizes) < 2:
+    if np.count_nonzero(sizes) < FEWEST_UNITS:
         return [None] * len(numerators)
-    draws = _chance().integers(units, size=(BOOTSTRAP_SAMPLES, units)) + units * np.arange(BOOTSTRAP_SAMPLES)[:, None]
-    weights = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
-    weights = weights[weights @ sizes > 0]
-    return [_interval(row, sizes, weights, signed) for row in numerators]
+    weights = _chance().standard_exponential((BOOTSTRAP_SAMPLES, len(sizes) + 1))
+    size = sizes.sum() / np.count_nonzero(sizes)
+    lengths = weights @ np.append(sizes, size)
+    units = max(pooled_from, len(sizes))
+    wrecked = WRECKED * min(1, np.sqrt(units / WRECKED_IN_FULL_FROM)) * len(sizes) / units
+    tail = int(BOOTSTRAP_SAMPLES * (1 - CONFIDENCE) / 2)
 
+    def interval(values: Floats) -> tuple[float, float]:
+        ratio = values.sum() / sizes.sum()
+        residuals, usual = values - ratio * sizes, ratio * size
+        worst = usual + max(BEYOND_SEEN * residuals.max(), 0 if signed else wrecked * usual, 1)
+        best = max(usual + min(BEYOND_SEEN * residuals.min(), -1), -np.inf if signed else 0)
+        low, high = (np.sort(weights @ np.append(values, unseen) / lengths) for unseen in (best, worst))
+        return round(float(low[tail]), 12) + 0.0, round(float(high[-1 - tail]), 12) + 0.0  # never -0.0
 
-def _interval(values: Floats, sizes: Floats, weights: Floats, signed: bool) -> tuple[float, float]:
-    ratio = values.sum() / sizes.sum()
-    residuals = values - ratio * sizes
-    units = int(np.count_nonzero(sizes))
-    standard_error = np.sqrt((residuals**2).sum()) / sizes.sum()
-    # Resamples of few units may have next to no spread, which would leave the margins without a bound.
-    widest = min(2 * _student(units), _student(2))
-    below, above = (min(margin, widest) for margin in _margins(_t_values(residuals, sizes, weights)))
-    if signed or not ratio:
-        low = ratio - below * standard_error
-    else:  # A rate's surprises lie above it. Below it, Student's margin on a logarithmic scale is enough.
-        low = ratio * np.exp(-min(below, _student(units)) * standard_error / ratio)
-    low, high = np.round([low, ratio + above * standard_error], 12) + 0.0  # never -0.0
-    return float(low), float(high)
-
-
-def _t_values(residuals: Floats, sizes: Floats, weights: Floats) -> Floats:
-    """How far each resample's ratio lies from the sample's, in its own standard errors."""
-    deviation, size, squares, products, size_squares = (
-        weights @ np.array([residuals, sizes, residuals**2, residuals * sizes, sizes**2]).T
-    ).T
-    shift = deviation / size
-    return deviation / np.sqrt(np.maximum(squares - 2 * shift * products + shift**2 * size_squares, _TIE))
-
-
-def _margins(t_values: Floats) -> tuple[float, float]:
-    """Below and above. Errors are skewed, so each side takes the wider of the symmetric and the equal-tailed one."""
-    tail = int(len(t_values) * (1 - CONFIDENCE) / 2)
-    ordered, symmetric = np.sort(t_values), np.sort(np.abs(t_values))[-2 * tail]
-    return max(symmetric, ordered[-tail]), max(symmetric, -ordered[tail - 1])
-
-
-def _student(units: int) -> float:
-    """Student's 95% margin for a standard error that divides by n. This series is within 2%, and spares SciPy."""
-    freedom = units - 1
-    return float(np.polyval([2.995, 2.556, 2.823, 2.372, 1.96], 1 / freedom) * np.sqrt(units / freedom))
+    return list(map(interval, numerators))
 
 
 def sign_flip_tests(differences: Floats) -> list[float]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ocrd_eval.evaluation.alignment import SEPARATOR
 from ocrd_eval.evaluation.counts import Counts, Moments, Record
+from ocrd_eval.evaluation.page_counts import NO_COUNTS, PageCounts
 from ocrd_eval.evaluation.tallies import Tallies
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class PageResult(NamedTuple):
     characters: Counts
     words: Counts
     labels: Labels
+    counts: PageCounts = NO_COUNTS
 
 
 class Example(NamedTuple):
@@ -92,6 +94,16 @@ class Grouping(Record):
     p: dict[str, float | None]  # by system, that its groups differ this much by chance
 
 
+class Gate(NamedTuple):
+    """How one system fares against a condition."""
+
+    name: str  # max-cer or baseline
+    system: str
+    passed: bool
+    message: str
+    pages: list[str]  # those above the limit, or those that were lost or got worse; the worst first
+
+
 class Score(NamedTuple):
     """What one system made of one page."""
 
@@ -101,6 +113,7 @@ class Score(NamedTuple):
     missing: bool = False
     details: Tallies | None = None
     lines: Moments = Moments()
+    counts: PageCounts = NO_COUNTS
 
 
 class LineMatch(NamedTuple):
@@ -145,6 +158,11 @@ class SystemResult:
     def total(self) -> Total:
         return Total(Counts.sum(page.characters for page in self.pages), Counts.sum(page.words for page in self.pages))
 
+    @property
+    def counts(self) -> PageCounts:
+        """The sums over the pages."""
+        return PageCounts.sum(page.counts for page in self.pages)
+
     def confusions(self, limit: int = 100) -> list[Confusion]:
         """The most frequent ones first."""
         return [
@@ -161,6 +179,9 @@ class SystemResult:
         """For when only some of the pages have them."""
         self.tallies = Tallies(confusions=self.tallies.confusions)
         self.lines = Moments()
+        self.pages = [
+            page._replace(counts=page.counts.without_details()) if any(page.counts) else page for page in self.pages
+        ]
 
     def note_examples(self, page_id: str, pieces: list[str]) -> None:
         confusions = self.tallies.confusions
@@ -196,10 +217,12 @@ class Result:
     groups: dict[str, Grouping] = field(default_factory=dict, repr=False)  # by label
     thirds: list[Group] = field(default_factory=list, repr=False)
     attachments: dict[str, Any] = field(default_factory=dict, repr=False)  # saved with it, such as run's estimate
+    gates: list[Gate] = field(default_factory=list)
 
     @property
-    def answers(self) -> dict[str, Any]:
-        return {"groups": self.groups, **({"thirds": self.thirds} if self.thirds else {}), **self.attachments}
+    def passed(self) -> bool:
+        """Whether it meets `max_cer` and `baseline`, if they were given."""
+        return all(gate.passed for gate in self.gates)
 
     @property
     def pages(self) -> list[PageResult]:
@@ -208,7 +231,7 @@ class Result:
 
     def add(self, page: ScoredPage) -> None:
         for system, score in zip(self.systems, page.scores, strict=True):
-            system.pages.append(PageResult(page.id, score.characters, score.words, page.labels))
+            system.pages.append(PageResult(page.id, score.characters, score.words, page.labels, score.counts))
             if score.confusions:
                 system.tallies.confusions.update(score.confusions)
             if score.details:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from html import escape
 
 from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.page_counts import FIGURES
 from ocrd_eval.evaluation.result import Result, Row
 
 _FIELDS = ("errors", "reference", "substitutions", "deletions", "insertions", "rate", "normalized_rate")
@@ -13,22 +14,31 @@ _OWN_COLUMNS = ["system", "page", *_FIGURES, "status"]
 
 def columns_of(result: Result) -> list[str]:
     """A label that is named like one of our columns gives way."""
-    return _OWN_COLUMNS + [f"{name} (label)" if name in _OWN_COLUMNS else name for name in _labels(result)]
+    further = [f"{kind}_{name}" for kind in _kinds(result) for name in FIGURES[kind]]
+    own = {*_OWN_COLUMNS, *further}
+    return _OWN_COLUMNS + [f"{name} (label)" if name in own else name for name in _labels(result)] + further
 
 
 def rows_of(result: Result) -> Iterator[Row]:
     """Sums over the columns give the totals. Pages that were not scored have None for each figure."""
-    columns, labels = columns_of(result), _labels(result)
+    columns, labels, kinds = columns_of(result), _labels(result), _kinds(result)
     for system in result.systems:
         missing = set(system.missing)
         for page in system.pages:
             figures = [getattr(unit, field) for unit in (page.characters, page.words) for field in _FIELDS]
             status = "missing" if page.id in missing else "scored"
             values = [system.name, page.id, *figures, status, *map(page.labels.get, labels)]
+            further = page.counts.figures() if kinds else {}
+            values += [further.get(kind, {}).get(name) for kind in kinds for name in FIGURES[kind]]
             yield dict(zip(columns, values, strict=True))
         for status, pages in (("unpaired", system.unpaired), ("failed", result.failed)):
             for page_id in pages:
                 yield dict.fromkeys(columns) | {"system": system.name, "page": page_id, "status": status}
+
+
+def _kinds(result: Result) -> list[str]:
+    sums = [system.counts for system in result.systems]
+    return [kind for kind in FIGURES if any(getattr(counts, kind) for counts in sums)]
 
 
 def _labels(result: Result) -> list[str]:
@@ -53,4 +63,5 @@ def notebook_view(result: Result) -> str:
         texts = [system.name, *cells(characters), *cells(words), f"{len(system.pages):,}", f"{len(system.missing):,}"]
         rows.append(row("td", texts + [intervals.get(system.name, "–")] * bool(intervals)))
     failed = f"<p>Failed, and in no total: {len(result.failed):,}. See <code>failed</code>.</p>" * bool(result.failed)
+    failed += "".join(f"<p>{escape(f'{gate.system}: {gate.message}.')}</p>" for gate in result.gates)
     return f"<table>{''.join(rows)}</table>{failed}<small>{escape(result.signature)}</small>"

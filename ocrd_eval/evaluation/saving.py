@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.page_counts import NO_COUNTS, PageCounts
 from ocrd_eval.evaluation.result import PageView, Result, SystemResult
 from ocrd_eval.evaluation.tallies import Tallies
 from ocrd_eval.files import writing
@@ -40,7 +40,7 @@ def save_result(result: Result, path: Path) -> None:
 
 def json_chunks(result: Result, view: PageView | None = None) -> Iterator[str]:
     """With a view this is the file of one page, which leaves out what a whole result derives from its counts."""
-    head: dict[str, Any] = {
+    head: dict[str, object] = {
         "format": FORMAT,
         "signature": result.signature,
         "details": result.details,
@@ -52,6 +52,8 @@ def json_chunks(result: Result, view: PageView | None = None) -> Iterator[str]:
         head["unit"] = result.unit
     if result.resampled:
         head |= {name: getattr(result, name) for name in ("resampled", "leaderboard", "groups", "thirds")}
+    if result.gates:
+        head["gates"] = [gate._asdict() for gate in result.gates]
     head |= result.attachments
     yield "{" + _members(head) + ' "systems": [\n'
     for index, system in enumerate(result.systems):
@@ -60,27 +62,33 @@ def json_chunks(result: Result, view: PageView | None = None) -> Iterator[str]:
     yield "]" + (f',\n "view": {_dump(view._asdict())}' if view else "") + "}\n"
 
 
-def _members(fields: Mapping[str, Any]) -> str:
+def _members(fields: Mapping[str, object]) -> str:
     return "".join(f"{_dump(name)}: {_dump(value)},\n " for name, value in fields.items()).removesuffix(" ")
 
 
 def _system_chunks(system: SystemResult, confusions: bool) -> Iterator[str]:
     total = system.total
-    fields: dict[str, Any] = {"missing": system.missing, "unpaired": system.unpaired}
+    fields: dict[str, object] = {"missing": system.missing, "unpaired": system.unpaired}
     if confusions:
         fields["confusions"] = [
             {"gt": gt, "ocr": ocr, "count": times, "examples": [example._asdict() for example in examples]}
             for gt, ocr, times, examples in system.confusions()
         ]
     if system.measures:
-        fields["measures"] = system.measures
+        fields["measures"] = {name: value for name, value in system.measures.items() if value is not None}
     if system.lines.size:
         fields["line_moments"] = system.lines._asdict()
-    yield f'{{"name": {_dump(system.name)},\n "total": {{{_units(*total)}}},\n {_members(fields)} "pages": ['
+    sums = _further(system.counts)
+    yield f'{{"name": {_dump(system.name)},\n "total": {{{_units(*total)}{sums}}},\n {_members(fields)} "pages": ['
     for index, page in enumerate(system.pages):
         labels = f', "labels": {_dump(page.labels)}' if page.labels else ""
+        labels += "" if page.counts is NO_COUNTS else _further(page.counts)
         yield f'{"," if index else ""}\n  {{"id": {_dump(page.id)}, {_units(page.characters, page.words)}{labels}}}'
     yield f'],\n "counts": {_dump_sorted(_with_text_keys(system.tallies))}}}'
+
+
+def _further(counts: PageCounts) -> str:
+    return "".join(f', "{kind}": {_dump(figures)}' for kind, figures in counts.figures().items())
 
 
 def _with_text_keys(tallies: Tallies) -> dict[str, Mapping[str, int]]:

@@ -14,15 +14,19 @@ THIRDS = ("best", "middle", "worst")
 
 
 def fill_standings(result: Result, group_by: str | None) -> None:
-    """Fill in leaderboard, comparisons and groups. Groups named by `group_by`, or else books, are resampled whole."""
+    """Fill in leaderboard, comparisons and groups. Groups named by `group_by`, books or folders are resampled whole."""
     pages = result.pages
     groupings = {name: _members(pages, name) for name in sorted({name for page in pages for name in page.labels})}
-    if group_by and group_by not in groupings:
+    if group_by and group_by not in (*groupings, "page"):
         raise InputError(
             f"No page has a {group_by} to group by. They have: {', '.join(groupings) or 'nothing'}. "
             "Give other groups with --page-table."
         )
-    unit = group_by or ("book" if len(groupings.get("book", ())) > 1 else "page")
+    in_books, in_folders = (
+        len(groupings.get("book", ())) > 1,
+        len(groupings.get("folder", ())) >= resampling.FEWEST_UNITS,
+    )
+    unit = group_by or ("book" if in_books else "folder" if in_folders else "page")
     units = list(groupings[unit].values()) if unit in groupings else [[index] for index in range(len(pages))]
     sizes = _sums([page.characters.reference for page in pages], units)
     errors = [_sums([page.characters.errors for page in system.pages], units) for system in result.systems]
@@ -77,7 +81,7 @@ def _rank(result: Result, errors: list[list[int]], sizes: list[int]) -> None:
                 pairs, intervals, resampling.holm(p_values), p_values, strict=True
             )
         ]
-    intervals = resampling.ratio_intervals(counts[:-1], counts[-1])
+    intervals = resampling.ratio_intervals(counts[:-1], counts[-1], pooled_from=len(sizes))
     result.leaderboard = [
         Rank(
             name=result.systems[index].name,

@@ -36,6 +36,13 @@ class Tallies(Record):
     removed_by_rule: Counter[str] = _counter()
     ladder_errors: Counter[str] = _counter()
     ladder_characters: Counter[str] = _counter()
+    modernized: Counter[str] = _counter()  # like confusions
+    past_limit: Counter[str] = _counter()  # pages, by the measure that was too costly
+    # Regions by their type
+    true_types: Counter[str] = _counter()
+    found_types: Counter[str] = _counter()
+    matched_types: Counter[str] = _counter()
+    type_confusions: Counter[str] = _counter()  # like confusions
 
     def add(self, other: "Tallies") -> None:
         own = vars(self)

@@ -29,16 +29,19 @@ class Source(NamedTuple):
     workspace: str = ""  # the folder of the METS file that lists it
     held: Page | None = None
     number: int | None = None  # of the page in a file of several, from 1
+    fault: str = ""  # why it cannot be used, which fails this page alone
 
     def text(self, level: Level = "auto", encoding: str | None = None) -> str:
         """Not yet normalized."""
-        if self.held:
-            return page_text(self.held, level)
+        if self.held or self.fault:
+            return page_text(self.page(), level)
         return read_text(self.path, level, encoding, number=self.number) if self.row is None else self.row
 
     def page(
         self, level: Level = "auto", encoding: str | None = None, words: bool = False, outlines: Outlines = "all"
     ) -> Page:
+        if self.fault:
+            raise InputError(self.fault)
         if self.row is None:
             return self.held or read_page(self.path, level, encoding, words, outlines, number=self.number)
         return plain.to_document(self.row, words or level in ("word", "glyph"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,6 +104,14 @@ class Sides:
 
         above = own_folder.resolve().parents if own_folder and not own_folder.suffix else ()
         guard_outputs(outputs, inputs(), [folder for folder in self.folders if Path(folder).resolve() not in above])
+
+    def with_line_pairs_as_pages(self, encoding: str | None) -> Sides:
+        """For scoring, where truth may be partial."""
+        if not self.truth or not next(iter(self.truth.pages.values()), Source("")).path.endswith(".gt.txt"):
+            return self
+        from ocrd_eval.inputs.line_pairs import as_partial_pages
+
+        return replace(self, truth=as_partial_pages(self.truth, self.systems, encoding))
 
     def by_truth(self, names: Sequence[str] = ()) -> Pairing:
         """Every page of the ground truth. `names` replace those of the systems."""

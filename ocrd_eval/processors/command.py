@@ -23,7 +23,7 @@ def command_for(processor: type[Processor]) -> click.Command:
             return ocrd_cli_wrap_processor(processor, **options)
         except Exception as error:
             getLogger(f"ocrd.processor.{processor.__name__}").error("%s", describe(error))
-            sys.exit(1)
+            sys.exit(getattr(error, "exit_status", 1))
 
     return command
 

@@ -1,13 +1,12 @@
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.parallel import Failure, attempt
-from ocrd_eval.processors.base import WorkspaceProcessor
 from ocrd_eval.processors.command import command_for
-from ocrd_eval.processors.reports import write_reports
+from ocrd_eval.processors.reports import GatedProcessor, write_reports
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
 
 
-class ReportProcessor(WorkspaceProcessor):
+class ReportProcessor(GatedProcessor):
     """Joins the page results of ocrd-eval-evaluate into report.json and report.html."""
 
     def process_pages(self) -> None:
@@ -18,12 +17,12 @@ class ReportProcessor(WorkspaceProcessor):
         if unevaluated := [page for page in self.page_ids if page not in files]:
             self._name_unevaluated(unevaluated, results)
         try:
-            write_reports(self, results)
+            self.result = write_reports(self, results)
         except (InputError, OSError):  # reading each result twice is worth it only when one is at fault
             readable = [file for file in results if self._systems_of(file)]
             if len(readable) == len(results):
                 raise
-            write_reports(self, readable)
+            self.result = write_reports(self, readable)
 
     def _systems_of(self, file: MetsFile) -> list[str]:
         """Empty if the result cannot be read, and then its page has failed."""

@@ -1,10 +1,38 @@
 """The reports over all pages, which evaluate, report and estimate write."""
 
+from ocrd import Workspace
+
 from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.results import GATE_FAILED
 from ocrd_eval.errors import InputError
+from ocrd_eval.evaluation.breakdown import Breakdown
+from ocrd_eval.evaluation.result import Result
 from ocrd_eval.processors.base import WorkspaceProcessor
 from ocrd_eval.report.merging import join_pages
+from ocrd_eval.report.notes import gate_notes, warnings
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
+
+
+class GateFailed(InputError):
+    exit_status = GATE_FAILED
+
+
+class GatedProcessor(WorkspaceProcessor):
+    """Fails if its result does not meet max_cer or baseline, but only once the reports are in the METS."""
+
+    result: Result | None = None
+
+    def process_workspace(self, workspace: Workspace) -> None:
+        self.result = None
+        try:
+            super().process_workspace(workspace)
+        finally:
+            if self.result and not self.result.passed:
+                raise GateFailed(" ".join(note.text for note in gate_notes(self.result) if note.warning))
+
+
+def read_breakdown(processor: WorkspaceProcessor) -> Breakdown:
+    return Breakdown.read(max_cer=processor.parameter.get("max_cer"), baseline=processor.parameter.get("baseline"))
 
 
 def is_page_job(processor: WorkspaceProcessor) -> bool:
@@ -20,18 +48,27 @@ def report_files(processor: WorkspaceProcessor) -> list[MetsFile]:
     ]
 
 
-def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -> None:
+def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -> Result:
     folder, group = processor.ledger.mets.index.folder, processor.output_file_grp
     as_json, as_html = report_files(processor)
     paths = [file.path for file in page_results]
     with progress_bar("report") as progress:
         result = join_pages(
-            paths, as_json.path, as_html.path, failed=processor.failed, title=folder.name, progress=progress
+            paths,
+            as_json.path,
+            as_html.path,
+            failed=processor.failed,
+            title=folder.name,
+            breakdown=read_breakdown(processor),
+            progress=progress,
         )
     processor.ledger.replace(group, "", [as_json, as_html])
     for system in result.systems:
         rates = (counts.rate for counts in (system.total.characters, system.total.words))
         cer, wer = ("undefined" if rate is None else f"{rate:.2%}" for rate in rates)
         processor.logger.info("%s: CER %s, WER %s on %d pages", system.name, cer, wer, len(system.pages))
+    for note in warnings(result):
+        processor.logger.warning("%s", note.text)
     if not processor.failed and not any(system.pages for system in result.systems):
         raise InputError(f"No page of {processor.input_file_grp} has ground truth, so nothing was scored")
+    return result

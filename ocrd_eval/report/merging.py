@@ -46,6 +46,7 @@ def join_pages(
     title: str = "",
     images: int | None = None,
     sections: Sequence[Section] = (),
+    breakdown: Breakdown | None = None,
     jobs: int = 1,
     progress: Progress = unwatched,
 ) -> Result:
@@ -57,7 +58,7 @@ def join_pages(
         result = _joined(files, books, report.add, progress)
         result.failed |= failed
         result.about |= about
-        conclude(result, Breakdown())
+        conclude(result, breakdown or Breakdown())
         result.attachments |= attachments
         write_chunks(json_path, json_chunks(result))
         report.finish(result, title, sections)

@@ -2,9 +2,8 @@
 
 from math import floor, log2
 
-from ocrd_eval.errors import name_some
-from ocrd_eval.evaluation.result import Comparison, Group, Result, SystemResult
-from ocrd_eval.report.blocks import Bar, Cell, Note, Table
+from ocrd_eval.evaluation.result import Comparison, Group, Result
+from ocrd_eval.report.blocks import Bar, Cell, Table
 from ocrd_eval.report.wording import NOT_DEFINED, counted, p_value, percent, points
 
 SIGNIFICANCE = 0.05
@@ -48,6 +47,8 @@ def comparisons(result: Result) -> Table:
     note = f"Resampled by {unit} ({units:,}); p is corrected for {counted(pairs, 'pair')}."
     if units < needed:
         note += f" It takes at least {counted(needed, unit)} to show a difference."
+    elif unit == "page":
+        note += " The verdict holds for these books only; for others it takes six or more books or folders."
     return Table("Is B better than A?", ["A", "B", "Verdict", "CER B − A, points", "95% interval", "p"], rows, 3, note)
 
 
@@ -82,33 +83,3 @@ def group_table(title: str, groups: list[Group], tests: dict[str, float | None] 
 
 def about(result: Result) -> str:
     return ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in result.about.items())
-
-
-def warnings(result: Result, limit: int = 10) -> list[Note]:
-    texts = [text for system in result.systems for text in _system_warnings(system, limit)]
-    if result.failed:
-        texts.append(f"Failed, and in no total ({len(result.failed):,}): {name_some(list(result.failed), limit)}")
-    return [Note(text, warning=True) for text in texts]
-
-
-def _system_warnings(system: SystemResult, limit: int) -> list[str]:
-    kinds = {"No OCR, counted as wholly deleted": system.missing, "No ground truth, not scored": system.unpaired}
-    texts = [
-        f"{what} ({counted(len(pages), 'page')} of {system.name}): {name_some(pages, limit)}"
-        for what, pages in kinds.items()
-        if pages
-    ]
-    return texts + _blank_truth(system, limit)
-
-
-def _blank_truth(system: SystemResult, limit: int) -> list[str]:
-    """Plates and pages that were never transcribed can make most of a total."""
-    blank = {page.id: counts.errors for page in system.pages if not (counts := page.characters).reference}
-    errors, total = sum(blank.values()), system.total.characters
-    if not errors or not total.reference:
-        return []
-    pages = [page for page, count in blank.items() if count]
-    return [
-        f"The ground truth is blank, so all OCR counts as inserted ({counted(len(pages), 'page')} of {system.name}): "
-        f"{name_some(pages, limit)}. Without them the CER is {percent((total.errors - errors) / total.reference)}."
-    ]

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.evaluation.result import Result, SystemResult
-from ocrd_eval.report import findings, measure_blocks, overview
+from ocrd_eval.report import findings, measure_blocks, notes, overview
 from ocrd_eval.report.blocks import (
     Bar,
     Block,
@@ -44,8 +44,8 @@ def sections_of(result: Result, added: Sequence[Section], folder: Path) -> list[
     """Some may have no blocks. `folder` is where the report goes."""
     failed = failure_sections(result.failed)
     about = [Note(overview.about(result))] if result.about else []
-    warnings = overview.warnings(result, LISTED_PAGES)
-    books = books_section(result.systems if result.pages else [], result.answers.get("books", []), folder)
+    warnings = [*notes.gate_notes(result, LISTED_PAGES), *notes.warnings(result, LISTED_PAGES)]
+    books = books_section(result.systems if result.pages else [], result.attachments.get("books", []), folder)
     if not result.pages:
         return [books, *added, *failed, Section("overview", "About", [*about, *warnings])]
     terms = Terms({**({} if books.blocks else CER), **_WER, **_PROFILE})
@@ -56,6 +56,10 @@ def sections_of(result: Result, added: Sequence[Section], folder: Path) -> list[
     def detailed(blocks: Callable[[SystemResult], Sequence[Block]]) -> list[Block]:
         return each_system(blocks) if result.details else []
 
+    def if_any(tables: Callable[[SystemResult], Sequence[Table]]) -> list[Block]:
+        found = result.details and any(table.rows for system in result.systems for table in tables(system))
+        return each_system(tables) if found else []
+
     return [
         books,
         Section("overview", "Overview", [*warnings, *each_system(_cards), terms, *_standings(result), *about]),
@@ -63,6 +67,9 @@ def sections_of(result: Result, added: Sequence[Section], folder: Path) -> list[
         Section(
             "why", "Why", detailed(lambda each: [findings.causes(each), findings.ladder(each), findings.rules(each)])
         ),
+        Section("failures", "Failures", if_any(findings.failures)),
+        Section("tables", "Tables", if_any(findings.tables)),
+        Section("layout", "Layout", if_any(findings.layout)),
         Section("pages", "Pages", [Widget("page-list"), Widget("page-view")]),
         Section(
             "confusions", "Confusions", [*each_system(lambda each: [findings.confusions(each)]), Widget("instances")]
@@ -180,7 +187,7 @@ def _standings(result: Result) -> list[Block]:
 
 
 def _breakdowns(result: Result) -> list[Block]:
-    if len(result.pages) < 2 and not result.answers.get("groups"):
+    if len(result.pages) < 2 and not result.groups:
         return []
     blocks: list[Block] = [
         Plot(
@@ -190,10 +197,10 @@ def _breakdowns(result: Result) -> list[Block]:
             [Series(system.name, _quantiles(system)) for system in result.systems],
         )
     ]
-    if "thirds" in result.answers:
-        blocks.append(overview.group_table("By thirds of page quality", result.answers["thirds"]))
-    for label, found in result.answers.get("groups", {}).items():
-        blocks.append(overview.group_table(f"By {label}", found["groups"], found["p"]))
+    if result.thirds:
+        blocks.append(overview.group_table("By thirds of page quality", result.thirds))
+    for label, found in result.groups.items():
+        blocks.append(overview.group_table(f"By {label}", found.groups, found.p))
     return blocks
 
 

@@ -6,6 +6,7 @@ from heapq import nlargest
 from ocrd_eval.evaluation.result import Result, SystemResult
 from ocrd_eval.report import overview
 from ocrd_eval.report.blocks import Cell, Sample, Table
+from ocrd_eval.report.notes import gate_notes, warnings
 from ocrd_eval.report.wording import counted, percent, visible
 
 LISTED = 10
@@ -20,10 +21,17 @@ def summary(result: Result) -> str:
         tables = [overview.comparisons(result)] if result.comparisons else []
         for label, found in result.groups.items():
             tables.append(overview.group_table(f"By {label}", found.groups, found.p))
-        tables += [_worst_pages(result)] if len(pages) > 1 else []
-        tables += [table for system in _explained(result) for table in (_confusions(system), *_findings(system))]
+        if any(page.characters.reference for page in pages):
+            tables += [_worst_pages(result)] if len(pages) > 1 else []
+            tables += [table for system in _explained(result) for table in (_confusions(system), *_findings(system))]
+        tables += [
+            table
+            for system in result.systems
+            for table in _structure(system, whole=any(system is each for each in _explained(result)))
+        ]
         parts += [table_text(table) for table in tables if table.rows]
-    parts.append("\n".join(_harmless(note.text) for note in overview.warnings(result)))
+    passed = [note for note in gate_notes(result) if not note.warning]  # a failure goes to standard error
+    parts.append("\n".join(_harmless(note.text) for note in (*warnings(result), *passed)))
     return "\n\n".join(filter(None, parts))
 
 
@@ -58,7 +66,16 @@ def _findings(system: SystemResult) -> list[Table]:
         return []
     from ocrd_eval.report import findings
 
-    return [findings.causes(system), findings.ladder(system), findings.rules(system)]
+    failures = [table._replace(rows=table.rows[: LISTED // 2]) for table in findings.failures(system)]
+    return [findings.causes(system), findings.ladder(system), findings.rules(system), *failures]
+
+
+def _structure(system: SystemResult, whole: bool) -> list[Table]:
+    if not system.measures:
+        return []
+    from ocrd_eval.report import findings
+
+    return [*findings.tables(system), *findings.layout(system)[: None if whole else 1]]
 
 
 def table_text(table: Table) -> str:

@@ -17,13 +17,13 @@ from ocrd_eval.imaging.lines import Cut, cut_image, cut_page
 from ocrd_eval.imaging.load import Gray, load_gray, save_png
 from ocrd_eval.imaging.view import View, page_view
 from ocrd_eval.inputs.images import locate_images
+from ocrd_eval.inputs.line_pairs import UNCORRECTED, guess_mark, is_uncorrected
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.parallel import process
 from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.training.transcriptions import GENERATED_SUFFIX, TEXT_SUFFIX, Transcription
 
 NO_TEXT = "no text"
-UNCORRECTED = "UNCORRECTED"  # a file beside line pairs whose texts are a model's guesses, with a hash of each
 _UNCORRECTED_NOTE = "Training leaves this page out until one of its texts is changed, or this file is deleted."
 
 
@@ -68,7 +68,7 @@ def load_ground_truth(
         return [_pair(file, cut, normalize)] if file.is_line else list(_page_lines(file, cut, normalize))
 
     truth, broken = GroundTruth(), list[str]()
-    guessed = list(filter(_is_uncorrected, dict.fromkeys(file.path.parent for file in files if file.is_line)))
+    guessed = list(filter(is_uncorrected, dict.fromkeys(file.path.parent for file in files if file.is_line)))
     for folder in guessed:
         advice = f"Correct them or, if all are right, delete {folder / UNCORRECTED}"
         truth.skipped.append(Skipped(str(folder), f"its texts are still the guesses of `train suggest`. {advice}"))
@@ -161,7 +161,9 @@ def write_page_pairs(lines: Iterable[tuple[str, Gray]], folder: Path, guessed: b
         image_beside(text).unlink(missing_ok=True)
         text.unlink()
     if guessed:
-        write_atomically(folder / UNCORRECTED, "\n".join([_UNCORRECTED_NOTE, *(_mark(p.id, p.text) for p in pairs)]))
+        write_atomically(
+            folder / UNCORRECTED, "\n".join([_UNCORRECTED_NOTE, *(guess_mark(p.id, p.text) for p in pairs)])
+        )
     for pair in pairs:
         write_pair(pair, folder)
 
@@ -170,15 +172,3 @@ def is_worked_on(folder: Path) -> bool:
     """Whether it holds anything but line pairs without text."""
     empty = [path for path in folder.glob(f"*{TEXT_SUFFIX}") if not path.read_bytes().strip()]
     return not set(folder.glob("[!.]*")) <= {*empty, *map(image_beside, empty)}
-
-
-def _is_uncorrected(folder: Path) -> bool:
-    if not (folder / UNCORRECTED).is_file():
-        return False
-    guesses = set((folder / UNCORRECTED).read_bytes().split())
-    return all(_mark(path.name, read_text(path)).encode() in guesses for path in folder.glob(f"*{TEXT_SUFFIX}"))
-
-
-def _mark(name: str, text: str) -> str:
-    """An editor that only changes the line ends or the Unicode form has not corrected anything."""
-    return digest(name, load_profile("default").apply(text))

@@ -9,6 +9,7 @@ from scipy import stats
 from ocrd_eval import InputError, compare
 from ocrd_eval.evaluation import resampling
 from ocrd_eval.evaluation.counts import Moments
+from ocrd_eval.report.terminal import summary
 
 rates = st.lists(st.floats(0, 10), max_size=20)
 
@@ -28,33 +29,33 @@ def test_against_known_values():
     assert resampling.rank_correlation(x, y)[0] == pytest.approx(stats.spearmanr(x, y).statistic)
 
 
-def test_two_pages_get_the_interval_of_students_t():
-    [interval] = resampling.ratio_intervals(np.array([[200.0, 210]]), np.array([1000.0, 1000]), signed=True)
-    assert interval == pytest.approx(stats.ttest_1samp([0.2, 0.21], 0).confidence_interval(), abs=1e-5)
+@pytest.mark.parametrize("signed", [False, True])
+def test_no_interval_below_six_units_and_none_of_zero_width(signed):
+    assert resampling.ratio_intervals(np.ones((1, 6)), np.array([0.0, *[1000] * 5]), signed) == [None]
+    for errors in (0.0, 20.0):
+        [(low, high)] = resampling.ratio_intervals(np.full((1, 6), errors), np.full(6, 1000.0), signed)
+        assert low <= errors / 1000 < high - 0.0002 and (signed or low >= 0)
 
 
-def test_an_interval_is_bounded_where_most_pages_have_no_error():
-    [(low, high)] = resampling.ratio_intervals(np.array([[0.0, 0, 4]]), np.array([377.0, 347, 400]))
-    assert 0 < low < 0.001 and 0.01 < high < 0.05
-
-
-def test_one_good_book_among_six_does_not_pull_the_interval_to_zero():
-    [(low, high)] = resampling.ratio_intervals(np.array([[73.0, 150, 160, 170, 180, 207]]), np.full(6, 1000.0))
-    assert 0.1 < low < 0.13 and 0.19 < high < 0.26
-
-
-@pytest.mark.parametrize("units", [2, 3, 4, 10, 400])
-def test_students_margin(units):
-    exact = stats.t.ppf(0.975, units - 1) * (units / (units - 1)) ** 0.5
-    assert resampling._student(units) == pytest.approx(exact, rel=0.02)
-
-
-@pytest.mark.parametrize("pages", [2, 3, 4, 6])
-def test_intervals_of_few_pages_are_not_too_narrow(pages):
+@pytest.mark.parametrize("pages", [10, 30, 100])
+def test_intervals_allow_for_a_page_worse_than_any_seen(pages):
+    """One page in a hundred is wrecked, and those make a sixth of the errors."""
     chance = np.random.default_rng(pages)
-    sizes = np.full(pages, 1000.0)
-    intervals = resampling.ratio_intervals(chance.poisson(chance.gamma(4, 10, (300, pages))).astype(float), sizes)
-    assert np.mean([low <= 0.04 <= high for low, high in intervals]) > 0.92
+    errors = chance.poisson(chance.gamma(4, 10, (200, pages))) + 800.0 * (chance.random((200, pages)) < 0.01)
+    intervals = np.array(resampling.ratio_intervals(errors, np.full(pages, 1000.0)))
+    assert np.mean((intervals[:, 0] <= 0.048) & (intervals[:, 1] >= 0.048)) >= 0.93
+    assert np.median(intervals[:, 0]) > 0.02 and np.median(intervals[:, 1]) < 0.12
+
+
+def test_lines_in_six_folders_are_resampled_by_folder(write):
+    def result(folders):
+        pages = [f"book{folder}/{line}" for folder in range(folders) for line in range(3)]
+        write({f"{side}/{page}.txt": text for page in pages for side, text in (("gt", "ab"), ("a", "x"), ("b", "a"))})
+        return compare("gt", "a", "b")
+
+    assert "these books only" in summary(result(5))
+    six = result(6)
+    assert six.resampled == {"unit": "folder", "units": 6} and "these books only" not in summary(six)
 
 
 def test_false_alarms_and_coverage_are_as_stated():
@@ -72,7 +73,7 @@ def test_false_alarms_and_coverage_are_as_stated():
         if trial < 100:
             group_alarms.append(resampling.group_test(list("abc" * 4), errors[0], sizes) < 0.05)
     assert 0.015 < np.mean(alarms) < 0.09
-    assert 0.015 < np.mean(misses) < 0.09
+    assert np.mean(misses) < 0.05
     assert np.mean(group_alarms) < 0.11
 
 
@@ -89,7 +90,7 @@ def test_is_b_better(library):
     result = compare("gt", "a", "b", "same")
     better, same, _ = result.comparisons
     assert (better.a, better.b, better.difference) == ("a", "b", -0.05)
-    assert better.interval == pytest.approx((-0.05, -0.05))
+    assert -0.07 < better.interval[0] < -0.05 < better.interval[1] < -0.03
     assert better.p == pytest.approx(3 * better.uncorrected_p) and better.p < 0.01
     assert (same.difference, same.p) == (0, 1)
     assert [(each["name"], each["change_percent"]) for each in result.leaderboard] == [
@@ -123,6 +124,9 @@ def test_groups_and_thirds(library):
     [
         "page,type\nbook0/0,Fraktur\nbook2/0,Antiqua\nother,Antiqua\n",
         '\ufeffMy pages;\r\n\r\npage;type\r\nbook0\\0.txt;"Fraktur"\r\n;\r\nbook2/0 ; Antiqua\r\n',
+        "Where,What\npage,type\nbook0/0,Fraktur\nbook2/0,Antiqua\n",
+        "page,Print,\n,type,year\nbook9/9,Fraktur,1\nbook0/0,Fraktur,2\nbook2/0,Antiqua,2\n",
+        "page,type\nother,Greek\nbook0/0,Fraktur\nbook2/0,Antiqua\n",
         "type\tpage\nFraktur\tbook0/0\nAntiqua\tbook2/0",
     ],
 )

@@ -1,0 +1,106 @@
+"""What a reader must know to take a result's figures rightly, as sentences for the terminal, the log and the report."""
+
+from collections.abc import Iterator
+
+from ocrd_eval.errors import name_some
+from ocrd_eval.evaluation.alignment import SEPARATOR
+from ocrd_eval.evaluation.counts import Counts, error_rate
+from ocrd_eval.evaluation.result import PageResult, Result, SystemResult
+from ocrd_eval.report.blocks import Note
+from ocrd_eval.report.wording import counted, percent
+
+FAR_LONGER = 1.8  # times the truth; noise and pictures seldom make an OCR text that long
+LEAST_SURPLUS = 40  # characters, or a page with nothing but its number would be named
+REFLOWED_SHARE = 0.05  # of the characters; below it, a title page whose lines were merged would raise the note
+_MARKDOWN_MARKS = [f"{SEPARATOR}{mark}" for mark in ("**", "# ", "## ", "### ")]
+
+
+def warnings(result: Result, limit: int = 10) -> list[Note]:
+    """With at most `limit` pages named in each."""
+    texts = list(_of_truth(result.pages, result, limit))
+    for system in result.systems:
+        texts += [*_unscored(system, limit), *_partial(system, limit), *_blank_truth(system, limit), *_reflowed(system)]
+    if result.failed:
+        texts.append(f"Failed, and in no total ({len(result.failed):,}): {name_some(list(result.failed), limit)}")
+    return [Note(text, warning=True) for text in texts]
+
+
+def gate_notes(result: Result, limit: int = 10) -> list[Note]:
+    notes = []
+    for gate in result.gates:
+        text = f"{gate.system} {'passes' if gate.passed else 'fails'} the gate {gate.name}: {gate.message}."
+        if gate.pages and not gate.passed:
+            which = "above the limit" if gate.name == "max-cer" else "that got worse"
+            text += f" Pages {which}: {name_some(gate.pages, limit)}"
+        notes.append(Note(text, warning=not gate.passed))
+    return notes
+
+
+def _named(pages: list[str], system: SystemResult, limit: int) -> str:
+    return f"({counted(len(pages), 'page')} of {system.name}): {name_some(pages, limit)}"
+
+
+def _of_truth(pages: list[PageResult], result: Result, limit: int) -> Iterator[str]:
+    if pages and not any(page.characters.reference for page in pages):
+        has_layout = any(system.measures and system.measures.layout for system in result.systems)
+        yield f"The ground truth has no text, so the error rates mean nothing{'; see the layout' * has_layout}."
+    if misordered := [page.id for page in pages if page.counts.truth]:
+        yield (
+            f"In the ground truth, the text of some regions contradicts the order of their lines "
+            f"({counted(len(misordered), 'page')}): {name_some(misordered, limit)}. "
+            "If the regions are right, score with --gt-level region."
+        )
+
+
+def _unscored(system: SystemResult, limit: int) -> Iterator[str]:
+    if system.missing:
+        yield f"No OCR, counted as wholly deleted {_named(system.missing, system, limit)}"
+    if system.unpaired and not (system.pages and all(page.counts.partial for page in system.pages)):
+        yield f"No ground truth, not scored {_named(system.unpaired, system, limit)}"
+
+
+def _partial(system: SystemResult, limit: int) -> Iterator[str]:
+    if partial := system.counts.partial:
+        pages = counted(sum(bool(page.counts.partial) for page in system.pages), "page")
+        yield (
+            f"The ground truth is partial on {pages}, and covers {percent(partial.share, 1)} of their text. "
+            f"The other {partial.rest:,} characters of {system.name} are not scored."
+        )
+    if short := [page.id for page in system.pages if page.characters.insertions >= LEAST_SURPLUS and _is_short(page)]:
+        yield (
+            f"The ground truth is far shorter than the OCR {_named(short, system, limit)}. "
+            "If it covers only some of their lines, add --partial."
+        )
+
+
+def _is_short(page: PageResult) -> bool:
+    reference, _, deletions, insertions = page.characters
+    surplus = insertions - deletions - (page.counts.failures.repeated if page.counts.failures else 0)
+    return bool(reference) and not page.counts.partial and surplus >= max(LEAST_SURPLUS, (FAR_LONGER - 1) * reference)
+
+
+def _blank_truth(system: SystemResult, limit: int) -> Iterator[str]:
+    """Plates and pages that were never transcribed can make most of a total."""
+    blank = {
+        page.id: counts.errors for page in system.pages if not (counts := page.characters).reference and counts.errors
+    }
+    if blank and (total := system.total.characters).reference:
+        yield (
+            f"The ground truth is blank, so all OCR counts as inserted {_named(list(blank), system, limit)}. "
+            f"Without them the CER is {percent((total.errors - sum(blank.values())) / total.reference)}."
+        )
+
+
+def _reflowed(system: SystemResult) -> Iterator[str]:
+    if sum(system.tallies.confusions[mark] for mark in _MARKDOWN_MARKS) > len(system.pages):
+        yield f"{system.name} looks like Markdown, whose marks count as errors in plain text. Name its files .md."
+    if not (reflowed := system.counts.reflowed):
+        return
+    others = Counts.sum(page.characters for page in system.pages if not page.counts.reflowed)
+    if reflowed.reference >= REFLOWED_SHARE * (reflowed.reference + others.reference):
+        pages = counted(sum(bool(page.counts.reflowed) for page in system.pages), "page")
+        rate = error_rate(reflowed.errors + others.errors, reflowed.reference + others.reference)
+        yield (
+            f"On {pages} of {system.name}, one side is reflowed and the other has the lines of the print. "
+            f"Without line ends and hyphenation there, the CER is {percent(rate)}."
+        )

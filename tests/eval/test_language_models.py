@@ -1,0 +1,196 @@
+"""What vision-language models write: reflowed text, their typical failures, and tables."""
+
+from pathlib import Path
+
+import pytest
+from apted import APTED, Config
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
+
+from ocrd_eval import Result, cer, compare, merge
+from ocrd_eval.evaluation import failures, tree_distance
+from ocrd_eval.evaluation.tree_distance import Node, teds
+from ocrd_eval.report.terminal import summary
+
+LINES = [
+    "The ferry left the harbour soon after seven,",
+    "while gulls quarrelled over yesterday's catch.",
+    "Nobody on board expected fog before midnight,",
+    "yet it rolled in thick as wool from Jutland.",
+    "Our captain dropped anchor and lit his pipe.",
+]
+STORY = "Certainly! Here is a faithful transcription of your image, in Markdown."
+
+
+def failed(*read, truth=LINES):
+    found = compare(["\n".join(truth)], ["\n".join(read)], details=True).systems[0].measures.failures
+    return {name: found[name] for name in ("invented", "repeated", "left_out", "modernized") if found[name] != 0}
+
+
+@pytest.mark.parametrize("reflowed_side", [0, 1])
+def test_reflowed_text_also_gets_the_rate_without_line_ends(reflowed_side):
+    sides = ["Die Ver-\nbindung iſt\nnicht mehr\nda", "Die Verbindung ist nicht mehr da"]
+    gt, ocr = sides[reflowed_side], sides[1 - reflowed_side]
+    result = compare([gt], [ocr])
+    assert result.systems[0].counts.reflowed.rate == cer(gt, ocr, "dehyphenate+one-line") == 1 / 32
+    assert "Without line ends and hyphenation there, the CER is 3.12%" in summary(result)
+
+
+def test_lost_lines_are_not_reflowed_ones():
+    assert compare(["\n".join(LINES)], ["\n".join(LINES[:2])]).systems[0].counts.reflowed is None
+
+
+@pytest.mark.parametrize(
+    ("read", "expected"),
+    [
+        ([STORY, *LINES], {"invented": len(STORY) + 1}),
+        ([*LINES, *LINES[-1:] * 20], {"repeated": 20 * 45}),
+        ([*LINES[:2], LINES[1], *LINES[2:]], {"repeated": 47}),
+        ([*LINES[:2], "and so on " * 30, *LINES[2:]], {"repeated": 300}),
+        ([LINES[0], *LINES[3:]], {"left_out": 93}),
+        ([LINES[0], STORY, *LINES[3:]], {"invented": len(STORY), "left_out": 92}),
+        ([*LINES[:2], *LINES[1:2] * 9], {"repeated": 9 * 47, "left_out": 136}),
+        ([*LINES[3:], *LINES[:3]], {}),
+        ([line.replace("e", "c").replace("o", "0").replace("i", "l") for line in LINES], {}),
+        ([" ".join(LINES)], {}),
+    ],
+)
+def test_blocks_are_told_from_misreading_and_wrong_order(read, expected):
+    assert failed(*read) == pytest.approx(expected, abs=6)
+
+
+@pytest.mark.parametrize(
+    ("gt", "ocr", "modernized"),
+    [
+        ("vnd iſt fuͤr jhn", "und ist für ihn", 4),
+        ("vnnd bey dem Theil auff daß", "und bei dem Teil auf dass", 7),
+        ("Waſſer haue", "Wassor have", 3),
+        ("iſt vnd all", "ift nnd al", 0),
+        ("und ist dass", "vnd iſt daß", 0),
+        ("ﬁnden", "finden", 0),
+    ],
+)
+def test_modernized_spelling_is_told_from_misreading(gt, ocr, modernized):
+    assert failed(ocr, truth=[gt]).get("modernized", 0) == modernized
+
+
+def test_past_its_limit_a_measure_is_null(monkeypatch):
+    monkeypatch.setattr(failures, "MAX_SEARCH", 10)
+    assert failed(STORY) == dict.fromkeys(("invented", "repeated", "left_out"))
+
+
+def test_markdown_gets_its_failures_named_in_every_report(write):
+    write({"gt/1.txt": "\n".join(LINES), "ocr/1.md": "\n\n".join([f"# {STORY}", *LINES])})
+    write({"gt/2.txt": "vnd", "ocr/2.md": "und"})
+    result = compare("gt", "ocr", json="r.json", csv="r.csv", html="r.html")
+    assert [(row["failures_invented"], row["failures_modernized"]) for row in result.rows()] == [(72, 0), (0, 1)]
+    assert "vnd → und" in summary(compare("gt", "ocr")) and "vnd → und" in Path("r.html").read_text()
+    assert "failures_invented" in Path("r.csv").read_text()
+    assert Result.load("r.json").rows() == result.rows() == merge("r.json").rows()
+
+
+def test_markdown_in_a_text_file_is_pointed_out():
+    assert "looks like Markdown" in summary(compare(["a b c"], ["a **b** c"]))
+
+
+def html_table(*rows):
+    return (
+        "<table>" + "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows) + "</table>"
+    )
+
+
+def tables(write, gt, ocr):
+    write(dict([gt, ocr]))
+    return compare(gt[0], ocr[0], details=True).systems[0].measures.tables
+
+
+def test_the_score_that_the_authors_of_teds_publish(write):
+    """Their demo has a bold head and five rows. Only the lengths of the four wrong cells matter."""
+
+    def table(name, features, second, third):
+        head = f"<thead><tr><td><b>{name}</b></td><td><b>{features}</b></td></tr></thead>"
+        body = html_table(*[(cell, "text") for cell in ("first", second, third, "fourth", "fifth")])
+        return body.replace("<table>", f"<table>{head}<tbody>").replace("</table>", "</tbody></table>")
+
+    truth = table("a" * 17, "b" * 16, "c" * 10, "d" * 12)
+    found = tables(write, ("gt.html", truth), ("ocr.md", table("a" * 14, "b" * 15, "c" * 9 + "x", "d" * 10 + "xx")))
+    assert found.teds_with_tags == pytest.approx(0.9781765018607124)
+    assert found.teds == pytest.approx(1 - (3 / 17 + 1 / 16 + 1 / 10 + 2 / 12) / 18)
+    assert (found.teds_structure, found.correct_cells, found.cells) == (1, 8, 12)
+
+
+class Costs(Config):
+    def rename(self, one, other):
+        return 1 if one.label != other.label else Levenshtein.normalized_distance(one.content, other.content)
+
+    def children(self, node):
+        return node.children
+
+
+def size(node):
+    return 1 + sum(map(size, node.children))
+
+
+leaves = st.tuples(st.sampled_from("xy"), st.text("ab", max_size=3)).map(lambda leaf: Node(*leaf))
+nodes = st.recursive(
+    leaves, lambda inner: st.lists(inner, max_size=4).map(lambda below: Node("r", "", below)), max_leaves=9
+)
+trees = st.lists(nodes, min_size=1, max_size=4).map(lambda rows: Node("table", "", rows))
+
+
+@given(trees, trees)
+def test_the_tree_distance_is_that_of_apted(one, other):
+    expected = 1 - APTED(one, other, Costs()).compute_edit_distance() / (max(size(one), size(other)) - 1)
+    assert teds(one, other) == pytest.approx(max(0, expected), abs=1e-8)
+
+
+CELLS = [("Year", 0, 0), ("Ships", 0, 1), ("1799", 1, 0), ("1800", 2, 0), ("12", 2, 1)]
+
+
+def page_table(numbered):
+    def cell(text, row, column):
+        x, y = 100 * column, 50 * row
+        role = f'<Roles><TableCellRole rowIndex="{row}" columnIndex="{column}"/></Roles>' * numbered
+        return (
+            f'<TextRegion id="c{row}{column}"><Coords points="{x},{y} {x + 90},{y + 40}"/>{role}'
+            f"<TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextRegion>"
+        )
+
+    cells = "".join(cell(*each) for each in CELLS)
+    return f'<PcGts><Page><TableRegion id="t"><Coords points="0,0 200,150"/>{cells}</TableRegion></Page></PcGts>'
+
+
+def alto_table():
+    blocks = "".join(
+        f'<TextBlock ID="c{row}{column}" HPOS="{100 * column}" VPOS="{50 * row}" WIDTH="90" HEIGHT="40">'
+        f'<TextLine><String CONTENT="{text}"/></TextLine></TextBlock>'
+        for text, row, column in CELLS
+    )
+    return f'<alto><Layout><Page><ComposedBlock ID="t" TYPE="table">{blocks}</ComposedBlock></Page></Layout></alto>'
+
+
+@pytest.mark.parametrize(
+    "gt",
+    [
+        ("gt.xml", page_table(numbered=True)),
+        ("gt.xml", page_table(numbered=False)),
+        ("gt.xml", alto_table()),
+        ("gt.html", html_table(("Year", "Ships"), ("1799", ""), ("1800", "12"))),
+    ],
+    ids=["PAGE", "PAGE without roles", "ALTO", "HTML"],
+)
+def test_a_table_is_the_same_in_every_format(write, gt):
+    right = tables(write, gt, ("ocr.md", "| Year | **Ships** |\n|--|--|\n| 1799 | |\n| 1800 | 12 |"))
+    assert (right.teds, right.correct_share, right.teds_with_tags) == (1, 1, None)
+    short = tables(write, gt, ("ocr.md", "| | |\n|--|--|\n| Year | Ships |\n| 1800 | 17 |"))
+    assert (short.teds, short.teds_structure, short.correct_cells) == pytest.approx((1 - 3.5 / 9, 1 - 3 / 9, 3))
+    assert tables(write, gt, ("ocr.txt", "Year Ships")).teds == 0
+
+
+def test_tables_pair_by_their_text_and_too_large_ones_have_no_teds(write, monkeypatch):
+    first, second = html_table(("one", "two")), html_table(("1799",), ("1800",))
+    found = tables(write, ("gt.html", first + second), ("ocr.html", second))
+    assert (found.true, found.found, found.teds) == (2, 1, 0.5)
+    monkeypatch.setattr(tree_distance, "MAX_NODE_PAIRS", 10)
+    assert tables(write, ("gt.html", first), ("ocr.html", second)).teds is None
