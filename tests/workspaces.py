@@ -4,11 +4,10 @@ import json
 import os
 import shutil
 
-from ocrd_validators import WorkspaceValidator
-
-from ocrd_eval.formats import read_text
-from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, read_groups
-from ocrd_eval.workspace.mets_file import MetsDocument
+from ocrd_eval.formats import read_page, read_text
+from ocrd_eval.formats.proofread import Proofs, write_proofs
+from ocrd_eval.workspace.mets import PAGE_TYPE, MetsFile, parse_mets, read_groups
+from ocrd_eval.workspace.mets_file import MetsDocument, revision_of
 
 GT = "OCR-D-GT-PAGE"
 
@@ -44,9 +43,10 @@ def snapshot(folder):
 
 def assert_valid(folder):
     from ocrd import Resolver
+    from ocrd_validators import WorkspaceValidator
 
     found = WorkspaceValidator.validate(Resolver(), str(folder / "mets.xml"), skip=["pixel_density"])
-    assert found.errors + found.warnings == []
+    assert found.errors + found.warnings == [], found.to_xml()
 
 
 def replace_in(path, old, new):
@@ -70,3 +70,19 @@ def repeated(sample, folder, pages):
         shutil.copy(truths[number % 3].path, folder / GT / f"{page}.xml")
     mets.save()
     return folder
+
+
+def named(result, words):
+    """The names, without their folders, in those of a run's notices whose titles have these words."""
+    return sorted(os.path.basename(name) for notice in result.notices if words in notice.title for name in notice.names)
+
+
+def proofread(folder, page_id, text):
+    """Confirms the page's first line with this text."""
+    ocr, mets = read_page(files_of(folder, "OCR")[page_id], words=True), folder / "mets.xml"
+    file = MetsFile(folder, "PROOFREAD", f"PROOFREAD_{page_id}", page_id, PAGE_TYPE, f"PROOFREAD/{page_id}.xml")
+    ocr.lines[0].text = text
+    write_proofs(file.path, Proofs(ocr.lines[:1]), ocr, file.id)
+    document = MetsDocument(mets, parse_mets(mets), revision_of(mets))
+    document.add(file)
+    document.save()

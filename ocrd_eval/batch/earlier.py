@@ -21,13 +21,20 @@ from ocrd_eval.files import digest, write_atomically
 from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.formats.stored import blaming
 from ocrd_eval.workspace.description import Description, describe, merged_order
-from ocrd_eval.workspace.mets import MetsFile, MetsIndex, conformed, index_of, parse_mets
+from ocrd_eval.workspace.mets import METS, MetsFile, MetsIndex, conformed, index_of, parse_mets
 from ocrd_eval.workspace.mets_file import revision_of
 from ocrd_eval.workspace.ownership import Written
 from ocrd_eval.workspace.task import Receipt, is_edited
 
 FORMAT = 2
 SAMPLED_PAGES = 12  # enough that a cover sheet and blank leaves, which two books may share, do not decide
+
+
+class Adapted(msgspec.Struct):
+    start: str  # a hash of the model that learned
+    basis: str  # a hash of the pages' ids and corrections
+    has_model: bool  # a short book teaches nothing
+    corrected: list[str]  # the pages whose true text it knows
 
 
 class RunRecord(msgspec.Struct):
@@ -39,6 +46,19 @@ class RunRecord(msgspec.Struct):
     place: str = ""  # a hash of its path
     container: str = ""  # a hash of the PDF or TIFF
     description: Description | None = None
+    model: str = ""  # that was chosen for it
+    adapted: Adapted | None = None
+
+    @classmethod
+    def load(cls, folder: Path) -> RunRecord:
+        path = folder / RUN_RECORD
+        if not path.exists():
+            return cls(format=FORMAT)
+        with blaming(f"{path} is damaged", "Write {} into it.", msgspec.MsgspecError):
+            record = msgspec.json.decode(path.read_bytes(), type=cls)
+        if record.format > FORMAT:
+            raise InputError(f"{folder} was written by a newer ocrd-eval. Update, or choose another folder with -o.")
+        return record
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / RUN_RECORD, msgspec.json.encode(self))
@@ -46,16 +66,11 @@ class RunRecord(msgspec.Struct):
 
 class Earlier:
     def __init__(self, folder: Path) -> None:
-        path, marker = folder / "mets.xml", folder / RUN_RECORD
-        self.folder, self.revision, self.exists = folder, revision_of(path), marker.exists()
-        if self.revision and not self.exists:
+        path = folder / "mets.xml"
+        self.folder, self.revision = folder, revision_of(path)
+        if self.revision and not (folder / RUN_RECORD).exists():
             raise InputError(f"{folder} is a workspace that `run` did not make. Choose another folder with -o.")
-        self.record = RunRecord(format=FORMAT)
-        if self.exists:
-            with blaming(f"{marker} is damaged", "Write {} into it.", msgspec.MsgspecError):
-                self.record = msgspec.json.decode(marker.read_bytes(), type=RunRecord)
-        if self.record.format > FORMAT:
-            raise InputError(f"{folder} was written by a newer ocrd-eval. Update, or choose another folder with -o.")
+        self.record = RunRecord.load(folder)
         self.root = conformed(parse_mets(path)) if self.revision else None
         self.index = MetsIndex(path, (), (), ()) if self.root is None else index_of(self.root, path)
 
@@ -69,6 +84,10 @@ class Earlier:
             return
         mets, files = plan.mets, self.index.by_id.values()
         kept = self._keep_departed(plan)
+        for header, created in zip(
+            mets.root.iterfind(f"{METS}metsHdr"), self.root.xpath("*/@CREATEDATE"), strict=False
+        ):
+            header.set("CREATEDATE", created)
         groups, ids = set(self.record.source_groups) - set(RESULT_GROUPS), set(self.record.source_files)
         lost = {
             file.id

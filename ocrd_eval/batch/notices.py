@@ -23,6 +23,8 @@ class Topic(Enum):
     EDITED = "Changed by hand, and kept; to have one made anew, delete it", "file"
     OUTDATED = "Changed by hand, and kept although what they were made from has changed", "file"
     EDITED_METS = "Changed by hand in the METS, and kept", "part"
+    NOT_ADAPTED = "Not adapted, being too short or read with a model of Tesseract", "book"
+    NOT_RENEWED = "Older than the pages; --pdf or --url-prefix renews them", "file"
     SET_ASIDE = "Had to give way, and may hold edits, so moved to", "file"
 
 

@@ -15,6 +15,7 @@ from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.tool import version
 from ocrd_eval.workspace.download import check_whole
 from ocrd_eval.workspace.ledger import Ledger, agent
+from ocrd_eval.workspace.mets import STATE_FOLDER
 from ocrd_eval.workspace.ownership import Written, copy_file, set_aside
 from ocrd_eval.workspace.task import PageMemory, Receipt, is_unchanged
 
@@ -35,8 +36,10 @@ def guard_top(output: Path, sources: Sequence[Path], books: Sequence[Book]) -> N
         raise InputError(f"{output} holds the results of several books. Name this book's subfolder with -o.")
     if not books[0].name:
         Earlier(output)
+    if output.exists() and not output.is_dir():
+        raise InputError(f"{output} is a file. Name a folder with -o.")
     inside = any(output.resolve().is_relative_to(source.resolve()) for source in sources)
-    if inside and _visible(output) and not ours and not books_in(output) and not (output / RUN_RECORD).exists():
+    if inside and _visible(output) and not ours and not books_in(output):
         raise InputError(f"{output} is a folder of the source, and sources are never changed. Choose another with -o.")
     homes = (book.place if book.place.is_dir() else book.place.parent for book in books)
     guard_outputs({output, *(output / book.name for book in books)}, homes)
@@ -68,15 +71,21 @@ class Workspace:
         self.folder, self._mets, self._description = earlier.folder, plan.mets, plan.description
         if earlier.record.format < FORMAT:
             _upgrade(earlier)
-        self._record = RunRecord(
+        self.record = RunRecord(
             sorted({*plan.groups, *earlier.record.source_groups}),
             FORMAT,
             sorted({*plan.file_ids, *earlier.record.source_files}),
             place_of(book),
             digest(book.path) if book.is_container else "",
             earlier.base(plan),
+            earlier.record.model,
+            earlier.record.adapted,
         )
-        self._record.save(self.folder)
+        if book.is_container:  # `export` keeps its pages and bookmarks
+            copy = self.folder / STATE_FOLDER / ("source.pdf" if book.path.suffix.lower() == ".pdf" else "source.tif")
+            if earlier.record.container != self.record.container or not copy.exists():
+                copy_file(book.path, copy)
+        self.record.save(self.folder)
         self.ledger = Ledger(plan.mets, RESULT_GROUPS)
         for file in plan.dropped:
             if file.in_group_folder and is_unchanged(file):
@@ -91,8 +100,10 @@ class Workspace:
 
     def close(self) -> None:
         self.ledger.close()
-        self._record.description = self._description  # only now does the saved METS build on it
-        self._record.save(self.folder)
+        if OCR not in self._mets.index.groups:  # a model that was chosen without a readable page was a guess
+            self.record.model = ""
+        self.record.description = self._description  # only now does the saved METS build on it
+        self.record.save(self.folder)
         for folder in {file.path.parent for file in self.ledger.mets.index.by_id.values() if file.filename}:
             sweep(folder)
         self.remarks += [(Topic.SET_ASIDE, str(path)) for path in self.ledger.set_aside]

@@ -14,7 +14,7 @@ from ocrd_eval.workspace.mets_file import MetsDocument
 IMAGES, OCR, ALTO, TEXT, EVAL = "OCR-D-IMG", "OCR", "FULLTEXT", "TEXT", "EVAL"
 RESULT_GROUPS = (OCR, ALTO, TEXT, EVAL)
 REPORTS = ("report.json", "report.html")
-BOOK_LIST = "books.csv"
+BOOK_LIST, MODEL = "books.csv", "model"
 
 
 class Bounds:

@@ -20,6 +20,7 @@ from ocrd_eval.inputs.pairing import PageSet
 from ocrd_eval.parallel import Failure, attempt
 from ocrd_eval.steps.evaluate import Evaluate, text_sources
 from ocrd_eval.steps.export import ExportAlto, ExportText
+from ocrd_eval.steps.pages import open_page
 from ocrd_eval.workspace.mets import ALTO_TYPE, PAGE_TYPE, MetsFile, safe_id
 from ocrd_eval.workspace.task import PageMemory, Step, Task
 
@@ -33,6 +34,8 @@ class PageOutcome:
     source_fault: str = ""  # of a file for which the output's copy stood in
     failure: Failure | None = None
     observation: Observation | None = None
+    script: str = ""
+    language: str = ""
     memory: PageMemory = field(default_factory=PageMemory)
 
 
@@ -42,6 +45,7 @@ class PageJob(NamedTuple):
     scored: bool  # whether its book has ground truth
     models: Models = ()
     observed: bool = False  # whether the run needs an estimate
+    learned: bool = False  # whether the model knows its proofread lines, which then say nothing of other pages
 
     def task(self, group: str, *inputs: MetsFile | None, memory: PageMemory | None = None) -> Task:
         page = self.page
@@ -53,6 +57,11 @@ class PageJob(NamedTuple):
             mimetype, suffix = _FILE_KINDS[group]
             task.adopts = MetsFile(self.folder, group, file_id, page.page_id, mimetype, f"{group}/{file_id}{suffix}")
         return task
+
+    def sample(self, from_lines: bool) -> Task:
+        """The page's recognition, not yet done."""
+        self.fetch()
+        return self.task(OCR, self.page.lines if from_lines else self.page.image)
 
     def fetch(self, outcome: PageOutcome | None = None) -> None:
         """Bring the page's files from the source into the workspace."""
@@ -100,10 +109,13 @@ class Pipeline:
             text = perform(OCR, self.readers.step(job.models), start)
             perform(TEXT, ExportText(), text, proofs=page.proofs)
             perform(ALTO, ExportAlto(page.number, page.label), text, proofs=page.proofs)
+            read = open_page(job.task(TEXT, text, memory=outcome.memory)).page
+            outcome.script, outcome.language = read.script, read.language
         if job.scored and (text or page.truth):
             perform(EVAL, self.evaluate, page.truth, text)
         if job.observed and text:
-            truth, reading = text_sources(job.task(EVAL, page.truth or page.proofs, text, memory=outcome.memory))
+            known = page.truth or (None if job.learned else page.proofs)
+            truth, reading = text_sources(job.task(EVAL, known, text, memory=outcome.memory))
             outcome.observation = Observer(self.evaluate.scoring)(PageSet(page.page_id, [reading], truth))
 
 

@@ -11,6 +11,7 @@ from ocrd_eval.batch.notices import Topic
 from ocrd_eval.batch.pages import IMAGES, RESULT_GROUPS, BookPage, BookPlan, Bounds, Inputs, Transfer
 from ocrd_eval.batch.source_mets import FRAMES, plan_of_mets
 from ocrd_eval.batch.sources import RUN_RECORD, Book
+from ocrd_eval.delivery.volume import page_places
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import MARKUP_SUFFIXES, page_count
 from ocrd_eval.formats.page_elements import xml_safe
@@ -20,7 +21,7 @@ from ocrd_eval.imaging.names import IMAGE_TYPES, MARKERS, bare_name
 from ocrd_eval.inputs.folders import Folder, without_suffixes
 from ocrd_eval.inputs.matching import match_pages
 from ocrd_eval.workspace.description import describe
-from ocrd_eval.workspace.mets import LONGEST_ID, PAGE_TYPE, MetsFile, MetsIndex, page_elements, page_id_of, safe_id
+from ocrd_eval.workspace.mets import LONGEST_ID, PAGE_TYPE, MetsFile, MetsIndex, page_id_of, safe_id
 from ocrd_eval.workspace.mets_file import MetsDocument
 
 
@@ -94,11 +95,8 @@ def _unmarked(stem: str) -> str:
 
 def _pages(plan: BookPlan) -> list[BookPage]:
     index = plan.mets.index
-    labels = {page.get("ID"): page.get("ORDERLABEL", "") for page in page_elements(plan.mets.root)}
-    pages = {
-        page_id: BookPage(page_id, number, labels[page_id], container=plan.containers.get(page_id))
-        for number, page_id in enumerate(index.page_ids, 1)
-    }
+    places = page_places(plan.mets.root)
+    pages = {page: BookPage(page, *places[page], container=plan.containers.get(page)) for page in index.page_ids}
     for file in index.by_id.values():
         if page := pages.get(file.page_id):
             if file.is_image:

@@ -1,37 +1,91 @@
-"""Which models read a book, and the step that they make."""
+"""Which models read a book: those that were named, the one that suits it, or one that has learned from it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
+from ocrd_eval.batch.earlier import Adapted, RunRecord
+from ocrd_eval.batch.notices import Remark, Topic
 from ocrd_eval.batch.options import RunOptions, several
+from ocrd_eval.batch.pages import MODEL
+from ocrd_eval.engines import engine_of
+from ocrd_eval.engines.calamari.lookup import BUILT_IN
+from ocrd_eval.files import digest
 from ocrd_eval.steps.recognize import Recognize, load_models
-
-if TYPE_CHECKING:
-    from ocrd_eval.batch.pipeline import PageJob
+from ocrd_eval.workspace.ownership import Written
 
 Models = tuple[str, ...]  # names or paths; unlike a loaded model, they can be sent to a worker
 
-MODELS_KEPT = 4  # loaded at a time, as each book may have its own
 
-
+@dataclass(frozen=True)
 class Readers:
-    def __init__(self, options: RunOptions) -> None:
-        self.options = options
-        self.given: Models = tuple(several(options.model))
-        self.step = lru_cache(MODELS_KEPT)(self._load)
-        self.step(self.given)  # a bad model is refused before any work, and the workers inherit a good one
+    options: RunOptions
 
-    def for_book(self, jobs: Sequence[PageJob]) -> Models:
-        """Called in the main process once a book's workspace is open, before any of its pages is read."""
-        return self.given
+    @property
+    def given(self) -> Models:
+        return tuple(several(self.options.model))
 
-    def _load(self, models: Models) -> Recognize:
+    @property
+    def preprocessing(self) -> bool:
+        return self.options.preprocess and not self.options.lines_from
+
+    def check(self) -> None:
+        """A bad model is refused before any work, and the workers inherit a good one."""
+        models = self.given or (BUILT_IN,)
+        self.step(models)
+        if self.options.adapt:
+            from ocrd_eval.batch.adaptation import check
+
+            check(_learner(models) or models[0])
+
+    def step(self, models: Models) -> Recognize:
         options = self.options
         engines = several(options.engine) if models == self.given else []
         reader = load_models(
             models, engines, options.runtime, options.variables, options.dictionaries, options.accurate
         )
-        return Recognize(reader, "glyph" if options.glyphs else "word", options.preprocess and not options.lines_from)
+        return Recognize(reader, "glyph" if options.glyphs else "word", self.preprocessing)
+
+    def start(self, record: RunRecord) -> Models:
+        """Before they learn."""
+        return self.given or (record.model,)
+
+    def of_book(self, folder: Path, record: RunRecord) -> Models:
+        models, adapted = self.start(record), record.adapted
+        if self.options.adapt and adapted and adapted.has_model and (folder / MODEL).is_dir():
+            learner = _learner(models)
+            if learner and adapted.start == self._hash(learner):
+                return tuple(str(folder / MODEL) if model == learner else model for model in models)
+        return models
+
+    def adapt(self, folder: Path, texts: Mapping[str, Path], corrected: Mapping[str, Path]) -> list[Remark] | None:
+        """Let a model learn from a book that was read. None if it has learned from the same pages already."""
+        from ocrd_eval.batch.adaptation import adapt
+
+        record = RunRecord.load(folder)
+        if not (learner := _learner(self.start(record))):
+            return None
+        start, basis = self._hash(learner), digest(*texts, *corrected, *corrected.values())
+        known = record.adapted
+        if (
+            known
+            and (known.start, known.basis) == (start, basis)
+            and (not known.has_model or (folder / MODEL).is_dir())
+        ):
+            return None
+        pages = [(path, corrected.get(page_id)) for page_id, path in texts.items()]
+        with Written(folder).replacing_folder(MODEL) as (scratch, moved):
+            made = adapt(learner, pages, folder, scratch, self.options.jobs)
+        record.adapted = Adapted(start, basis, bool(made), list(corrected) if made else [])
+        record.save(folder)
+        return [(Topic.SET_ASIDE, str(path)) for path in moved]
+
+    def _hash(self, model: str) -> str:
+        return load_models([model]).provenance["model-hash"]
+
+
+def _learner(models: Models) -> str | None:
+    """Of several that vote, the first that can be adapted."""
+    return next((model for model in models if engine_of(model) == "calamari"), None)

@@ -20,6 +20,7 @@ from ocrd_eval.report.merging import join_pages
 from ocrd_eval.workspace.ownership import Written
 
 IMAGES_PER_BOOK = 2  # in a collection, images of every page would cost half as much as recognition
+ALL_SHOWN = 100  # pages; the scans of more would make a report too large to open
 
 
 class BookSummary(NamedTuple):
@@ -87,15 +88,16 @@ def _join(
     values: dict[str, dict[str, None]] = {}
     for name, value in (entry for run in runs for entry in run.about.items()):
         values.setdefault(name, {})[value] = None
+    scores = [score for run in runs for score in run.scores]
     return join_pages(
-        [score for run in runs for score in run.scores],
+        scores,
         *(folder / name for name in REPORTS),
         books=[run.book.name for run in runs for _ in run.scores if whole and run.book.name],
         failed=failed,
         about={name: ", ".join(own) for name, own in values.items()},
         attachments=saved,
         title=folder.absolute().name,
-        images=None if whole else IMAGES_PER_BOOK,
+        images=IMAGES_PER_BOOK if not whole else len(scores) if len(scores) <= ALL_SHOWN else None,
         sections=[estimate_section(saved, texts, MOST_SCANS if whole else IMAGES_PER_BOOK)] if needed else [],
         jobs=jobs,
     )

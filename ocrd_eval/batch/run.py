@@ -9,10 +9,12 @@ from ocrd_eval.batch.options import RunOptions, several
 from ocrd_eval.batch.output import books_in, guard_top
 from ocrd_eval.batch.pages import OCR, Bounds, Inputs
 from ocrd_eval.batch.pipeline import Pipeline
+from ocrd_eval.batch.publishing import publish
 from ocrd_eval.batch.readers import Readers
 from ocrd_eval.batch.reports import BookSummary, Reports
 from ocrd_eval.batch.runner import Batch
 from ocrd_eval.batch.sources import Search
+from ocrd_eval.delivery.published_mets import check_url_prefix
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.result import Result
 from ocrd_eval.evaluation.scoring import Settings
@@ -43,14 +45,19 @@ def run_books(
     """`on_failure` hears of each page or book as soon as it fails."""
     paths, output = list(map(Path, sources)), Path(output)
     inputs = _inputs(paths, options)
+    if options.url_prefix is not None:
+        check_url_prefix(options.url_prefix)
     search = Search(output, inputs.bounds)
     books = search.books(paths)
     guard_top(output, paths, books)
     evaluate = Evaluate(Settings(load_profile(options.profile), encoding=options.encoding, details=True), [OCR])
-    batch = Batch(Pipeline(Readers(options), evaluate), inputs, on_failure, progress)
+    readers = Readers(options)
+    readers.check()
+    batch = Batch(Pipeline(readers, evaluate), inputs, on_failure, progress)
     for name, message in search.failed.items():
         on_failure(name, message)
-    runs = batch.run(books, output, options.jobs, options.timeout)
+    runs = batch.run(books, output)
+    publish(runs, options, batch.fail)
     failed = search.failed | {run.full_id(page): why for run in runs for page, why in run.failed.items()}
     reports = Reports(runs, output, failed, options.jobs)
     report, summaries = reports.write()

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ocrd_eval.batch.notices import Topic
-from ocrd_eval.batch.pages import IMAGES, REPORTS, RESULT_GROUPS, BookPlan, Inputs, Transfer
+from ocrd_eval.batch.pages import IMAGES, MODEL, REPORTS, RESULT_GROUPS, BookPlan, Inputs, Transfer
+from ocrd_eval.delivery.export import RUN_METS, RUN_PDF, VIEWER_IMAGES
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.names import IMAGE_TYPES, bare_name
 from ocrd_eval.workspace.mets import (
@@ -24,7 +25,8 @@ from ocrd_eval.workspace.mets_file import MetsDocument
 
 FRAMES = f"{IMAGES}-PAGE"  # the group of the pages that are taken out of a TIFF
 
-_RESERVED = {name.lower() for name in (*RESULT_GROUPS, *REPORTS, STATE_FOLDER, "mets.xml", "report_files", "..")}
+_OURS = (*RESULT_GROUPS, *REPORTS, MODEL, STATE_FOLDER, "mets.xml", "report_files", RUN_PDF, RUN_METS)
+_RESERVED = {name.lower() for name in (*_OURS, VIEWER_IMAGES, "..")}
 _IMAGE_GROUPS = ["OCR-D-IMG", "MASTER", "ORIGINAL", "MAX", "PRESENTATION", "DEFAULT"]  # best first
 _SAMPLED_IMAGES = 20  # of a group, to judge its size without asking a slow disk for every file
 

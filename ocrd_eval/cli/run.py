@@ -17,9 +17,12 @@ from ocrd_eval.report.wording import counted
 
 @click.command("run")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--model", required=True, multiple=True, metavar="M", help="Name or path. Several vote.")
+@click.option(
+    "--model", multiple=True, metavar="M", help="Name or path. Several vote.  [default: chosen for each book]"
+)
 @click.option("--engine", type=click.Choice(ENGINES), multiple=True, help="Of each model.  [default: by its files]")
 @click.option("--accurate", is_flag=True, help="Also vote over variants of each line image: slower, fewer errors.")
+@click.option("--adapt", is_flag=True, help="Let the model learn from each book, and read the book again.")
 @runtime_options
 @click.option("--glyphs", is_flag=True, help="Write glyphs as well as words.")
 @click.option("--gt", metavar="GT", help="Ground truth to score against: a file group, or a folder.")
@@ -33,6 +36,8 @@ from ocrd_eval.report.wording import counted
     help="A folder outside the sources that a METS or a link may lead to.",
 )
 @click.option("--preprocess/--no-preprocess", default=True, help="Crop and deskew bare images.")
+@click.option("--pdf", is_flag=True, help="Also write a searchable PDF of each book.")
+@click.option("--url-prefix", metavar="URL", help="Also write the PDF and a METS to publish, for DIR at this address.")
 @profile_option
 @encoding_option
 @jobs_option(available_cores)

@@ -7,7 +7,7 @@ from ocrd_eval.errors import InputError
 
 Aliases = Callable[[str], Sequence[str]]  # what else a page goes by, such as its id in a METS and its scan's name
 
-_IMAGE_MARKER = re.compile(r"\.(?:raw|nrm|bin)$")  # as in OCRopus's x.bin.png
+_IMAGE_MARKER = re.compile(r"\.(?:raw|nrm|bin|tiff?|jpe?g|jp2|png)$", re.I)  # x.bin.png, x.tif.jpg, x.png.txt
 _ID_PREFIX = re.compile(r"(?<![^/])page_(?=[\W\d_])")  # `run` puts it before a name that cannot start an XML id
 _COUNTED = re.compile(r"(?:.*/)?page_(\d{4,})")  # as `run` names the pages of a PDF
 _VERSION = re.compile(r"[ _.-]v\d+|\(\d+\)", re.I)  # as in page-3_v2 and page-3 (1)

@@ -64,6 +64,11 @@ class WorkspaceProcessor(Processor):
                 self._record_agent()
                 self.ledger.close()
             raise
+        finally:
+            if moved := list(map(str, self.ledger.set_aside)):
+                self.logger.warning(
+                    "Had to give way, and may hold edits, so moved to: %s", name_some(moved, MOST_NAMED)
+                )
         self.ledger.close()
         if isinstance(mets, LocalMets):
             mets.guard_next_save()

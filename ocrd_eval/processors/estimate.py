@@ -45,14 +45,13 @@ class EstimateProcessor(StepProcessor):
             self._write_reports()
 
     def _write_reports(self) -> None:
-        group, systems = self.output_file_grp, [name for name in self.input_groups if name != self.parameter["gt"]]
+        systems = [name for name in self.input_groups if name != self.parameter["gt"]]
         pages = [read_observation(file.path) for file in self.results()]
         refuse_without_evidence(pages, systems[0])
         report = estimate_report(estimate(pages), systems, self.scoring.signature, self.failed)
-        as_json, as_html = report_files(self)
-        write_chunks(as_json.path, [report.json()])
-        report.write_html(as_html.path)
-        self.ledger.replace(group, "", [as_json, as_html])
+        with report_files(self) as (as_json, as_html):
+            write_chunks(as_json, [report.json()])
+            report.write_html(as_html)
         self.logger.info("%s: estimated CER %s", systems[0], percent(report.members["estimate"]["estimated_cer"], 1))
 
 

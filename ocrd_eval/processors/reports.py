@@ -1,5 +1,9 @@
 """The reports over all pages, which evaluate, report and estimate write."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 from ocrd import Workspace
 
 from ocrd_eval.cli.progress import progress_bar
@@ -11,6 +15,7 @@ from ocrd_eval.processors.base import WorkspaceProcessor
 from ocrd_eval.report.merging import join_pages
 from ocrd_eval.report.notes import gate_notes, warnings
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
+from ocrd_eval.workspace.ownership import Written
 
 
 class GateFailed(InputError):
@@ -40,29 +45,33 @@ def is_page_job(processor: WorkspaceProcessor) -> bool:
     return bool(processor.workspace.is_remote and processor.page_id and len(processor.page_ids) <= 1)
 
 
-def report_files(processor: WorkspaceProcessor) -> list[MetsFile]:
-    folder, group = processor.ledger.mets.index.folder, processor.output_file_grp
-    return [
-        MetsFile(folder, group, f"{group}_report_{kind}", "", mimetype, f"{group}/report.{kind}")
+@contextmanager
+def report_files(processor: WorkspaceProcessor) -> Iterator[list[Path]]:
+    """Where the JSON and the HTML go. Once they are written, the METS lists them."""
+    ledger, group = processor.ledger, processor.output_file_grp
+    files = [
+        MetsFile(ledger.mets.index.folder, group, f"{group}_report_{kind}", "", mimetype, f"{group}/report.{kind}")
         for kind, mimetype in [("json", JSON_TYPE), ("html", "text/html")]
     ]
+    with Written(ledger.mets.index.folder).replacing(file.filename for file in files) as moved:
+        ledger.set_aside += moved
+        yield [file.path for file in files]
+    ledger.replace(group, "", files)
 
 
 def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -> Result:
-    folder, group = processor.ledger.mets.index.folder, processor.output_file_grp
-    as_json, as_html = report_files(processor)
+    folder = processor.ledger.mets.index.folder
     paths = [file.path for file in page_results]
-    with progress_bar("report") as progress:
+    with progress_bar("report") as progress, report_files(processor) as (as_json, as_html):
         result = join_pages(
             paths,
-            as_json.path,
-            as_html.path,
+            as_json,
+            as_html,
             failed=processor.failed,
             title=folder.name,
             breakdown=read_breakdown(processor),
             progress=progress,
         )
-    processor.ledger.replace(group, "", [as_json, as_html])
     for system in result.systems:
         rates = (counts.rate for counts in (system.total.characters, system.total.words))
         cer, wer = ("undefined" if rate is None else f"{rate:.2%}" for rate in rates)

@@ -60,20 +60,15 @@ class StepProcessor(WorkspaceProcessor):
                 self.ledger.checkpoint()
                 self._edited += [file.filename for file in task.edited]
                 reused, count = reused + task.reused, count + 1
-        self._name_kept()
+        if self._edited:
+            names = name_some(self._edited, MOST_NAMED)
+            self.logger.warning("Changed by hand, and kept (delete a file to have it made anew): %s", names)
         failed = len(self.failed)
         self.logger.info("%d pages, of which %d were reused and %d failed", count + failed, reused, failed)
 
     def results(self) -> list[MetsFile]:
         """The output files of this job's pages."""
         return [file for page in self.page_ids for file in self.ledger.listed(self.output_file_grp, page)]
-
-    def _name_kept(self) -> None:
-        if self._edited:
-            names = name_some(self._edited, MOST_NAMED)
-            self.logger.warning("Changed by hand, and kept (delete a file to have it made anew): %s", names)
-        if moved := [str(path) for path in self.ledger.set_aside]:
-            self.logger.warning("Stale, damaged or not ours, and set aside: %s", name_some(moved, MOST_NAMED))
 
     def _spare_ground_truth(self) -> None:
         group = self.output_file_grp
@@ -84,7 +79,13 @@ class StepProcessor(WorkspaceProcessor):
             raise InputError(f"{group} holds ground truth or scans, which are never overwritten. Choose another -O.")
 
     def _drop_stale(self, page_ids: list[str]) -> None:
-        """These pages have no input any more."""
+        """These pages have no input any more. Files whose pages have left the METS go too."""
+        if not self.page_id:
+            others = self.ledger.listed(self.output_file_grp, "")
+            kept = [file for file in others if is_edited(file) or not Receipt.of(file).outputs]
+            self._edited += [file.filename for file in kept if is_edited(file)]
+            if len(kept) < len(others):
+                self.ledger.replace(self.output_file_grp, "", kept)
         for page_id in page_ids:
             files = self.ledger.listed(self.output_file_grp, page_id)
             if edited := [file.filename for file in files if is_edited(file)]:

@@ -125,14 +125,18 @@ def _turn(line: Line, region: Region, page: Page) -> float:
 
 
 def embedded_scan(source: str, workspace: str = "", readings: bool = False) -> dict[str, Any]:
-    """The layout in a file, with its scan as a data URL. Empty where there is none to expect; else InputError."""
-    path = Path(source)
+    """The layout in a file, with its scan as a data URL. Empty where there is none to expect; else InputError.
+
+    `workspace` is the folder in which to look first, or the scan itself: then no other image is opened.
+    """
+    path, is_scan = Path(source), bool(workspace) and not os.path.isdir(workspace)
     page = read_page(path, words=True) if readings else read_page(path, encoding="latin-1")  # whose text is not used
     if not page.image_filename and not any(line.points for line in page.lines):
-        return _line_image(path) if len(page.lines) == 1 else {}
+        return _line_image(path) if len(page.lines) == 1 and not is_scan else {}
     page.images = ()
-    locate_images(page, path.resolve(), Path(workspace) if workspace else None)
-    scan = Scan.of(Path(page.image_filename), page)
+    if not is_scan:
+        locate_images(page, path.resolve(), Path(workspace) if workspace else None)
+    scan = Scan.of(Path(workspace if is_scan else page.image_filename), page)
     layout = readings_of(page) if readings else layout_of(page)
     return layout | _embedded(scan, longest_side(page, scan, LINE_HEIGHT))
 

@@ -59,13 +59,13 @@ def open_view(task: Task, page: Page) -> View:
         return task.relative(task.read(found))
 
     if task.confined and task.images:
-        scan = _scan_named(page.image_filename, task)
+        scan = scan_named(page.image_filename, task)
         page.image_filename = scan.filename or scan.url
     locate_images(page, task.source.path, task.folder, task.images, opened)
     return page_view(page, task.folder)
 
 
-def _scan_named(name: str, task: Task) -> MetsFile:
+def scan_named(name: str, task: Task) -> MetsFile:
     """The one of the page's images that the lines were drawn on, as far as its name tells."""
     found = image_candidates(name, task.source.path, task.folder, task.images) if len(task.images) > 1 else ()
     usable = (image for image in found if isinstance(image, MetsFile) and (image.url or image.path.is_file()))

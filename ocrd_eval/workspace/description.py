@@ -12,7 +12,7 @@ from ocrd_eval.workspace.mets import METS, page_elements
 Description = dict[str, str]  # a hash for each part
 
 _ORDER = "page order"
-_NOT_EDITS = {"ORDER", "CREATEDATE", "LASTMODDATE"}
+_NOT_EDITS = {"ORDER", "CREATEDATE", "LASTMODDATE", "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation"}
 _SEQUENCE = ["metsHdr", "dmdSec", "amdSec", "fileSec", "structMap", "structLink", "behaviorSec"]  # the schema's
 
 

@@ -8,12 +8,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Container, Iterable
 from copy import deepcopy
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
 from ocrd_eval.files import writing
+from ocrd_eval.tool import version
 from ocrd_eval.workspace.description import Description, describe, take_edits
 from ocrd_eval.workspace.mets import (
     HREF,
@@ -27,6 +29,17 @@ from ocrd_eval.workspace.mets import (
 )
 
 Revision = tuple[int, int, int]
+
+_OCRD = "https://ocr-d.de"
+_AGENT_ATTRIBUTES = {"_type": "TYPE", "othertype": "OTHERTYPE", "role": "ROLE", "otherrole": "OTHERROLE"}
+# Importing OCR-D's models to make this would take as long as reading a page.
+_EMPTY = (
+    '<mets:mets xmlns:mets="http://www.loc.gov/METS/" xmlns:xlink="http://www.w3.org/1999/xlink"><mets:metsHdr/>'
+    '<mets:dmdSec ID="DMDLOG_0001"><mets:mdWrap MDTYPE="MODS"><mets:xmlData>'
+    '<mods:mods xmlns:mods="http://www.loc.gov/mods/v3"><mods:identifier type="purl"/></mods:mods>'
+    '</mets:xmlData></mets:mdWrap></mets:dmdSec><mets:amdSec ID="AMD"/><mets:fileSec/>'
+    '<mets:structMap TYPE="PHYSICAL"><mets:div TYPE="physSequence"/></mets:structMap></mets:mets>'
+)
 
 
 def revision_of(path: Path) -> Revision | None:
@@ -52,11 +65,12 @@ class MetsDocument:
 
     @classmethod
     def new(cls, path: Path, identifier: str) -> MetsDocument:
-        from ocrd_models import OcrdMets
-
-        empty = OcrdMets.empty_mets()
-        empty.unique_identifier = identifier
-        return cls(path, etree.fromstring(empty.to_xml()))
+        root = etree.fromstring(_EMPTY)
+        root.find(f"{METS}metsHdr").set("CREATEDATE", datetime.now(timezone.utc).isoformat(timespec="seconds"))
+        root.find(".//{*}identifier").text = identifier
+        mets = cls(path, root)
+        mets.add_agent(name=f"ocrd-eval v{version()}", _type="OTHER", othertype="SOFTWARE", role="CREATOR")
+        return mets
 
     def add_page(self, page_id: str, label: str = "", beside: str = "") -> None:
         """At the end, or right after the page `beside`; then `order_pages` must follow."""
@@ -96,9 +110,13 @@ class MetsDocument:
         self._removed_ids.update(file_id for file_id in list(file_ids) if self.index.by_id.pop(file_id, None))
 
     def add_agent(self, **properties: Any) -> None:
-        from ocrd_models import OcrdAgent
-
-        OcrdAgent(self._append_agent(etree.Element(f"{METS}agent")), **properties)
+        """With the keywords of OCR-D's own method."""
+        attributes = {key: properties[name] for name, key in _AGENT_ATTRIBUTES.items() if name in properties}
+        agent = self._append_agent(etree.Element(f"{METS}agent", attributes))
+        etree.SubElement(agent, f"{METS}name").text = properties["name"]
+        for keys, text in properties.get("notes", ()):
+            labels = {f"{{{_OCRD}}}{key}": value for key, value in keys.items()}
+            etree.SubElement(agent, f"{METS}note", labels, nsmap={"ocrd": _OCRD}).text = text or None
 
     def add_agent_once(self, **properties: Any) -> None:
         """A run that is repeated is still one step in the book's history."""

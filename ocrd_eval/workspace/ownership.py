@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ocrd_eval.files import digest, write_atomically, writing
 from ocrd_eval.workspace.mets import STATE_FOLDER
@@ -68,6 +69,21 @@ class Written:
         finally:
             for name in names:
                 self.note(name, digest(self.folder / name) if (self.folder / name).is_file() else "")
+
+    @contextmanager
+    def replacing_folder(self, name: str) -> Iterator[tuple[Path, list[Path]]]:
+        """Gives a folder to fill. If anything is put there, it takes the place of all that the named one holds."""
+        moved: list[Path] = []
+        with TemporaryDirectory(prefix="ocrd-eval-") as scratch:
+            yield Path(scratch), moved
+            if made := {f"{name}/{path.name}": path for path in sorted(Path(scratch).iterdir())}:
+                earlier = [f"{name}/{path.name}" for path in (self.folder / name).glob("*") if path.is_file()]
+                with self.replacing({*earlier, *made}) as aside:
+                    moved += aside
+                    for old in earlier:
+                        (self.folder / old).unlink(missing_ok=True)
+                    for new, path in made.items():
+                        copy_file(path, self.folder / new)
 
     def _record(self, name: str) -> Path:
         return self.folder / STATE_FOLDER / "hashes" / digest(name)

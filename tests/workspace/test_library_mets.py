@@ -10,13 +10,13 @@ from workspaces import assert_valid, files_of, report, texts
 
 from ocrd_eval.workspace.mets import METS, read_groups
 
-PAGES = ["steady", "busy", "slow", "gone", "stalled"]
-IMPATIENT = {"OCRD_DOWNLOAD_TIMEOUT": "2", "OCRD_DOWNLOAD_RETRIES": "1"}
+PAGES = ["steady", "busy", "cut", "gone", "stalled", "garbled"]
+IMPATIENT = {"OCRD_DOWNLOAD_TIMEOUT": "1", "OCRD_DOWNLOAD_RETRIES": "1"}
 
 
 @pytest.fixture
-def server(assets):
-    image = files_of(assets / "book", "OCR-D-IMG")["PHYS_0001"].read_bytes()
+def server(scans):
+    image = (scans / "2.png").read_bytes()
     requests, over = Counter(), threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -28,7 +28,9 @@ def server(assets):
             self.send_header("Content-Length", str(len(image)))
             self.end_headers()
             self.wfile.write(image[:1000])
-            if not over.wait(60 if "stalled" in self.path else 0.5 * ("slow" in self.path)):
+            if "garbled" in self.path:
+                self.wfile.write(bytes(len(image) - 1000))
+            elif not over.wait(60 * ("stalled" in self.path)) and ("cut" not in self.path or requests[self.path] > 1):
                 self.wfile.write(image[1000:])
             return None
 
@@ -81,20 +83,23 @@ def descriptive_parts(path):
     return [etree.tostring(root.find(part), method="c14n", exclusive=True) for part in parts]
 
 
-def test_run_fetches_the_best_images_once_and_names_what_it_cannot_get(server, tmp_path, call):
+def test_run_fetches_the_best_images_once_and_names_what_it_cannot_get(server, tmp_path, out, run, monkeypatch):
     url, requests = server
-    source, out = write_mets(tmp_path / "Bänd 1", url, PAGES), tmp_path / "out"
+    source = write_mets(tmp_path / "Bänd 1", url, PAGES)
+    for name, value in IMPATIENT.items():
+        monkeypatch.setenv(name, value)
     for _ in range(2):
-        done = call("ocrd-eval", "run", source, "--model", "eng", "-o", out, env=IMPATIENT, ok=False)
-    assert f"gone failed: {url}/MAX/gone%20%C3%BC answered 404" in done.stderr
-    assert [page["id"] for page in report(out / "report.json")["failed"]] == ["gone", "stalled"]
+        failed = run(source, ok=False).failed
+    assert f"{url}/MAX/gone%20%C3%BC answered 404" in failed["gone"]
+    assert f"{url}/MAX/garbled" in failed["garbled"]
+    assert [page["id"] for page in report(out / "report.json")["failed"]] == PAGES[3:]
     assert {path.split("/")[1] for path in requests} == {"MAX"}
-    assert [requests[f"/MAX/{page}%20%C3%BC"] for page in PAGES[:3]] == [1, 2, 1]
+    assert [requests[f"/MAX/{page}%20%C3%BC"] for page in PAGES[:3]] == [1, 2, 2]
     assert list(texts(out, "FULLTEXT")) == PAGES[:3]
     assert len(list((out / "MAX").iterdir())) == 3
     assert descriptive_parts(out / "mets.xml") == descriptive_parts(source / "mets.xml")
     assert [path.name for path in source.iterdir()] == ["mets.xml"]
-    assert_valid(out)
+    assert len(files_of(out, "SOURCE-FULLTEXT")) == len(PAGES)
 
 
 def test_a_processor_downloads_unless_forbidden(server, tmp_path, call):

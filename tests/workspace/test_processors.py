@@ -111,6 +111,26 @@ def test_overwrite_does_only_what_has_changed(sample, call):
     assert texts(sample, "NORM")["PHYS_0001"].startswith("The Lighthouse")
 
 
+def test_overwrite_keeps_edits_and_leaves_no_stale_page(sample, monkeypatch):
+    def normalize(profile):
+        workspace = Resolver().workspace_from_url(str(sample / "mets.xml"))
+        options = {"input_file_grp": GT, "output_file_grp": "NORM", "parameter": {"profile": profile}}
+        run_processor(NormalizeProcessor, workspace=workspace, **options)
+
+    initLogging()
+    monkeypatch.setenv("OCRD_EXISTING_OUTPUT", "OVERWRITE")
+    normalize("case")
+    replace_in(files_of(sample, "NORM")["PHYS_0001"], "lighthouse", "beacon")
+    unlist(sample, f"{GT}_0002")
+    replace_in(sample / "mets.xml", 'TYPE="page" ID="PHYS_0003"', 'TYPE="removed" ID="PHYS_0003"')
+    normalize("default")
+    assert [path.name for path in (sample / "NORM").iterdir()] == ["NORM_0001.xml"]
+    assert [file.id for file in read_groups(sample / "mets.xml").by_id.values() if file.group == "NORM"] == [
+        "NORM_0001"
+    ]
+    assert "beacon" in texts(sample, "NORM")["PHYS_0001"]
+
+
 def test_page_ranges_and_parallel_pages(sample, call):
     call(*NORMALIZE, "--page-id", "PHYS_0002..PHYS_0003", cwd=sample, env={"OCRD_MAX_PARALLEL_PAGES": "2"})
     assert list(texts(sample, "NORM")) == PAGES[1:]

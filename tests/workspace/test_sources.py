@@ -46,8 +46,8 @@ def test_scans_stand_in_for_a_mets_whose_paths_lead_elsewhere(sample, tmp_path):
     assert search.remarks == [(Topic.METS_UNREAD, str(mets))]
 
 
-def test_an_archive_in_a_tree_is_named_and_a_bad_scan_is_blamed_on_the_source(sample, tmp_path, call):
-    scan = shutil.copytree(sample / "OCR-D-IMG", tmp_path / "shelf" / "scans") / "Scan 4.png"
+def test_an_archive_in_a_tree_is_named_and_a_bad_scan_is_blamed_on_the_source(scans, tmp_path, call):
+    scan = shutil.copytree(scans, tmp_path / "shelf" / "scans") / "Scan 4.png"
     scan.write_text("not an image")
     (tmp_path / "shelf" / "delivery.zip").touch()
     done = call("ocrd-eval", "run", tmp_path / "shelf", "--model", "eng", "-o", tmp_path / "out", ok=False)
