@@ -19,6 +19,7 @@ from harness import COLUMNS, DATA, ROOT, WORK, markdown, ours, peer
 
 TOPICS = {
     "evaluation": "Evaluation",
+    "review": "The report and `review`",
     "recognition": "Recognition with Tesseract models",
     "recognition_scripts": "Both runtimes, across models and scripts",
     "calamari": "Recognition with Calamari models",

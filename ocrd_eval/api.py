@@ -6,7 +6,7 @@ Bad input raises InputError. A page that fails is named in the result's `failed`
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args, overload
@@ -16,7 +16,7 @@ from ocrd_eval.document import Level, Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import Location, write_atomically, write_chunks
 from ocrd_eval.inputs.outputs import Targets, guard_outputs
-from ocrd_eval.inputs.pairing import Side, Sides, voter_names
+from ocrd_eval.inputs.pairing import Side, Sides, Source, voter_names
 from ocrd_eval.normalization import Profile, load_profile
 from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.resources import CORRECTORS, WEIGHTS, find_resource
@@ -44,6 +44,7 @@ class EstimateResult(NamedTuple):
     systems: list[str]  # the first is the one in question
     signature: str
     failed: dict[str, str]
+    sources: Mapping[str, Source] = {}  # of each page's text
 
     def report(self) -> Standalone:
         from ocrd_eval.report.estimates import estimate_report
@@ -278,10 +279,12 @@ def estimate(
     failed: dict[str, str] = {}
     with job():
         observe = Observer.of(scoring, corrector)
-        done = process(observe, sides.by_ocr(), lambda page, why: failed.update({page.id: why.message}), jobs, progress)
+        pages = sides.by_ocr()
+        done = process(observe, pages, lambda page, why: failed.update({page.id: why.message}), jobs, progress)
         observations = [observation for _, observation in done]
     refuse_without_evidence(observations, systems[0])
-    result = EstimateResult(estimates.estimate(observations), systems, scoring.signature, failed)
+    sources = {page.id: page.ocr[0] for page in pages if page.ocr[0]}
+    result = EstimateResult(estimates.estimate(observations), systems, scoring.signature, failed, sources)
     if json or html:
         _write_report(result.report(), json, html)
     return result

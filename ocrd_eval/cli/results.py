@@ -30,7 +30,7 @@ result_options = together(
         "--images",
         metavar="N|all",
         callback=_page_count,
-        help="Pages that get line images, worst first.  [default: all of up to 100 pages, else the worst few]",
+        help="Pages that get their scan in the report, worst first.  [default: about ten]",
     ),
     click.option("--page-table", type=INPUT_FILE, help="CSV with page ids, and a column for each way to group them."),
     click.option(

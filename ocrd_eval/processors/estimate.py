@@ -3,6 +3,7 @@ from ocrd_eval.estimation.estimates import estimate
 from ocrd_eval.estimation.observer import Observer, refuse_without_evidence
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.files import digest, write_chunks
+from ocrd_eval.inputs.pairing import Source
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import is_page_job, report_files
@@ -48,7 +49,9 @@ class EstimateProcessor(StepProcessor):
         systems = [name for name in self.input_groups if name != self.parameter["gt"]]
         pages = [read_observation(file.path) for file in self.results()]
         refuse_without_evidence(pages, systems[0])
-        report = estimate_report(estimate(pages), systems, self.scoring.signature, self.failed)
+        texts = self.ledger.mets.index.candidates(systems[0])
+        sources = {page: Source(str(file.path), workspace=str(file.folder)) for page, (file, *_) in texts.items()}
+        report = estimate_report(estimate(pages), systems, self.scoring.signature, self.failed, sources)
         with report_files(self) as (as_json, as_html):
             write_chunks(as_json, [report.json()])
             report.write_html(as_html)

@@ -147,7 +147,7 @@ def estimate_section(saved: Mapping[str, Any], sources: Mapping[str, Source] = {
 def _worst_pages(pages: list[dict[str, Any]], sources: Mapping[str, Source], most: int) -> Iterator[tuple[str, str]]:
     """The data of the two widgets. A page's last member is true, or why it has no scan, or false."""
     ranked = sorted((index for index, page in enumerate(pages) if "rank" in page), key=lambda at: pages[at]["rank"])
-    found = {at: source for at in ranked[:most] if (source := sources.get(pages[at]["id"])) and source.row is None}
+    found = {at: source for at in ranked[:most] if (source := sources.get(pages[at]["id"])) and source.path}
     statuses: dict[int, bool | str] = {}
     for index, scan in process(
         lambda at: embedded_scan(found[at].path, found[at].workspace, readings=True),

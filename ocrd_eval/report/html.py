@@ -20,9 +20,8 @@ from ocrd_eval.report.wording import character_name, counted
 
 MAX_PAGES_IN_ONE_FILE = 1000
 PART_SIZE = 500_000  # characters of JSON
-# Decoding a scan takes many times as long as scoring its page.
-MAX_PAGES_WITH_ALL_IMAGES = 100
-LINES_WITH_IMAGES_OTHERWISE = 300
+# A scan takes three times as long as scoring its page and adds 300 kB, so by default only the worst pages get one.
+LINES_WITH_SCANS = 300
 
 _PATHS = ("source", "image_folder")  # of a view; they stay out of the report
 
@@ -82,7 +81,7 @@ class HtmlReport:
         worst = [self.stored[page] for page in sorted(rates, key=rates.__getitem__, reverse=True)][: self.images]
         chosen, lines = set(), 0
         for part, slot, length in worst:
-            if self.images is None and len(worst) > MAX_PAGES_WITH_ALL_IMAGES and lines >= LINES_WITH_IMAGES_OTHERWISE:
+            if self.images is None and lines >= LINES_WITH_SCANS:
                 break
             chosen.add((part, slot))
             lines += length

@@ -27,6 +27,19 @@ function boxAround(corners) {
   return { x, y, width: Math.max(1, Math.max(...xs) - x), height: Math.max(1, Math.max(...ys) - y) };
 }
 
+function convexHull(corners) {
+  const sorted = [...corners].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const bendsInward = ([ax, ay], [bx, by], [cx, cy]) => (bx - ax) * (cy - ay) <= (by - ay) * (cx - ax);
+  return [sorted, sorted.toReversed()].flatMap((side) => {
+    const kept = [];
+    for (const corner of side) {
+      while (kept.length > 1 && bendsInward(kept.at(-2), kept.at(-1), corner)) kept.pop();
+      kept.push(corner);
+    }
+    return kept.slice(0, -1);
+  });
+}
+
 const viewBoxOf = ({ x, y, width, height }) => `${x} ${y} ${width} ${height}`;
 const imageOf = ({ url, extent: [width, height] }) => shape("image", { href: url, width, height, preserveAspectRatio: "none" });
 
@@ -43,7 +56,7 @@ function cropOf(scan, line, thickness) {
   return shape(
     "svg", { class: "crop", viewBox: viewBoxOf(view), width, height, role: "img", "aria-label": "Picture of the line" },
     shape("g", { transform: `rotate(${line.turn})` }, imageOf(scan), doubts),
-    shape("path", { class: "veil", d: `M${pointsOf(cornersOfBox(view))}ZM${pointsOf(corners)}Z` }),
+    shape("path", { class: "veil", d: `M${pointsOf(cornersOfBox(view))}ZM${pointsOf(convexHull(corners))}Z` }),
   );
 }
 
@@ -129,7 +142,7 @@ class ScanView {
 
   look(view) {
     this.view = view;
-    this.unit = Math.max(view.width / this.element.clientWidth, view.height / this.element.clientHeight);
+    this.unit = Math.max(view.width / this.svg.clientWidth, view.height / this.svg.clientHeight);
     this.svg.setAttribute("viewBox", viewBoxOf(view));
     this.svg.style.setProperty("--unit", Number.isFinite(this.unit) ? this.unit : 1);
     this.element.classList.toggle("zoomed", view !== this.whole);

@@ -1,7 +1,7 @@
 // A page for proofreading: the scan beside its lines.
 
 const MOST_ALTERNATIVES = 6;
-const SMALLEST_LINE = 4; // pixels; a thinner box is a slip of the mouse
+const SMALLEST_LINE = 4; // pixels; a thinner box was drawn by accident
 
 // Undo goes across pages. Each entry is a line as it was.
 const changes = { undo: [], redo: [] };

@@ -1,6 +1,7 @@
 // One line in the editor: its picture above its text. A state is the confirmed text, "" if removed, or else null.
 
 const LINE_THICKNESS = 46; // pixels, in the picture
+const SKETCH_HEIGHT = 10; // pixels; for drawing, the scan of a newspaper is enlarged until a line is so high
 
 class LineRow {
   // `line` is what the server has said. A drawn line that is not saved yet is `local`.
@@ -86,6 +87,8 @@ class LineSketch {
     const box = near ? view.boxOf(near) : { x: whole.x + whole.width / 5, y: whole.y + whole.height / 10, width: whole.width * 0.6, height: whole.height / 40 };
     Object.assign(this, { view, done, box: { ...box, y: box.y + (near ? box.height : 0) }, outline: shape("polygon", { class: "sketch" }) });
     this.step = box.height / 4;
+    const enlargement = (SKETCH_HEIGHT * view.unit) / box.height;
+    if (enlargement > 1) view.zoom(enlargement, centreOf(box));
     view.svg.append(this.outline);
     view.svg.focus();
     view.draw((points) => this.end(points));
