@@ -124,14 +124,14 @@ class Earlier:
             read = any(file.group == OCR and file.path.exists() for file in files)
             return read and (arrived.isdisjoint(self._marks(files)) or any(map(is_edited, files)))
 
-        kept = [page for page in self.index.page_ids if page in departed and stays(departed[page])]
+        kept = {page: None for page in self.index.page_ids if page in departed and stays(departed[page])}
         order = merged_order(mets.index.page_ids, [p for p in self.index.page_ids if p not in departed or p in kept])
         for page in kept:
             mets.add_page(page)
             plan.remarks.append((Topic.DEPARTED, page))
         if kept:
             mets.order_pages(order)
-        return set(kept)
+        return kept
 
     def _marks(self, files: list[MetsFile]) -> set[str]:
         """By which a page is known again: its images' URLs and hashes."""

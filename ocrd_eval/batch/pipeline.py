@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from ocrd_eval.batch.notices import Remark, Topic
 from ocrd_eval.batch.output import carry, carry_all
@@ -14,17 +18,27 @@ from ocrd_eval.batch.readers import Models, Readers
 from ocrd_eval.errors import InputError
 from ocrd_eval.estimation.estimates import Observation
 from ocrd_eval.estimation.observer import Observer
-from ocrd_eval.files import digest
+from ocrd_eval.files import digest, write_atomically
 from ocrd_eval.imaging.containers import extract_page
 from ocrd_eval.inputs.pairing import PageSet
 from ocrd_eval.parallel import Failure, attempt
 from ocrd_eval.steps.evaluate import Evaluate, text_sources
 from ocrd_eval.steps.export import ExportAlto, ExportText
 from ocrd_eval.steps.pages import open_page
-from ocrd_eval.workspace.mets import ALTO_TYPE, PAGE_TYPE, MetsFile, safe_id
+from ocrd_eval.tool import version
+from ocrd_eval.workspace.mets import ALTO_TYPE, PAGE_TYPE, STATE_FOLDER, MetsFile, safe_id
 from ocrd_eval.workspace.task import PageMemory, Step, Task
 
 _FILE_KINDS = {OCR: (PAGE_TYPE, ".xml"), ALTO: (ALTO_TYPE, ".xml"), TEXT: ("text/plain", ".txt")}
+
+
+class Findings(NamedTuple):
+    """What the reports say of a page's text."""
+
+    basis: str = ""  # a hash of all that they depend on
+    script: str = ""
+    language: str = ""
+    observation: Observation | None = None
 
 
 @dataclass
@@ -33,9 +47,7 @@ class PageOutcome:
     remarks: list[Remark] = field(default_factory=list)
     source_fault: str = ""  # of a file for which the output's copy stood in
     failure: Failure | None = None
-    observation: Observation | None = None
-    script: str = ""
-    language: str = ""
+    findings: Findings = Findings()
     memory: PageMemory = field(default_factory=PageMemory)
 
 
@@ -109,14 +121,28 @@ class Pipeline:
             text = perform(OCR, self.readers.step(job.models), start)
             perform(TEXT, ExportText(), text, proofs=page.proofs)
             perform(ALTO, ExportAlto(page.number, page.label), text, proofs=page.proofs)
-            read = open_page(job.task(TEXT, text, memory=outcome.memory)).page
-            outcome.script, outcome.language = read.script, read.language
         if job.scored and (text or page.truth):
             perform(EVAL, self.evaluate, page.truth, text)
-        if job.observed and text:
-            known = page.truth or (None if job.learned else page.proofs)
-            truth, reading = text_sources(job.task(EVAL, known, text, memory=outcome.memory))
-            outcome.observation = Observer(self.evaluate.scoring)(PageSet(page.page_id, [reading], truth))
+        if text:
+            known = (page.truth or (None if job.learned else page.proofs)) if job.observed else None
+            outcome.findings = self._findings(job.task(EVAL, known, text, memory=outcome.memory), text, job.observed)
+
+    def _findings(self, task: Task, text: MetsFile, observed: bool) -> Findings:
+        """They are kept, as a repeated run would otherwise look at every scan again."""
+        scoring, kept = self.evaluate.scoring, task.folder / STATE_FOLDER / "findings" / f"{text.id}.json"
+        files = [file for file in (*task.inputs, *task.images[:1]) if file and file.path.is_file()]
+        hashes = [(task.memory.digest(file.path), file.number) for file in files]
+        basis = digest(json.dumps([version(), scoring.signature, scoring.encoding, observed, hashes]))
+        with suppress(OSError, ValueError, msgspec.MsgspecError):
+            if (findings := msgspec.convert(json.loads(kept.read_bytes()), Findings)).basis == basis:
+                return findings
+        page = open_page(replace(task, inputs=[text])).page
+        findings = Findings(basis, page.script, page.language)
+        if observed:
+            truth, reading = text_sources(task)
+            findings = findings._replace(observation=Observer(scoring)(PageSet(task.page_id, [reading], truth)))
+        write_atomically(kept, json.dumps(findings))
+        return findings
 
 
 def _remarks_on(task: Task) -> list[Remark]:

@@ -36,7 +36,7 @@ def plan_book(book: Book, folder: Path, inputs: Inputs, earlier: Earlier | None 
     earlier.carry_over(plan)
     plan.pages = _pages(plan)
     for role, name in {"lines": inputs.lines_from, "truth": inputs.gt}.items():
-        if name and (group := plan.renamed.get(name, name)) in plan.groups:
+        if name and (group := plan.renamed.get(name, name)) in {*plan.groups, *index.groups} - set(RESULT_GROUPS):
             files = index.files(group) if group in index.groups else {}
             for page in plan.pages:
                 setattr(page, role, files.get(page.page_id))

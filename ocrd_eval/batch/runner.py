@@ -63,9 +63,10 @@ class BookRun:
                 self.reused += task.reused
                 if not page.truth and (corrected := page.proofs or next(iter(task.edited), None)):
                     self.corrected[page.page_id] = corrected.path
-        if outcome.observation:
-            self.observations.append(outcome.observation._replace(id=self.full_id(page.page_id)))
-        for name, value in {"script": outcome.script, "language": outcome.language}.items():
+        _, script, language, observation = outcome.findings
+        if observation:
+            self.observations.append(observation._replace(id=self.full_id(page.page_id)))
+        for name, value in {"script": script, "language": language}.items():
             if value:
                 self._found.setdefault(name, Counter())[value] += 1
 

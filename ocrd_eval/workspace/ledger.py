@@ -90,7 +90,7 @@ class Ledger:
     def close(self) -> None:
         self.mets.save()
         folder = self.mets.index.folder
-        for name in ("", "hashes", *self._listed):
+        for name in ("", "hashes", "findings", *self._listed):
             sweep(folder / name)
             sweep(folder / STATE_FOLDER / name)
 
