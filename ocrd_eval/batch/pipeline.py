@@ -73,7 +73,7 @@ class PageJob(NamedTuple):
     def sample(self, from_lines: bool) -> Task:
         """The page's recognition, not yet done."""
         self.fetch()
-        return self.task(OCR, self.page.lines if from_lines else self.page.image)
+        return self.task(OCR, self.page.lines if from_lines else self.page.image, memory=PageMemory())
 
     def fetch(self, outcome: PageOutcome | None = None) -> None:
         """Bring the page's files from the source into the workspace."""

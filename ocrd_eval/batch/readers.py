@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from ocrd_eval.batch.earlier import Adapted, RunRecord
 from ocrd_eval.batch.notices import Remark, Topic
@@ -12,11 +13,17 @@ from ocrd_eval.batch.options import RunOptions, several
 from ocrd_eval.batch.pages import MODEL
 from ocrd_eval.engines import engine_of
 from ocrd_eval.engines.calamari.lookup import BUILT_IN
+from ocrd_eval.engines.choice import READS_WELL
 from ocrd_eval.files import digest
-from ocrd_eval.steps.recognize import Recognize, load_models
+from ocrd_eval.parallel import attempt
+from ocrd_eval.steps.recognize import SHORT_BOOK, Recognize, choose_model, load_models
 from ocrd_eval.workspace.ownership import Written
+from ocrd_eval.workspace.task import Task
 
 Models = tuple[str, ...]  # names or paths; unlike a loaded model, they can be sent to a worker
+Item = TypeVar("Item")
+
+FEWEST_CHARACTERS = 200  # a page number or a title says too little of a book's script
 
 
 @dataclass(frozen=True)
@@ -48,9 +55,21 @@ class Readers:
         )
         return Recognize(reader, "glyph" if options.glyphs else "word", self.preprocessing)
 
+    def choose(self, pages: Sequence[Item], task_of: Callable[[Item], Task]) -> tuple[str, Task | None]:
+        """The model for a book, and the page that was read on the way.
+
+        In a short book, taking samples would cost as much as reading, so the built-in model first tries a page.
+        """
+        if 0 < len(pages) <= SHORT_BOOK:
+            step = self.step((BUILT_IN,))
+            task = attempt(lambda page: task_of(page).perform(step, _is_well_read), pages[len(pages) // 2])
+            if isinstance(task, Task) and task.outputs and not task.reused:
+                return BUILT_IN, task
+        return choose_model(pages, task_of, self.preprocessing), None
+
     def start(self, record: RunRecord) -> Models:
         """Before they learn."""
-        return self.given or (record.model,)
+        return self.given or (record.model or BUILT_IN,)
 
     def of_book(self, folder: Path, record: RunRecord) -> Models:
         models, adapted = self.start(record), record.adapted
@@ -84,6 +103,13 @@ class Readers:
 
     def _hash(self, model: str) -> str:
         return load_models([model]).provenance["model-hash"]
+
+
+def _is_well_read(task: Task) -> bool:
+    page = task.held(task.outputs[0].path)
+    lines = [(len(line.text), line.confidence or 0) for line in page.lines] if page else []
+    characters = sum(length for length, _ in lines)
+    return characters >= FEWEST_CHARACTERS and sum(length * sure for length, sure in lines) >= READS_WELL * characters
 
 
 def _learner(models: Models) -> str | None:

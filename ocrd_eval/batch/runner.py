@@ -19,7 +19,7 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.estimation.estimates import Observation
 from ocrd_eval.parallel import Failure, attempt, process
 from ocrd_eval.progress import Progress
-from ocrd_eval.steps.recognize import choose_model
+from ocrd_eval.workspace.task import Task
 
 Done = TypeVar("Done")
 
@@ -35,6 +35,7 @@ class BookRun:
     lacks_truth: bool = False  # whether any has none
     finished: int = 0
     reused: int = 0
+    sampled: str = ""  # the page that was read to choose the model
     reading: dict[str, str] = field(default_factory=dict)  # the models, and where the lines are from
     texts: dict[str, Path] = field(default_factory=dict)  # by page id
     corrected: dict[str, Path] = field(default_factory=dict)  # true text to learn from, by page id
@@ -60,7 +61,7 @@ class BookRun:
                 self.scores.append(task.outputs[0].path)
             elif task.group == OCR:
                 self.texts[page.page_id] = task.outputs[0].path
-                self.reused += task.reused
+                self.reused += task.reused and page.page_id != self.sampled
                 if not page.truth and (corrected := page.proofs or next(iter(task.edited), None)):
                     self.corrected[page.page_id] = corrected.path
         _, script, language, observation = outcome.findings
@@ -101,25 +102,30 @@ class Batch:
 
     def _choose_models(self, runs: list[BookRun]) -> None:
         """Once for each book, so that a repeated run does not change its mind."""
-        readers = self.pipeline.readers
+        readers, from_lines = self.pipeline.readers, bool(self.inputs.lines_from)
 
-        def choose(number: int) -> list[Path]:
+        def choose(number: int) -> tuple[Task | None, list[Path]]:
             workspace, plan = self._workspace(runs[number])
-            jobs = [PageJob(workspace.folder, page, scored=False) for page in plan.pages]
-            usable = [job for job in jobs if (job.page.lines if self.inputs.lines_from else job.page.image)]
-            model = choose_model(usable, lambda job: job.sample(bool(self.inputs.lines_from)), readers.preprocessing)
-            workspace.record.model = model
+            pages = [page for page in plan.pages if (page.lines if from_lines else page.image)]
+            workspace.record.model, task = readers.choose(
+                pages, lambda page: PageJob(workspace.folder, page, scored=False).sample(from_lines)
+            )
             workspace.record.save(workspace.folder)
-            return workspace.ledger.set_aside
+            return task, [*workspace.ledger.set_aside, *(task.set_aside if task else ())]
 
         def failed(number: int, failure: Failure) -> None:
+            if not failure.traceback:  # a page has crashed or hung, and must not cost the whole book
+                return
             if not runs[number].book.name:
                 raise InputError(failure.message)
             self.fail(runs[number], "", failure.message)
 
         due = [number for number, run in enumerate(runs) if not run.failed and not RunRecord.load(run.folder).model]
-        for number, moved in process(choose, due, failed, readers.options.jobs, timeout=readers.options.timeout):
+        for number, (task, moved) in process(
+            choose, due, failed, readers.options.jobs, timeout=readers.options.timeout
+        ):
             runs[number].remarks += [(Topic.SET_ASIDE, str(path)) for path in moved]
+            runs[number].sampled = task.page_id if task else ""
 
     def _read(self, runs: list[BookRun], observed: bool) -> None:
         by_folder, options = {run.folder: run for run in runs}, self.pipeline.readers.options

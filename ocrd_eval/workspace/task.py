@@ -9,7 +9,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -174,17 +174,18 @@ class Task:
         sources = [file and (file.group, file.url or self.relative(file.path), file.number) for file in files]
         return digest(json.dumps([version(), type(step).__name__, step.settings, self.page_id, sources]))
 
-    def perform(self, step: Step) -> Task:
+    def perform(self, step: Step, accept: Callable[[Task], bool] = lambda task: True) -> Task:
+        """A result that is not accepted is not saved, and leaves no `outputs`."""
         fingerprint = self.fingerprint(step)
         self.reused = self._recall(fingerprint)
         if not self.reused:
             try:
-                self._make(step, fingerprint)
+                self._make(step, fingerprint, accept)
             except InputError:
                 if not [file for file in (*self.inputs, *self.images) if file and discard_if_damaged(file)]:
                     raise
                 self.memory.hashes.clear()
-                self._make(step, fingerprint)
+                self._make(step, fingerprint, accept)
         return self
 
     def _announce(self, mimetype: str, extension: str, id_suffix: str = "") -> MetsFile:
@@ -218,10 +219,13 @@ class Task:
         except OSError:
             return False
 
-    def _make(self, step: Step, fingerprint: str) -> None:
+    def _make(self, step: Step, fingerprint: str, accept: Callable[[Task], bool]) -> None:
         self.outputs = []
         try:
             step(self)
+            if not accept(self):
+                self.outputs = []
+                return
             for file in self.outputs:
                 if self._scratch and file.filename not in self._contents:
                     self._contents[file.filename] = Path(self._scratch.name, file.filename).read_bytes()

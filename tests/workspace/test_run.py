@@ -107,7 +107,9 @@ def test_a_pdf_or_multi_page_tiff(scans, tmp_path, out, run, name):
 
 
 def test_without_a_model_one_is_chosen_and_recorded(sample, out, run):
-    [book] = run(sample, model=None).books
+    result = run(sample, model=None)
+    [book] = result.books
+    assert result.reused == 0
     assert (book.model, book.script, book.language, book.recognized) == ("print", "Latn - Latin", "English", 3)
     assert report(out / "report.json")["about"]["model"] == report(out / ".ocrd-eval" / "run.json")["model"] == "print"
 
