@@ -59,12 +59,11 @@ def count_layout(
     order: list[int] = []
     if truths or (reads and not true_lines):
         found = overlaps(_boxes(truths, gt, gt), _boxes(reads, ocr, gt))
-        regions = _counts(found, len(truths), len(reads))[0]
         _count_types(found, [*map(_type, truths)], [*map(_type, reads)], tallies)
-        in_text = [
-            each for each in found if isinstance(truths[each.gt], Region) and isinstance(reads[each.ocr], Region)
-        ]
-        order = _counts(in_text, len(truths), len(reads))[1]
+        # A frame or a rule around text neither splits nor merges it, and has no place in the reading order.
+        in_text = [at for at in found if isinstance(truths[at.gt], Region) and isinstance(reads[at.ocr], Region)]
+        regions, order = _counts(in_text, len(truths), len(reads))
+        regions = regions._replace(matched=len(_matches(found)))
     if true_lines or (read_lines and not gt.regions):
         found = overlaps(_boxes(true_lines, gt, gt), _boxes(read_lines, ocr, gt))
         lines, by_lines = _counts(found, len(true_lines), len(read_lines))

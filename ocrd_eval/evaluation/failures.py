@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
+from unicodedata import normalize
 
 from rapidfuzz import fuzz
 
-from ocrd_eval.align import differences, distance
+from ocrd_eval.align import differences, distance, graphemes
 from ocrd_eval.evaluation.alignment import SEPARATOR, Alignment, character_encoder
 from ocrd_eval.evaluation.counts import Record
 from ocrd_eval.evaluation.page_counts import FailureCounts
@@ -29,7 +30,6 @@ LOOP_REACH = 5000  # characters before and after a piece in which a copy of it i
 LONGEST_WORD = 40
 LISTED = 100
 
-_UNTOUCHED = re.compile("[^bdgmpqx0-9]").sub
 _VOWEL = "aeiouäöüéèy"
 # Old spellings of German, Latin, French and English, each with a form that it shares with today's spelling.
 _SPELLINGS = [
@@ -56,6 +56,7 @@ _SPELLINGS = [
         "œ": "oe",
     }.items()
 ]
+_ANY_SPELLING = re.compile("|".join(old.pattern for old, _ in _SPELLINGS))
 
 
 @dataclass(eq=False)
@@ -173,12 +174,12 @@ def _modernized(aligned: Alignment, confusions: list[str], unit: str, tallies: T
     """Letter forms count wherever they are. Other spellings count only in words that are otherwise read right."""
     errors = 0
     for confusion in confusions:
-        if gain := _letter_forms(confusion, unit):
-            tallies.modernized[confusion] += 1
-            errors += gain
+        if not confusion.isascii() and (forms := _letter_forms(confusion, unit)):
+            tallies.modernized.update(forms)
+            errors += len(forms)
     for start, end, first, last in differences(aligned.word_path):
         for gt, ocr in zip(aligned.gt.words[start:end], aligned.ocr.words[first:last], strict=False):
-            if gain := _spelling(gt, ocr, unit):
+            if gt.translate(_OUTLINE) == ocr.translate(_OUTLINE) and (gain := _spelling(gt, ocr, unit)):
                 tallies.modernized[f"{gt}{SEPARATOR}{ocr}"] += 1
                 errors += gain
     return min(errors, len(aligned.path))
@@ -189,28 +190,53 @@ def _level(number: int) -> Profile:
     return load_profile(f"ocrd-level{number}")
 
 
+class _Translation(dict[int, str]):
+    """For `str.translate`, which is many times as fast as a profile. It is filled as characters come."""
+
+    def __init__(self, change: Callable[[str], str]) -> None:
+        self.change = change
+
+    def __missing__(self, code: int) -> str:
+        self[code] = chr(code) if chr(code).isspace() else self.change(chr(code))
+        return self[code]
+
+
+_LETTERS = _Translation(lambda sign: _level(2).apply(sign))  # without ligatures and private use
+_TODAY = _Translation(lambda sign: _level(1).apply(sign).lower())
+# The letters that no rule touches. Most misread words differ in them, and need no closer look.
+_OUTLINE = _Translation(
+    lambda sign: re.sub(
+        "[^abdegklmopqrxz0-9]", "", normalize("NFD", _respelled(_TODAY[ord(sign)])[0]).replace("o", "a")
+    )
+)
+
+
 @lru_cache(maxsize=1 << 14)
-def _letter_forms(confusion: str, unit: str) -> int:
-    """The errors that go if the truth has today's letters. Writing a ligature as its letters is only a convention."""
+def _letter_forms(confusion: str, unit: str) -> list[str]:
+    """A form for each error that goes if the truth has today's letters. Resolving a ligature is only a convention."""
     gt, ocr = confusion.split(SEPARATOR)
-    if gt.isascii() or len(gt) > LONGEST_WORD:
-        return 0
-    old, new, read = map(character_encoder(unit), (_level(2).apply(f"|{gt}|"), _level(1).apply(f"|{gt}|"), f"|{ocr}|"))
-    return max(0, distance(old, read) - distance(new, read))
+    old = graphemes(gt.translate(_LETTERS)) if len(gt) <= LONGEST_WORD else []
+    new = list(map(_today, old))
+    if new == old:
+        return []
+    before, after, read = map(character_encoder(unit), ("".join(old), "".join(new), ocr))
+    forms = [f"{was}{SEPARATOR}{now}" for was, now in zip(old, new, strict=True) if was != now and now in ocr]
+    return forms[: max(0, distance(before, read) - distance(after, read))]
+
+
+@lru_cache(maxsize=1 << 12)
+def _today(letter: str) -> str:
+    return letter if letter.isspace() else _level(1).apply(letter)
 
 
 def _spelling(gt: str, ocr: str, unit: str) -> int:
-    if max(len(gt), len(ocr)) > LONGEST_WORD or _outline(gt) != _outline(ocr):
+    old, read = gt.translate(_TODAY), ocr.translate(_TODAY)
+    if old == read or len(old) > LONGEST_WORD or not _ANY_SPELLING.search(old):
         return 0
-    old, read = (_level(1).apply(word).lower() for word in (gt, ocr))
+    old, read = ("".join(map(_today, graphemes(word))) for word in (old, read))
     (shared, in_truth), (other, in_ocr) = _respelled(old), _respelled(read)
     encode = character_encoder(unit)
     return distance(encode(old), encode(read)) if shared == other and in_ocr < in_truth else 0
-
-
-def _outline(word: str) -> str:
-    """The letters that no rule touches. Nearly all misread words differ in them, and need no closer look."""
-    return _UNTOUCHED("", word.lower())
 
 
 def _respelled(word: str) -> tuple[str, int]:

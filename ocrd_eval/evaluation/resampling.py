@@ -15,7 +15,7 @@ BOOTSTRAP_SAMPLES = 2000
 FEWEST_UNITS = 6  # fewer say next to nothing of the spread
 # A few wrecked pages make much of a collection's errors, and a small sample seldom has one. The unseen unit lies
 BEYOND_SEEN = 2  # this many times as far from the mean as the farthest seen,
-WRECKED = 10  # and at least this many times the mean above it
+WRECKED = 10  # and at least this many times the mean above it, unless that is more than all wrong
 WRECKED_IN_FULL_FROM = 50  # units; with fewer it lies nearer, as the spread of those seen weighs more
 SIGN_FLIPS = 9999
 PERMUTATIONS = 999
@@ -58,7 +58,7 @@ def ratio_intervals(
     def interval(values: Floats) -> tuple[float, float]:
         ratio = values.sum() / sizes.sum()
         residuals, usual = values - ratio * sizes, ratio * size
-        worst = usual + max(BEYOND_SEEN * residuals.max(), 0 if signed else wrecked * usual, 1)
+        worst = usual + max(BEYOND_SEEN * residuals.max(), 0 if signed else min(wrecked * usual, size - usual), 1)
         best = max(usual + min(BEYOND_SEEN * residuals.min(), -1), -np.inf if signed else 0)
         low, high = (np.sort(weights @ np.append(values, unseen) / lengths) for unseen in (best, worst))
         return round(float(low[tail]), 12) + 0.0, round(float(high[-1 - tail]), 12) + 0.0  # never -0.0

@@ -69,6 +69,7 @@ def test_blocks_are_told_from_misreading_and_wrong_order(read, expected):
         ("iſt vnd all", "ift nnd al", 0),
         ("und ist dass", "vnd iſt daß", 0),
         ("ﬁnden", "finden", 0),
+        ("il auoit", "il avait", 2),
     ],
 )
 def test_modernized_spelling_is_told_from_misreading(gt, ocr, modernized):
