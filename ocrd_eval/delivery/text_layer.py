@@ -22,6 +22,9 @@ _AS_TYPED = "private-use+ligatures+long-s+r-rotunda+umlauts"  # viewers search f
 _EM, _ADVANCE = 1000, 500  # every character has the same width, and each word is stretched over its print
 _SKEW = math.sin(math.radians(5))  # a line that slants by less is set level, word by word, as viewers select it best
 _USUAL_HEIGHT = 0.8  # share of a line's words that its type covers; an initial or a blot must not set its size
+_TALLEST = 3.5  # times a letter's width; outlines that reach into the next lines must not set the size either
+_LEAST_GAP = 0.2  # of the type's size; Poppler runs closer words together, whatever spaces stand between them
+_MOST_SHORTENED = 0.4  # of a word, to make room for that gap
 _CODES_IN_BLOCK = 100  # the most that a CMap allows
 
 
@@ -68,9 +71,10 @@ def _placed_words(line: Line, frame: Frame) -> Iterator[tuple[str, str]]:
     if not words:
         return
     heights = sorted(extent.bottom - extent.top for extent, _ in words)
-    height = max(1, round(heights[int(_USUAL_HEIGHT * len(heights))]))
-    x, y = frame.point(0, 0)
-    start = f"{FONT} {height} Tf {frame.cos:.4g} {-frame.sin:.4g} {frame.sin:.4g} {frame.cos:.4g} {x:g} {y:g} Tm "
+    advance = sum(extent.end - extent.start for extent, _ in words) / sum(len(text) for _, text in words)
+    height = max(1, round(min(heights[int(_USUAL_HEIGHT * len(heights))], _TALLEST * advance)))
+    _part(words, _LEAST_GAP * height)
+    start = f"{FONT} {height} Tf {frame.cos:.4g} {-frame.sin:.4g} {frame.sin:.4g} {frame.cos:.4g} 0 0 Tm "
     last, top = (0, 0), min(words, key=lambda word: abs(word[0].bottom - word[0].top - height))[0].top
     for place, (extent, text) in enumerate(words, 1):
         top = _following(top, height, extent)
@@ -80,8 +84,21 @@ def _placed_words(line: Line, frame: Frame) -> Iterator[tuple[str, str]]:
         start, last = "", at
 
 
+def _part(words: list[tuple[Extent, str]], gap: float) -> None:
+    """Words that stand closer than this give up a little of their width."""
+    for place in range(len(words) - 1):
+        (left, left_text), (right, right_text) = words[place : place + 2]
+        widths = left.end - left.start, right.end - right.start
+        if left.start < right.start and (share := (left.end + gap - right.start) / max(1, sum(widths))) > 0:
+            share = min(share, _MOST_SHORTENED)
+            words[place] = left._replace(end=left.end - share * widths[0]), left_text
+            words[place + 1] = right._replace(start=right.start + share * widths[1]), right_text
+
+
 def _following(top: float, height: int, word: Extent) -> float:
     """The top of the type moves only as far as it must to cover the word, so that a bent line stays one line."""
+    if word.bottom - word.top > height / _USUAL_HEIGHT:
+        return (word.top + word.bottom - height) / 2
     lowest, highest = sorted((word.top, word.bottom - height))
     return min(max(top, lowest), highest)
 

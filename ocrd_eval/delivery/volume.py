@@ -60,7 +60,8 @@ class VolumePage(NamedTuple):
         found: MetsFile | Path | None = None
         if self.choice_of_scan and self.text and self.text.path:
             workspace = self.text.folder if isinstance(self.text, MetsFile) else None
-            found = next(image_candidates(page.image_filename, Path(self.text.path), workspace, self.images), None)
+            named = image_candidates(page.image_filename, Path(self.text.path), workspace, self.images)
+            found = next((each for each in named if isinstance(each, Path) or each.url or each.path.exists()), None)
         elif not self.images and os.path.isfile(page.image_filename) and self.choice_of_scan:
             found = Path(page.image_filename)
         if found := found or next(iter(self.images), None):
