@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, TableCell, Word, Zone
-from ocrd_eval.formats.order import in_reading_order
+from ocrd_eval.formats.levels import in_reading_order
 from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
 from ocrd_eval.formats.values import number, valid_outline, valid_points
 from ocrd_eval.formats.vocabulary import REGION_KINDS, region_kind, zone_kind

@@ -56,12 +56,12 @@ class EditableMarkup:
         command: str,
         settings: Mapping[str, object],
     ) -> None:
-        """`respell` treats a lone word. PAGE records the command with its settings."""
+        """`change` gives a copy, and `respell` treats a lone word. PAGE records the command with its settings."""
         from ocrd_eval.formats.rewriting import rewrite
 
         try:
             if self._file:
-                self._file.update(change(self._file.page))
+                self._file.update(change(self._file.page), is_copy=True)
                 self._file.record(f"ocrd-eval {command}", settings, "recognition/post-correction")
             content = self._file.to_bytes() if self._file else rewrite(self._root, change, respell)
         except InputError as error:

@@ -11,6 +11,10 @@ _VALID = re.compile(f"[{_LETTERS}][{_LETTERS}0-9.-]*")
 _FORBIDDEN = re.compile(f"[^{_LETTERS}0-9.-]")
 
 
+def all_valid(ids: list[str]) -> bool:
+    return len(set(ids)) == len(ids) and all(map(_VALID.fullmatch, ids))
+
+
 class Names:
     """Hands out the ids of one file. A new one is never among `reserved`, which their owners may still claim."""
 

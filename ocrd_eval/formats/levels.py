@@ -1,9 +1,12 @@
-"""Where a page's text is taken from."""
+"""Where a page's text is taken from, and in which order."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 from ocrd_eval.document import Level, Line, Page, Region, Segment
+
+_Region = TypeVar("_Region")
 
 
 class TextLine(NamedTuple):
@@ -78,3 +81,41 @@ def _repeats(region: Region, inner: list[Region]) -> bool:
         return True
     direct = "".join(member.text for member in inner if member.parent == region.id)
     return sorted("".join(region.text.split())) == sorted("".join(direct.split()))
+
+
+def in_reading_order(
+    regions: Iterable[_Region], listed: Iterable[str], lineage: Callable[[_Region], Iterable[str]]
+) -> list[_Region]:
+    """Each region stands where it or its nearest listed ancestor is first listed; the rest follow as they come.
+
+    `lineage` gives the ids of a region and of its ancestors, from the inside out.
+    """
+    places: dict[str, int] = {}
+    for name in listed:
+        places.setdefault(name, len(places))
+
+    def place(region: _Region) -> int:
+        for name in lineage(region):
+            if name in places:
+                return places[name]
+        return len(places)
+
+    return sorted(regions, key=place)
+
+
+def stored_backwards(segment: Segment, axis: int) -> bool:
+    """Whether parts that are read against the axis are stored along it.
+
+    OCR-D stores right-to-left words from left to right, and most other tools in reading order. The segment's own
+    text tells which, or else the positions do.
+    """
+    parts = segment.parts
+    if len(parts) < 2:
+        return False
+    own = "".join(segment.text.split())
+    texts = ["".join(part.text.split()) for part in parts]
+    forwards, backwards = "".join(texts) == own, "".join(reversed(texts)) == own
+    if forwards != backwards:
+        return backwards
+    first, last = parts[0].box, parts[-1].box
+    return first is not None and last is not None and first[axis] < last[axis]

@@ -20,7 +20,7 @@ from ocrd_eval.document import (
     Zone,
 )
 from ocrd_eval.errors import InputError
-from ocrd_eval.formats.order import in_reading_order, stored_backwards
+from ocrd_eval.formats.levels import in_reading_order, stored_backwards
 from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
 from ocrd_eval.formats.values import number, valid_outline, valid_points
 from ocrd_eval.formats.vocabulary import region_kind

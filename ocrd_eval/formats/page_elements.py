@@ -1,12 +1,14 @@
 """Making PAGE elements agree with the segments of a document, in the order that the schema demands."""
 
-from collections.abc import Sequence
+import re
+from array import array
+from collections.abc import Mapping, Sequence
 
 from lxml import etree
+from rapidfuzz.distance import Levenshtein
 
 from ocrd_eval.document import DerivedImage, Glyph, Line, Page, Reading, Region, Segment, TableCell, Word, Zone
 from ocrd_eval.formats.ids import Names
-from ocrd_eval.formats.page_annotations import moved_annotations
 from ocrd_eval.formats.page_upgrade import PC
 from ocrd_eval.formats.values import number, xml_safe
 from ocrd_eval.formats.vocabulary import REGION_KINDS, language_name
@@ -15,10 +17,19 @@ from ocrd_eval.formats.xml import Element
 _TAGS = {Region: f"{PC}TextRegion", Line: f"{PC}TextLine", Word: f"{PC}Word", Glyph: f"{PC}Glyph"}
 _PART_TAGS = {Region: _TAGS[Line], Line: _TAGS[Word], Word: _TAGS[Glyph]}
 _AFTER_TEXT = {PC + name for name in ("TextStyle", "UserDefined", "Labels")}
+# Transkribus's tags in `custom`, such as `abbrev {offset:4; length:3;}`, point into the text.
+_ENTRY = re.compile(r"[^\s{}]+\s*\{[^}]*\}\s*")
+_OFFSET, _LENGTH = (re.compile(rf"(?<![\w-])({name}:\s*)(\d{{1,9}})") for name in ("offset", "length"))
+
+_Written = Mapping[str, Segment]  # by id, the segments that the elements are known to hold
 
 
-def write_page(element: Element, page: Page, reordered: bool) -> None:
-    reordered |= _name_new_segments(element, page)
+def write_page(element: Element, page: Page, reordered: bool, before: Page | None = None) -> None:
+    """With the page as it was read `before`, what is still the same is passed over."""
+    written = {segment.id: segment for segment in (*before.zones, *before.walk())} if before else {}
+    segments = [*page.zones, *page.walk()]
+    if len({each.id for each in segments if type(written.get(each.id)) is type(each)}) < len(segments):
+        reordered |= _name_new_segments(element, page)
     element.set("imageFilename", xml_safe(page.image_filename))
     element.set("imageWidth", str(page.width))
     element.set("imageHeight", str(page.height))
@@ -32,7 +43,7 @@ def write_page(element: Element, page: Page, reordered: bool) -> None:
     for name, value in {"primaryLanguage": language_name(page.language), "primaryScript": page.script}.items():
         if value:
             element.set(name, value)
-    _write_regions(element, page.regions, _write_zones(element, page.zones))
+    _write_regions(element, page.regions, _write_zones(element, page.zones), written)
     if page.regions and (reordered or element.find(f"{PC}ReadingOrder") is None):
         _write_order(element, page.regions)
 
@@ -67,7 +78,7 @@ def _write_role(element: Element, cell: TableCell) -> None:
     etree.SubElement(etree.SubElement(element, f"{PC}Roles"), f"{PC}TableCellRole", place)
 
 
-def _write_regions(page: Element, regions: list[Region], zones: dict[str, Element]) -> None:
+def _write_regions(page: Element, regions: list[Region], zones: dict[str, Element], written: _Written) -> None:
     unclaimed = {element.get("id"): element for element in page.iter(_TAGS[Region])}
     for region in regions:
         if (element := unclaimed.pop(region.id, None)) is None:
@@ -83,12 +94,25 @@ def _write_regions(page: Element, regions: list[Region], zones: dict[str, Elemen
             if language := language_name(region.language):
                 element.set("primaryLanguage", language)
         _write_orientation(element, region.orientation)
-        _write_segment(element, region)
+        _write_segment(element, region, written)
     for element in unclaimed.values():
         element.getparent().remove(element)
 
 
-def _write_segment(element: Element, segment: Segment) -> None:
+def _write_segment(element: Element, segment: Segment, written: _Written) -> None:
+    old = written.get(segment.id) if written and len(element) else None  # a new element is empty
+    if old == segment:
+        return
+    if not (old and isinstance(segment, Word | Glyph) and _layout(old) == _layout(segment)):
+        _write_layout(element, segment, written)
+    _write_text(element, segment)
+
+
+def _layout(segment: Segment) -> tuple[object, ...]:
+    return segment.points, segment.images, segment.right_to_left, segment.parts
+
+
+def _write_layout(element: Element, segment: Segment, written: _Written) -> None:
     if segment.images or (len(element) and element[0].tag == f"{PC}AlternativeImage"):
         _write_images(element, segment.images)
     if segment.points:
@@ -98,8 +122,7 @@ def _write_segment(element: Element, segment: Segment) -> None:
         (_insert_after(element, "Baseline", "Coords") if baseline is None else baseline).set("points", segment.baseline)
     if not isinstance(segment, Glyph):
         _write_direction(element, segment)
-        _write_parts(element, segment)
-    _write_text(element, segment)
+        _write_parts(element, segment, written)
 
 
 def _write_direction(element: Element, segment: Segment) -> None:
@@ -109,7 +132,7 @@ def _write_direction(element: Element, segment: Segment) -> None:
         element.set("readingDirection", "left-to-right")
 
 
-def _write_parts(element: Element, segment: Segment) -> None:
+def _write_parts(element: Element, segment: Segment, written: _Written) -> None:
     tag, parts = _PART_TAGS[type(segment)], segment.parts
     # OCR-D's rule: parts are stored from top to bottom and from left to right, whatever the reading order.
     if element.get("textLineOrder") == "bottom-to-top" if isinstance(segment, Region) else segment.right_to_left:
@@ -120,10 +143,31 @@ def _write_parts(element: Element, segment: Segment) -> None:
         for child in children:
             element.remove(child)
         known = {child.get("id"): child for child in children}
+        if isinstance(segment, Line) and not segment.right_to_left and known.keys().isdisjoint(w.id for w in parts):
+            following = element[position:]  # moving the few of these is cheaper than moving every word
+            for word in segment.words:
+                _add_word(element, word)
+            element.extend(following)
+            return
         children = [known[part.id] if part.id in known else element.makeelement(tag, id=part.id) for part in parts]
         element[position:position] = children
     for child, part in zip(children, parts, strict=True):
-        _write_segment(child, part)
+        _write_segment(child, part, written)
+
+
+def _add_word(line: Element, word: Word) -> None:
+    """Recognition and voting make thousands, and a plain one needs no look at what its element holds."""
+    element = etree.SubElement(line, _TAGS[Word], id=word.id)
+    if word.glyphs or word.alternatives or word.images or word.right_to_left or not (word.points and word.text):
+        _write_segment(element, word, {})
+    else:
+        etree.SubElement(element, f"{PC}Coords", points=word.points)
+        equiv = etree.SubElement(element, f"{PC}TextEquiv", _confidence(word.confidence))
+        etree.SubElement(equiv, f"{PC}Unicode").text = xml_safe(word.text)
+
+
+def _confidence(value: float | None) -> dict[str, str]:
+    return {} if value is None else {"conf": f"{min(1, max(0, value)):.5g}"}
 
 
 def _write_text(element: Element, segment: Segment) -> None:
@@ -152,6 +196,32 @@ def _move_annotations(element: Element, equivs: list[Element], text: str) -> Non
         element.set("custom", custom)
 
 
+def moved_annotations(custom: str, old: str, new: str) -> str:
+    """Each tag marks in the new text what it marked in the old. One whose ends cannot be told any more is dropped."""
+    before, after = (array("H", text.encode("utf-16-le")).tolist() for text in (old, new))  # it counts as Java does
+    places = {-1: -1, len(before): len(after)}  # of the characters that stay, and of the two edges
+    for start, target, size in Levenshtein.editops(before, after).as_matching_blocks():
+        places.update(zip(range(start, start + size), range(target, target + size), strict=True))
+
+    def moved(entry: re.Match[str]) -> str:
+        offset, length = _OFFSET.search(entry[0]), _LENGTH.search(entry[0])
+        if not offset:
+            return entry[0]
+        first = int(offset[2])
+        end = first + (int(length[2]) if length else 0)
+        new_first = places[first] if first in places else places[first - 1] + 1 if first - 1 in places else None
+        new_end = places[end - 1] + 1 if end - 1 in places else places.get(end)
+        if new_first is None or new_end is None or end > len(before):
+            return ""
+        if first == end:
+            new_end = new_first
+        elif new_end <= new_first:
+            return ""
+        return _LENGTH.sub(rf"\g<1>{new_end - new_first}", _OFFSET.sub(rf"\g<1>{new_first}", entry[0], 1), 1)
+
+    return _ENTRY.sub(moved, custom).strip()
+
+
 def _write_reading(equiv: Element, reading: Reading) -> None:
     if len(equiv) != 1 or equiv[0].tag != f"{PC}Unicode" or len(equiv[0]):
         del equiv[:]
@@ -160,7 +230,7 @@ def _write_reading(equiv: Element, reading: Reading) -> None:
     if reading.confidence is None:
         equiv.attrib.pop("conf", None)
     else:
-        equiv.set("conf", f"{min(1, max(0, reading.confidence)):.5g}")
+        equiv.attrib.update(_confidence(reading.confidence))
 
 
 def _text_position(element: Element) -> int:

@@ -58,9 +58,13 @@ class PageFile:
         file.update(page)
         return file
 
-    def update(self, page: Page) -> None:
-        """Segments whose ids are missing or taken get new ones, also in `page`."""
-        write_page(self.root.find(f"{PC}Page"), page, reordered=[region.id for region in page.regions] != self._order)
+    def update(self, page: Page, is_copy: bool = False) -> None:
+        """Segments whose ids are missing or taken get new ones, also in `page`.
+
+        `is_copy` promises that the file's own page was not changed in place. Then only the differences are written.
+        """
+        reordered = [region.id for region in page.regions] != self._order
+        write_page(self.root.find(f"{PC}Page"), page, reordered, self.page if is_copy else None)
         self.page, self._order = page, [region.id for region in page.regions]
 
     def record(self, step: str, parameters: Mapping[str, object], kind: str = "") -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-from ocrd_eval.formats.ids import Names
+from ocrd_eval.formats.ids import Names, all_valid
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 PC = f"{{{NAMESPACE}}}"
@@ -32,7 +32,9 @@ def upgraded(root: Any) -> Any:
         if holder.tag.endswith("Region"):  # kraken has lines in tables and pictures
             holder.set("custom", holder.get("custom") or f"structure {{type:{etree.QName(holder).localname};}}")
             holder.tag = f"{PC}TextRegion"
-    mend_ids(root)
+    unnamed = root.xpath("pc:Page//*[not(@id)][pc:Coords or pc:TextEquiv or pc:TextLine]", namespaces={"pc": NAMESPACE})
+    if any(each.tag.endswith(_NAMED) for each in unnamed) or not all_valid(root.xpath("//@id", smart_strings=False)):
+        mend_ids(root)
     return root
 
 

@@ -34,7 +34,7 @@ class Correct:
             self._review([task])
         file, findings = self._reviewed.pop(task.page_id)
         file.record_processor("correct", self.settings)
-        write_page(task, file, with_findings(file.page, findings, self.detect))
+        write_page(task, file, with_findings(file.page, findings, self.detect), is_copy=True)
 
     def _review(self, tasks: list[Task]) -> None:
         files = [open_page(task) for task in tasks]

@@ -16,4 +16,4 @@ class Normalize:
     def __call__(self, task: Task) -> None:
         file = open_page(task)
         file.record_processor("normalize", self.settings)
-        write_page(task, file, normalize_page(file.page, self.profile))
+        write_page(task, file, normalize_page(file.page, self.profile), is_copy=True)

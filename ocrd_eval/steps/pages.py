@@ -72,8 +72,8 @@ def scan_named(name: str, task: Task) -> MetsFile:
     return next(usable, task.images[0])
 
 
-def write_page(task: Task, file: PageFile, page: Page) -> None:
-    file.update(page)
+def write_page(task: Task, file: PageFile, page: Page, is_copy: bool = False) -> None:
+    file.update(page, is_copy)
     written = task.write(PAGE_TYPE, ".xml", file.to_bytes(task.file_id))
     if task.passes_on:  # built from the tree, so that it is the page that a later run would read
         task.memory.files[written.path] = PageFile(file.root)

@@ -9,7 +9,7 @@ from ocrd_validators import XsdPageValidator
 from ocrd_eval.document import Box, Line, Region, TableCell
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_page, read_pages, read_text
-from ocrd_eval.formats.page_annotations import moved_annotations
+from ocrd_eval.formats.page_elements import moved_annotations
 from ocrd_eval.formats.page_file import PageFile
 
 SQUARE = "0,0 9,0 9,9 0,9"

@@ -1,9 +1,11 @@
 from pathlib import Path
 
 import pytest
+from export.pages import full_page
 from ocrd_validators import PageValidator, XsdPageValidator
 from workspaces import GT, replace_in
 
+from ocrd_eval import normalize
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, Word, format_points
 from ocrd_eval.formats import read_text
 from ocrd_eval.formats.page_file import PageFile
@@ -51,3 +53,18 @@ def test_without_text_no_trace_of_it_remains(sample):
     content = PageFile.open(path, text=False).to_bytes()
     assert b"Ledger" not in content
     assert b'custom="readingOrder {index:0;}"' in content
+
+
+@pytest.mark.parametrize("profile", ["long-s", "case", "search", "dehyphenate", "no-blanks"])
+def test_writing_only_the_differences_gives_the_same_page(profile, tmp_path):
+    page = full_page()
+    page.lines[1].words[0].alternatives = [Reading("Eſ", 0.1)]
+    PageFile.new(page).save(tmp_path / "in.xml")
+    assert XsdPageValidator.validate(tmp_path / "in.xml").errors == []
+    results = []
+    for is_copy in (False, True):
+        file = PageFile.open(tmp_path / "in.xml")
+        assert file.page.lines == page.lines
+        file.update(normalize(file.page, profile), is_copy)
+        results.append(PageFile(file.root).page)
+    assert results[0] == results[1] and results[0].text != page.text
