@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 from urllib.parse import quote
@@ -136,7 +137,7 @@ class Exporter:
     def _publish(self, volume: Volume, mets: PublishedMets, target: Path, alto: dict[str, Path], pdf: bool) -> None:
         """A file of an earlier export stands in for a page that has failed now."""
         images = _viewer_images(volume, mets, target.parent)
-        self._page_files(volume, images, _viewer_jpeg, target.parent / VIEWER_IMAGES)
+        self._page_files(volume, images, _viewer_jpegs(volume), target.parent / VIEWER_IMAGES)
         mets.add_images({page: path for page, path in images.items() if path.is_file()})
         if alto := {page: path for page, path in alto.items() if path.is_file()}:
             mets.add_full_text(alto)
@@ -149,7 +150,8 @@ class Exporter:
         from ocrd_eval.delivery.pdf import write_pdf
 
         with self._replacing(target, overwrite):
-            write_pdf(volume, target, self.form, self._failure_in(volume), self.jobs, self.progress)
+            may_save = partial(self._may_save, volume, target, overwrite)
+            write_pdf(volume, target, self.form, self._failure_in(volume), may_save, self.jobs, self.progress)
 
     def _book_text(self, volume: Volume, target: Path) -> None:
         """Each page but the first begins with a form feed."""
@@ -159,8 +161,16 @@ class Exporter:
             done = 0
             for done, (_, text) in enumerate(texts, 1):
                 stream.write((b"\n\f" if done > 1 else b"") + text)
-            if not done:
-                raise InputError(next(iter(self.result.failed.values())))
+            if not done or not self._may_save(volume, target, self.overwrite):
+                raise _NothingWritten
+
+    def _may_save(self, volume: Volume, target: Path, overwrite: bool) -> bool:
+        """A book that lacks pages does not replace an earlier one, which may have them."""
+        failed = [name for page in volume.pages if (name := _full_id(volume, page)) in self.result.failed]
+        if overwrite or not failed or not (target.is_file() and target.stat().st_size):
+            return True
+        self.result.failed[failed[-1]] += f" (The earlier {target} stays. Add --overwrite to replace it all the same.)"
+        return False
 
     def _page_files(
         self, volume: Volume, targets: dict[str, Path], content: Callable[[VolumePage], bytes], folder: Path
@@ -192,7 +202,7 @@ class Exporter:
 
     def _guard(self, volume: Volume, targets: Iterable[Path]) -> None:
         profile = self.form.profile.files if self.form.profile else ()
-        guard_outputs(targets, [*volume.inputs(), *profile], [volume.folder.root] if volume.folder else [])
+        guard_outputs(targets, [*volume.inputs(), *profile], volume.folders())
 
     def _failure_in(self, volume: Volume) -> Callable[[VolumePage, Failure], object]:
         return lambda page, failure: self.result.failed.setdefault(_full_id(volume, page), failure.message)
@@ -213,7 +223,7 @@ class _NothingWritten(Exception):
 def deliver(mets: Path, url_prefix: str | None = None, jobs: int = 1) -> ExportResult:
     """For `run`: the PDF and, with a prefix, the METS, in the workspace itself. Only listed images are read."""
     volume = read_volume(mets)
-    volume.pages = [page._replace(choice_of_scan=False) for page in volume.pages]
+    volume.pages = [page._replace(confined=True) for page in volume.pages]
     exporter = Exporter("mets" if url_prefix else "pdf", PageFormat(), url_prefix, jobs=jobs)
     exporter.deliver(volume, mets.absolute().parent)
     return exporter.result
@@ -228,11 +238,20 @@ def _viewer_images(volume: Volume, mets: PublishedMets, folder: Path) -> dict[st
     return {page.id: folder / VIEWER_IMAGES / f"{page.name}.jpg" for page in volume.pages if page.id in lacking}
 
 
-def _viewer_jpeg(source: VolumePage) -> bytes:
-    from ocrd_eval.delivery.images import viewer_jpeg
+def _viewer_jpegs(volume: Volume) -> Callable[[VolumePage], bytes]:
+    """The pages that `run` takes out of a PDF or TIFF are gray, so the file itself is asked."""
+    from ocrd_eval.delivery.images import container_jpeg, viewer_jpeg
+    from ocrd_eval.imaging.containers import count_pages
 
-    page = source.read()
-    return viewer_jpeg(source.scan(page), (page.width, page.height))
+    places = volume.places_in_original(count_pages(volume.original)) if volume.original else {}
+
+    def content(source: VolumePage) -> bytes:
+        page = source.read()
+        if volume.original:
+            return container_jpeg(volume.original, places[source.id], page.width)
+        return viewer_jpeg(source.scan(page), (page.width, page.height))
+
+    return content
 
 
 def _full_id(volume: Volume, page: VolumePage) -> str:

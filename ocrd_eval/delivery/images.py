@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,9 @@ from typing import Any, NamedTuple
 from PIL import Image, JpegImagePlugin
 from PIL import TiffImagePlugin as Tiff
 
-from ocrd_eval.imaging.load import exif_turn, opened, to_gray
+from ocrd_eval.errors import InputError
+from ocrd_eval.imaging.containers import POINTS_PER_INCH, page_frames
+from ocrd_eval.imaging.load import MAX_PIXELS, exif_turn, opened, to_gray, too_large
 
 JPEG_QUALITY = 85  # for scans that were stored without loss; no artefacts show in print at this setting
 USUAL_DPI = 300
@@ -62,6 +65,27 @@ def viewer_jpeg(path: Path, page_size: tuple[int, int]) -> bytes:
         if drawn_on_turned(page_size, image.size, turn):
             pixels = pixels.rotate(-turn, expand=True)
         return _saved(pixels, "JPEG", quality=JPEG_QUALITY, exif=b"")
+
+
+def container_jpeg(path: Path, index: int, width: int) -> bytes:
+    """A page of a TIFF, or one of a PDF at this width in pixels, if that is known."""
+    if path.suffix.lower() != ".pdf":
+        with opened(path, page_frame(path, index)) as image:
+            return _saved(_eight_bits(image), "JPEG", quality=JPEG_QUALITY, exif=b"")
+    import pypdfium2
+
+    with closing(pypdfium2.PdfDocument(path)) as pdf:
+        page = pdf[index]
+        scale = (width - 0.01) / page.get_width() if width else USUAL_DPI / POINTS_PER_INCH  # PDFium rounds up
+        if page.get_width() * page.get_height() * scale**2 > MAX_PIXELS:
+            raise too_large(path)
+        return _saved(page.render(scale).to_pil().convert("RGB"), "JPEG", quality=JPEG_QUALITY)
+
+
+def page_frame(path: Path, index: int) -> int:
+    if (frame := page_frames(path)[index]) is None:
+        raise InputError(f"{path} is cut off before this page.")
+    return frame
 
 
 def drawn_on_turned(page_size: tuple[int, int], image_size: tuple[int, int], turn: int) -> bool:

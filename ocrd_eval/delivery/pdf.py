@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-import re
 import struct
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -16,7 +15,7 @@ import pikepdf
 from pikepdf import Dictionary, Matrix, Name, Object, Pdf, Rectangle
 
 from ocrd_eval.delivery.contents import Bookmark, Contents, read_contents
-from ocrd_eval.delivery.images import Scan, drawn_on_turned, read_scan
+from ocrd_eval.delivery.images import Scan, drawn_on_turned, page_frame, read_scan
 from ocrd_eval.delivery.pages import PageFormat
 from ocrd_eval.delivery.source_pdf import EarlierText, open_pdf, shown_box
 from ocrd_eval.delivery.text_layer import FONT, InvisibleFont, TextLayer, text_layer
@@ -25,7 +24,7 @@ from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import writing
 from ocrd_eval.formats.vocabulary import language_code
-from ocrd_eval.imaging.containers import POINTS_PER_INCH, page_frames
+from ocrd_eval.imaging.containers import POINTS_PER_INCH, count_pages
 from ocrd_eval.parallel import PAGE_SECONDS, Failure, attempt, process
 from ocrd_eval.progress import Progress, unwatched
 from ocrd_eval.tool import version
@@ -66,21 +65,26 @@ class _Spooled(NamedTuple):
 
 
 def write_pdf(
-    volume: Volume, target: Path, form: PageFormat, failed: Failed, jobs: int = 1, progress: Progress = unwatched
+    volume: Volume,
+    target: Path,
+    form: PageFormat,
+    failed: Failed,
+    may_save: Callable[[], bool],
+    jobs: int = 1,
+    progress: Progress = unwatched,
 ) -> None:
+    """`may_save` is asked once all pages are done."""
     original = volume.original
     target.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         is_pdf = bool(original and original.suffix.lower() == ".pdf")
         pdf = stack.enter_context(open_pdf(original) if original and is_pdf else Pdf.new())
-        frames = range(len(pdf.pages)) if is_pdf or not original else page_frames(original)
-        places = _places_in(original, volume.pages, len(frames)) if original else {}
+        places = volume.places_in_original(len(pdf.pages) if is_pdf else count_pages(original)) if original else {}
 
         def prepare(source: VolumePage) -> _Prepared:
             page = attempt(lambda each: form.normalized(each.read()), source)
             failure, page = (page, Page()) if isinstance(page, Failure) else (None, page)
-            if (frame := frames[places[source.id]] if original else 0) is None:
-                raise InputError(f"{original} is cut off before this page.")
+            frame = page_frame(original, places[source.id]) if original and not is_pdf else 0
             scan = None if is_pdf else read_scan(original or source.scan(page), frame)
             layer = text_layer(page) if source.text and not failure else None
             return _Prepared(scan, layer, language_code(page.language), failure)
@@ -90,27 +94,17 @@ def write_pdf(
         for source, prepared in done:
             if failure := book.add(source, prepared) or prepared.failure:
                 failed(source, failure)
-        if not len(pdf.pages) and not book.pages:
+        if not book.pages or not may_save():
             return
         book.finish(stack, Contents() if volume.mets is None else read_contents(volume.mets))
         with writing(target) as stream:
             pdf.save(
                 stream,
-                min_version="1.5",  # for JPEG 2000
-                object_stream_mode=pikepdf.ObjectStreamMode.generate,
+                min_version="" if is_pdf else "1.5",  # JPEG 2000 needs it, but PDF/A-1 must stay at 1.4
+                object_stream_mode=pikepdf.ObjectStreamMode.preserve if is_pdf else pikepdf.ObjectStreamMode.generate,
                 encryption=pdf.is_encrypted or None,
                 deterministic_id=not pdf.is_encrypted,
             )
-
-
-def _places_in(original: Path, pages: Sequence[VolumePage], count: int) -> dict[str, int]:
-    """`run` names each page by its place in the file. Any other book must have all of the file's pages, in order."""
-    numbers = [int(found[1]) for page in pages if (found := re.fullmatch(r"page_(\d{4,})", page.id))]
-    if len(numbers) == len(pages) and all(1 <= number <= count for number in numbers):
-        return {page.id: number - 1 for page, number in zip(pages, numbers, strict=True)}
-    if len(pages) != count:
-        raise InputError(f"{original} has {count:,} pages, but the text has {len(pages):,}.")
-    return {page.id: place for place, page in enumerate(pages)}
 
 
 class _Spool:

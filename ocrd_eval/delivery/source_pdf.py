@@ -15,7 +15,7 @@ from ocrd_eval.errors import InputError
 _SHOWING = {"Tj", "TJ", "'", '"'}
 _PLACING = {"Td", "Tm", "T*"}
 _INVISIBLE = 3  # of the modes in which text is drawn
-_COVERING = 0.9  # share of a page that an image must fill to hide the text that was drawn before it
+_COVERING = 0.98  # share of a page's sides that an image must fill to hide the text that was drawn before it
 _DEEPEST = 20  # of forms within forms, which a damaged file may nest in a circle
 
 
@@ -27,20 +27,17 @@ def open_pdf(path: Path) -> pikepdf.Pdf:
 
 
 def shown_box(page: pikepdf.Page) -> Rectangle:
-    media, crop = (Rectangle(*map(float, box)) for box in (page.mediabox, page.cropbox))
-    media, crop = (Rectangle(*map(min, *corners), *map(max, *corners)) for corners in map(_corners, (media, crop)))
+    """A box may be given by any two opposite corners; the transformation puts them in order."""
+    media, crop = (Matrix().transform(Rectangle(*map(float, box))) for box in (page.mediabox, page.cropbox))
     shown = media & crop
     return shown if shown.width > 0 and shown.height > 0 else media
-
-
-def _corners(box: Rectangle) -> tuple[tuple[float, float], tuple[float, float]]:
-    return box.lower_left, box.upper_right
 
 
 class _State(NamedTuple):
     matrix: Matrix = Matrix()
     mode: int = 0
-    opaque: bool = True
+    alpha: float = 1
+    covers: bool = True  # an image would hide all below it: nothing clips, masks or blends it
 
 
 @dataclass
@@ -86,10 +83,12 @@ class EarlierText:
                 saved.append(state)
             elif name == "Q" and saved:
                 state = saved.pop()
+            elif name in ("W", "W*"):
+                state = state._replace(covers=state.covers and self._is_whole(content.instructions[place - 1], state))
             elif not operands:
                 continue
             elif name in _SHOWING:
-                if state.mode == _INVISIBLE or (state.mode == 0 and not state.opaque):
+                if state.mode == _INVISIBLE or (state.mode == 0 and not state.alpha):
                     content.hidden.add(place)
                 else:
                     self._visible.append((content, place))
@@ -98,22 +97,40 @@ class EarlierText:
             elif name == "cm" and len(operands) == 6:
                 state = state._replace(matrix=Matrix(*map(float, operands)) @ state.matrix)
             elif name == "gs":
-                alpha = resources.get("/ExtGState", {}).get(operands[0], {}).get("/ca")
-                state = state if alpha is None else state._replace(opaque=alpha > 0)
+                settings = resources.get("/ExtGState", {}).get(operands[0], {})
+                plain = settings.get("/BM", Name.Normal) == Name.Normal and settings.get("/SMask") in (
+                    None,
+                    Name("/None"),
+                )
+                state = state._replace(alpha=float(settings.get("/ca", state.alpha)), covers=state.covers and plain)
             elif name == "Do" and (drawn := resources.get("/XObject", {}).get(operands[0])) is not None:
                 self._draw(drawn, resources, state, depth)
 
     def _draw(self, drawn: Any, resources: Any, state: _State, depth: int) -> None:
+        state = state._replace(covers=state.covers and "/OC" not in drawn)
         if drawn.get("/Subtype") == Name.Form and depth < _DEEPEST:
-            inner = state._replace(matrix=Matrix(*map(float, drawn.get("/Matrix", ()))) @ state.matrix)
-            self._read(drawn, drawn.get("/Resources", resources), inner, depth + 1)
-        elif drawn.get("/Subtype") == Name.Image and state.opaque:
-            covered = state.matrix.transform(Rectangle(0, 0, 1, 1)) & self._box
+            matrix = Matrix(*map(float, drawn.get("/Matrix", ()))) @ state.matrix
+            covers = state.covers and self._fills(matrix, *map(float, drawn.get("/BBox", (0, 0, 0, 0))))
+            self._read(
+                drawn, drawn.get("/Resources", resources), state._replace(matrix=matrix, covers=covers), depth + 1
+            )
+        elif drawn.get("/Subtype") == Name.Image and state.covers and state.alpha == 1:
             masked = drawn.get("/ImageMask", False) or "/Mask" in drawn or "/SMask" in drawn
-            if not masked and min(covered.width / self._box.width, covered.height / self._box.height) >= _COVERING:
+            if not masked and self._fills(state.matrix, 0, 0, 1, 1):
                 for content, place in self._visible:
                     content.hidden.add(place)
                 self._visible = []
+
+    def _is_whole(self, path: Any, state: _State) -> bool:
+        """Whether a clipping path leaves the whole page, as the rectangle does that many programs begin with."""
+        if str(path.operator) != "re" or len(path.operands) != 4:
+            return False
+        x, y, width, height = map(float, path.operands)
+        return self._fills(state.matrix, x, y, x + width, y + height)
+
+    def _fills(self, matrix: Matrix, *edges: float) -> bool:
+        covered = matrix.transform(Rectangle(*edges)) & self._box
+        return min(covered.width / self._box.width, covered.height / self._box.height) >= _COVERING
 
 
 def _without_hidden(content: _Content) -> list[Any]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from ocrd_eval.files import natural_key
 from ocrd_eval.formats import read_page
 from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.formats.proofread import read_proofs, with_proofs
-from ocrd_eval.imaging.names import bare_name
+from ocrd_eval.imaging.names import IMAGE_TYPES, bare_name
 from ocrd_eval.inputs.folders import Folder
 from ocrd_eval.inputs.images import image_candidates
 from ocrd_eval.inputs.listings import Listing, Source, file_listing, folder_listing, held_listing, with_files_split
@@ -46,7 +47,7 @@ class VolumePage(NamedTuple):
     label: str = ""  # the number that is printed on it
     proofs: MetsFile | None = None
     images: Sequence[MetsFile] = ()  # the scan comes first
-    choice_of_scan: bool = True  # whether the text's file may name another
+    confined: bool = False  # to those images, whatever the text's file names
 
     def read(self) -> Page:
         """With the confirmed lines in place of the OCR's."""
@@ -57,17 +58,20 @@ class VolumePage(NamedTuple):
         return with_proofs(page, read_proofs(self.proofs.path)) if self.proofs else page
 
     def scan(self, page: Page) -> Path:
-        found: MetsFile | Path | None = None
-        if self.choice_of_scan and self.text and self.text.path:
+        named: Iterable[MetsFile | Path] = [Path(page.image_filename)]
+        if self.text and self.text.path:
             workspace = self.text.folder if isinstance(self.text, MetsFile) else None
             named = image_candidates(page.image_filename, Path(self.text.path), workspace, self.images)
-            found = next((each for each in named if isinstance(each, Path) or each.url or each.path.exists()), None)
-        elif not self.images and os.path.isfile(page.image_filename) and self.choice_of_scan:
-            found = Path(page.image_filename)
+        found = next(filter(self._is_usable, named), None)
         if found := found or next(iter(self.images), None):
             return _on_disk(found) if isinstance(found, MetsFile) else found
         named = f"The image {page.image_filename!r}" if page.image_filename else "Its image"
         raise InputError(f"{named} is neither beside the page's file, nor in the folder above, nor in a METS.")
+
+    def _is_usable(self, image: MetsFile | Path) -> bool:
+        if isinstance(image, MetsFile):
+            return bool(image.url) or image.path.is_file()
+        return not self.confined and os.path.isfile(image)
 
 
 @dataclass
@@ -83,9 +87,25 @@ class Volume:
     def inputs(self) -> Iterator[Path | str | None]:
         yield from (self.original, *(page.text and page.text.path for page in self.pages))
         if self.index:
-            yield from (self.index.path, *(file.path for file in self.index.by_id.values() if file.page_id))
+            yield from (self.index.path, *(file.path for file in self.index.by_id.values()))
         if self.folder:
             yield from self.folder.scans()
+
+    def folders(self) -> set[Path]:
+        """Those in which a further file would pass for a page."""
+        if not self.index:
+            return {Path(self.folder.root)} if self.folder else set()
+        listed = {file.path.parent for file in self.index.by_id.values() if file.filename and file.page_id}
+        return {folder for folder in listed if self.index.folder in folder.parents}
+
+    def places_in_original(self, count: int) -> dict[str, int]:
+        """`run` names each page by its place in the file. Any other book must have all of its pages, in order."""
+        numbers = [int(found[1]) for page in self.pages if (found := re.fullmatch(r"page_(\d{4,})", page.id))]
+        if len(numbers) == len(self.pages) and all(1 <= number <= count for number in numbers):
+            return {page.id: number - 1 for page, number in zip(self.pages, numbers, strict=True)}
+        if len(self.pages) != count:
+            raise InputError(f"{self.original} has {count:,} pages, but the text has {len(self.pages):,}.")
+        return {page.id: place for place, page in enumerate(self.pages)}
 
 
 def find_volume(source: Path | Page | Sequence[Page], group: str | None, image_group: str | None) -> Volume:
@@ -99,6 +119,8 @@ def find_volume(source: Path | Page | Sequence[Page], group: str | None, image_g
         raise InputError(f"The source has no METS, and so no file group {group or image_group}.")
     if not isinstance(source, Path):
         return _listed(held_listing("The source", source))
+    if source.is_file() and source.suffix.lower() in (".pdf", *IMAGE_TYPES):
+        raise InputError(f"{source} has no text to export. Recognize it with: ocrd-eval run {source} --pdf -o DIR")
     if not source.is_dir():
         return _listed(file_listing(str(source), None))
     folder = Folder(str(source))
@@ -133,9 +155,10 @@ def workspace_volume(root: Any, index: MetsIndex, group: str | None, image_group
         raise InputError(f"The group {image_group} of {index.path} has no images.")
     for own in images.values():
         own.sort(key=lambda image: image.group != scans)
+        own[:] = [image for image in own if image.group == scans or not image_group]
     names, places = _file_names(index.page_ids, images), page_places(root)
     pages = [
-        VolumePage(page, number, names[page], texts.get(page), label, proofs.get(page), own, not image_group)
+        VolumePage(page, number, names[page], texts.get(page), label, proofs.get(page), own, bool(image_group))
         for page in index.page_ids
         for (number, label), own in [(places[page], images.get(page, []))]
     ]
@@ -227,7 +250,7 @@ def _scan_group(texts: dict[str, MetsFile], images: dict[str, list[MetsFile]]) -
 
 def _file_names(page_ids: list[str], images: dict[str, list[MetsFile]]) -> dict[str, str]:
     """Those of the scans, as presentation systems expect, unless they do not tell the pages apart."""
-    scans = {page: images[page][0] for page in page_ids if page in images}
+    scans = {page: images[page][0] for page in page_ids if images.get(page)}
     names = {page: Path(bare_name(scan.url.partition("?")[0] or scan.filename)).stem for page, scan in scans.items()}
     usable = {name.lower() for name in names.values() if name and not name.startswith(".")}
     return names if len(usable) == len(page_ids) else {page: safe_id(page) for page in page_ids}

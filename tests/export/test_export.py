@@ -72,6 +72,8 @@ def test_no_input_is_replaced_and_no_edit_lost(library, tmp_path):
             export(source, to, url_prefix=prefix, output=output, overwrite=True)
     with pytest.raises(InputError, match="would pass for a page"):
         export(tmp_path / "pages", output=tmp_path / "pages/alto")
+    with pytest.raises(InputError, match="would pass for a page"):
+        export(library, output=library / "OCR")
     export(library, "text", output=tmp_path / "text")
     export(library, "text", output=tmp_path / "a.txt")
     for edited in tmp_path / "text/0002.txt", tmp_path / "a.txt":
@@ -81,6 +83,27 @@ def test_no_input_is_replaced_and_no_edit_lost(library, tmp_path):
         export(library, "text", output=tmp_path / "a.txt")
     assert (tmp_path / "text/0002.txt").read_text() == (tmp_path / "a.txt").read_text() == "mine"
     assert not export(library, "text", output=tmp_path / "text", overwrite=True).failed
+
+
+@pytest.mark.parametrize(("to", "name"), [("text", "a.txt"), ("pdf", "a.pdf")])
+def test_a_failed_page_does_not_cost_an_earlier_book(library, tmp_path, to, name):
+    whole = export(library, to, output=tmp_path / name).written[0].read_bytes()
+    (library / "OCR/OCR_2.xml").unlink()
+    result = export(library, to, output=tmp_path / name)
+    assert "stays" in result.failed["P2"] and not result.written and (tmp_path / name).read_bytes() == whole
+    assert export(library, to, output=tmp_path / name, overwrite=True).written[0].read_bytes() != whole
+
+
+@pytest.mark.parametrize("name", ["book.pdf", "book.tif"])
+def test_a_book_in_one_file_is_published_in_colour(tmp_path, name):
+    first, second = (Image.new("RGB", (800, 600), colour) for colour in ("red", "blue"))
+    first.save(tmp_path / name, save_all=True, append_images=[second])
+    pages = [text_page(["eins"]), text_page(["zwei"])]
+    export(pages, "mets", original=tmp_path / name, url_prefix=PREFIX, output=(out := tmp_path / "out"))
+    book, _, page = as_a_viewer(out / "mets.xml")
+    image = Image.open(served(page["DEFAULT"], out))
+    assert image.size == (800, 600) and image.getpixel((9, 9)) == pytest.approx((0, 0, 255), abs=5)
+    assert poppler_text(served(book["DOWNLOAD"], out)).split() == ["eins", "zwei"]
 
 
 def test_several_books_and_a_broken_one(tmp_path):

@@ -49,6 +49,13 @@ def test_right_to_left(tmp_path, text):
     assert all(min(ink_under_hits(pdf, word)) > 0.9 for word in text.split())
 
 
+def test_words_that_touch_stay_apart(tmp_path):
+    page = text_page(["ist / ja so"])
+    for word in page.lines[0].words:
+        word.points = word.box._replace(right=word.box.right + 22).points
+    assert poppler_text(pdf_of(page, inked(page), tmp_path), "-raw").split() == page.text.split()
+
+
 def moved(page, to):
     for segment in page.walk():
         segment.points = format_points(to(*point) for point in segment.polygon)
@@ -183,9 +190,10 @@ def test_a_source_pdf_keeps_its_pages_and_loses_its_ocr(tmp_path, layer, turn):
 
 
 def test_typeset_pages_keep_their_own_text_and_another_pdf_is_refused(tmp_path):
-    source = source_pdf(tmp_path / "in.pdf", OLD_WORD)
+    source = source_pdf(tmp_path / "in.pdf", OLD_WORD + b"q 200 200 9 9 re W n SCAN Q")
     export(text_page(["oldgarbage"]), "pdf", original=source, output=tmp_path / "a.pdf")
     assert poppler_text(tmp_path / "a.pdf").split() == ["oldgarbage"]
+    assert difference(shown(tmp_path / "a.pdf", (800, 600)), shown(source, (800, 600))) == 0
     with pytest.raises(InputError, match="has 1 pages, but the text has 2"):
         export([Page(), Page()], "pdf", original=source, output=tmp_path / "b.pdf")
     with pytest.raises(InputError, match="would overwrite an input"):
