@@ -1,88 +1,73 @@
-"""Fine-tuning Tesseract.
+"""Two pages in the middle of a book that `print` never saw train each model, which then reads the book's other pages.
 
-For one book, `train tesseract` runs with its defaults on the two pages in the middle, and the model reads all other
-pages. The five books are the first of the held-out ones; the method was tuned on other pages of glauanno. The model
-of the 36 tuning books starts from Fraktur, trains for 30 rounds, and reads the 9 held-out books. All text is read from
-the ground truth's lines. The other figure is that of the start model.
+Nothing is folded, so both must learn the ligatures of the transcription. `train tesseract` starts from german_print and
+has its default 13 rounds. `run --adapt` has no transcription, and its errors are counted with conventions folded.
 """
 
 import json
-import re
-from collections import Counter
+import shutil
 from collections.abc import Container
 from pathlib import Path
 
-from harness import Cost, arguments, books, figure, measure, ours, scratch
+from harness import CLONES, DATA, arguments, books, figure, measure, ours, remembered, scratch
 
 from ocrd_eval.workspace.mets import read_groups
 
 TRUTH = "OCR-D-GT-PAGE"
-PROFILES = {"default": "nothing folded", "ocrd-level2": "ligatures split"}
-PARTS = ["glauanno", "five-books", "36-books"]
+BOOKS = "brieetli", "canitrac"
+TESSERACT_START = DATA / "tesseract-models" / "german_print.traineddata"
+FOLDED = "ocrd-level1+dashes+quotes"
+GOTHIC = "SETAFDH+SETAF-autres-gothique/data/*/*.xml"
 
 
-def train(model: Path, *options: object) -> Cost:
-    return measure(ours("ocrd-eval"), "train", "tesseract", *options, "-o", model)
-
-
-def errors(book: Path, model: object, without: Container[str] = ()) -> Counter[tuple[str, str, str]]:
-    """Counts by profile, unit and field."""
+def error_rate(source: Path, truth: object, *options: object, without: Container[str] = ()) -> tuple[float, float]:
+    """On the ground truth's lines, and the CPU seconds that it took."""
     folder = scratch("training-run")
-    options = ["--model", model, "--gt", TRUTH, "--lines-from", TRUTH]
-    measure(ours("ocrd-eval"), "run", book / "mets.xml", *options, "-o", folder)
-    counts: Counter[tuple[str, str, str]] = Counter()
-    for profile in PROFILES:
-        options = ["--mets", folder / "mets.xml", "--profile", profile, "--json", "-"]
-        [system] = json.loads(measure(ours("ocrd-eval"), "compare", TRUTH, "OCR", *options).stdout)["systems"]
-        for page in (page for page in system["pages"] if page["id"] not in without):
-            for unit in ("characters", "words"):
-                counts.update({(profile, unit, field): page[unit][field] for field in ("errors", "reference")})
-    return counts
+    cost = measure(ours("ocrd-eval"), "run", source, "--lines-from", truth, "--gt", truth, *options, "-o", folder)
+    [system] = json.loads((folder / "report.json").read_text())["systems"]
+    counts = [page["characters"] for page in system["pages"] if page["id"] not in without]
+    return sum(each["errors"] for each in counts) / sum(each["reference"] for each in counts), cost.cpu
 
 
-def show(what: str, start: str, before: Counter, after: Counter) -> None:
-    for profile, unit in [*((profile, "characters") for profile in PROFILES), ("default", "words")]:
-        old, new = (counts[profile, unit, "errors"] / counts[profile, unit, "reference"] for counts in (before, after))
-        label = f"{what}: errors in {unit}, {PROFILES[profile]}"
-        figure(label, f"{new:.2%}", f"{old:.2%} ({start})", f"{old / new:.1f}x fewer")
-
-
-def two_pages(book: Path, options: list[str]) -> None:
-    """Train on the two pages in the middle, and test on all others."""
-    page_ids = list(read_groups(book / "mets.xml").files(TRUTH))
+def two_pages(book: Path, quick: bool) -> None:
+    mets, name = book / "mets.xml", book.name.partition("_")[0]
+    page_ids = list(read_groups(mets).files(TRUTH))
     pages = page_ids[len(page_ids) // 2 - 1 :][:2]
-    name = book.name.partition("_")[0]
-    model = scratch(f"training-{name}") / f"{name}.traineddata"
-    cost = train(model, TRUTH, "--mets", book / "mets.xml", "--pages", ",".join(pages), *options)
-    [start] = re.findall(r"^Training (\S+) on", cost.stdout, re.M)
-    show(f"{name}, trained on two pages", start, errors(book, start, pages), errors(book, model, pages))
-    figure(f"{name}: time to train", f"{cost.wall:.0f} s ({cost.cpu:.0f} CPU s)")
+
+    def trained(trainer: str, model: str, *options: object) -> tuple[float, float]:
+        path, truth = scratch("training-model") / model, [TRUTH, "--mets", mets, "--pages", ",".join(pages)]
+        cost = measure(ours("ocrd-eval"), "train", trainer, *truth, *options, "-o", path)
+        return error_rate(mets, TRUTH, "--model", path, without=pages)[0], cost.cpu
+
+    rate, seconds = trained("calamari", "model", "--start", "print", *(["--epochs", 1] if quick else []))
+    other = remembered(
+        f"training {name} {quick}",
+        lambda: trained("tesseract", "model.traineddata", "--start", TESSERACT_START, *["--rounds", 1] * quick)[0],
+    )
+    figure(f"CER after two pages, {name}", f"{rate:.2%}", f"`train tesseract` {other:.2%}", f"{rate / other:.2f}")
+    figure(f"CPU time to fine-tune `print`, {name}", f"{seconds:.0f} s")
 
 
-def many_books(training: list[Path], test: list[Path], rounds: int, model: Path | None) -> None:
-    if not model:
-        model = scratch("training-books") / "books.traineddata"
-        cost = train(model, *(book / TRUTH for book in training), "--start", "Fraktur", "--rounds", rounds)
-        figure(f"{len(training)} books: time to train", f"{cost.wall:.0f} s ({cost.cpu:.0f} CPU s)")
-    before, after = (sum((errors(book, each) for book in test), Counter()) for each in ("Fraktur", model))
-    show(f"{len(test)} other books, trained on {len(training)}", "Fraktur", before, after)
+def adapting(quick: bool) -> None:
+    scans, truth = scratch("training-scans"), scratch("training-truth")
+    pages = sorted(CLONES.glob(GOTHIC))[: 1 if quick else None]
+    if not pages:
+        print(f"skipped: needs {CLONES / GOTHIC}")
+        return
+    for page in pages:
+        shutil.copy(page, truth / page.name)
+        shutil.copy(page.with_suffix(".jpg"), scans / f"{page.stem}.jpg")
+    (before, plain), (after, adapted) = (error_rate(scans, truth, "--profile", FOLDED, *o) for o in ([], ["--adapt"]))
+    what = f"CER with `--adapt`, {len(pages)} pages of French gothic type"
+    figure(what, f"{after:.2%}", f"without {before:.2%}", f"{after / before:.2f}")
+    figure("CPU time of that run", f"{adapted:.0f} s", f"without {plain:.0f} s")
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--part", choices=PARTS, action="append", help="only these; glauanno takes 4 minutes, all 30")
-    parser.add_argument("--model", type=Path, help="test this model of the 36 books, and train none")
-    options = parser.parse_args()
-    parts, quick = options.part or PARTS, options.quick
-    short = ["--rounds", "1", "--start", "frk"] if quick else []
-    held_out = books("held-out")[: 1 if quick else None]
-    if "36-books" in parts:
-        many_books(books("tuning")[: 2 if quick else None], held_out, 1 if quick else 30, options.model)
-    if "glauanno" in parts and not quick:
-        two_pages(next(book for book in books() if book.name.startswith("glauanno")), short)
-    if "five-books" in parts:
-        for book in held_out[:5]:
-            two_pages(book, short)
+    quick = arguments(__doc__).parse_args().quick
+    for book in [book for book in books("held-out") if book.name.startswith(BOOKS)][: 1 if quick else None]:
+        two_pages(book, quick)
+    adapting(quick)
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def adapt(
     recipe, read = Recipe.of(start), [ReadPage(*page) for page in pages]
     corrected = [Transcription(str(page.ocr), page.corrected, workspace=workspace) for page in read if page.corrected]
     truths = load_ground_truth(corrected[:MOST_PAGES], recipe.cut, jobs=jobs).lines
-    lines = _sampled_lines([page.ocr for page in read if not page.corrected], workspace, recipe.cut, jobs)
+    lines = _sampled_lines([page.ocr for page in read if page.corrected != page.ocr], workspace, recipe.cut, jobs)
 
     def teach(_: int) -> bool:
         models = [self_trained(checkpoint, lines, truths) for checkpoint in recipe.starts]

@@ -64,7 +64,7 @@ def command(
     if max(sizes) > len(split.training):
         click.echo(f"The curve ends at {counted(len(split.training), 'page')}: no more are left to train on.")
     if generated:
-        shared.show_shortages(split.press(list(split.training)[: max(sizes)], fonts))
+        shared.show_shortages(split.generator(list(split.training)[: max(sizes)], fonts))
     start = (start or BUILT_IN) if recipe else str(shared.start_model(start, split.lines(list(split.training))))
     trials = split.trials(sizes, singles, generated)
     click.echo(f"Training {counted(len(trials) - 1, 'model')}, and testing on {', '.join(split.test)}.")

@@ -36,11 +36,11 @@ def command(
     """
     from ocrd_eval.formats import read_text
     from ocrd_eval.normalization import load_profile
-    from ocrd_eval.training.generate import Press, write_lines
+    from ocrd_eval.training.generate import LineGenerator, write_lines
 
-    press = Press(load_profile(profile).apply("\n".join(read_text(path, encoding=encoding) for path in texts)), fonts)
-    show_shortages(press)
+    generator = LineGenerator(load_profile(profile).apply("\n".join(read_text(path, encoding=encoding) for path in texts)), fonts)
+    show_shortages(generator)
     with progress_bar("Drawing", "line") as progress:
-        total = count or len(press.forms)
-        written = write_lines(press.lines(count, seed), output, texts, overwrite, lambda done: progress(done, total))
+        total = count or len(generator.texts)
+        written = write_lines(generator.lines(count, seed), output, texts, overwrite, lambda done: progress(done, total))
     click.echo(f"Wrote {counted(written, 'line')} to {output}")

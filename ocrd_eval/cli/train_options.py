@@ -19,7 +19,7 @@ from ocrd_eval.report.wording import counted, visible
 if TYPE_CHECKING:
     from ocrd_eval.imaging.lines import Cut
     from ocrd_eval.training.calamari import CalamariTraining
-    from ocrd_eval.training.generate import Press
+    from ocrd_eval.training.generate import LineGenerator
     from ocrd_eval.training.judging import Verdict
     from ocrd_eval.training.lines import Skipped, TrainingLine
     from ocrd_eval.training.tesseract import TesseractTraining
@@ -138,11 +138,11 @@ def conclude(verdict: Verdict, start: str | None, output: Path, written: bool = 
         click.echo("The model can hardly read. Train it longer, or on more lines.")
 
 
-def show_shortages(press: Press) -> None:
-    for family, characters in press.borrowed().items():
+def show_shortages(generator: LineGenerator) -> None:
+    for family, characters in generator.borrowed().items():
         click.echo(f"{family} lacks these, so they are spelled out or come from other fonts: {listed(characters)}")
-    if press.words_left_out:
-        click.echo(f"Left out {counted(press.words_left_out, 'word')}: no font has {listed(press.missing())}", err=True)
+    if generator.words_left_out:
+        click.echo(f"Left out {counted(generator.words_left_out, 'word')}: no font has {listed(generator.missing())}", err=True)
 
 
 def listed(characters: Iterable[str]) -> str:

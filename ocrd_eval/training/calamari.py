@@ -147,9 +147,9 @@ class CalamariTraining:
     def _train(self, fold: int) -> Iterator[Epoch]:
         """A single model is judged by the held-out lines, a fold by the part that it does not learn from."""
         recipe, state = self.recipe, self._work / f"{fold}.pt"
-        lines, judges = list(self.lines), self.held_out
+        lines, validation = list(self.lines), self.held_out
         if recipe.folds > 1:
-            judges = lines[fold :: recipe.folds][:MOST_HELD_OUT]
+            validation = lines[fold :: recipe.folds][:MOST_HELD_OUT]
             del lines[fold :: recipe.folds]
         learner = Learner(recipe.network or recipe.starts[fold % len(recipe.starts)], seed=fold)
         kinds = Counter(line.is_generated for line in lines)  # many generated lines must not drown a few real ones
@@ -162,8 +162,8 @@ class CalamariTraining:
             for _ in islice(fitting, self._epoch_steps):
                 pass
             fitting.save(state)
-            engine = suited(Calamari([learner.checkpoint(known)]), judges)
-            yield Epoch(fold, fitting.step // self._epoch_steps, count_errors(engine, judges).rate or 0.0)
+            engine = suited(Calamari([learner.checkpoint(known)]), validation)
+            yield Epoch(fold, fitting.step // self._epoch_steps, count_errors(engine, validation).rate or 0.0)
         trained = learner.checkpoint(known)
         write_checkpoint(self._trained(fold), trained.description, trained.weights)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from math import prod
 from pathlib import Path
+from typing import NamedTuple
 
 import h5py
 import numpy as np
@@ -23,8 +24,18 @@ _WITH_IMAGES = ["training", "prediction", "evaluation"]
 _ALWAYS = [*_WITH_IMAGES, "targets"]
 
 
+class Spelling(NamedTuple):
+    """A text rule: the network writes `old` for the character `new`."""
+
+    old: str
+    new: str
+
+    def __call__(self, text: str) -> str:
+        return text.replace(self.old, self.new)
+
+
 def write_checkpoint(path: Path, description: Description, weights: Sequence[np.ndarray]) -> None:
-    """`path` ends in .ckpt.json, and is written last. Of the text steps, only the reordering is kept."""
+    """`path` ends in .ckpt.json, and is written last. Of the text steps, the reordering and the spellings are kept."""
     write_atomically(path.with_suffix(".h5"), _hdf5(weights))
     document = {"version": VERSION, "scenario": _scenario(description), **description.own_settings}
     write_atomically(path, json.dumps(document, indent=1) + "\n")
@@ -81,10 +92,12 @@ def _before(description: Description) -> list[Json]:
 
 def _after(description: Description) -> list[Json]:
     reordering = [_step(f"{_TEXT}.basic_text_processors:BidiText")] if description.text.reorders else []
+    rules = [rule._asdict() for rule in description.text.rules if isinstance(rule, Spelling)]
     return [
         _step(f"{_OCR}.dataset.postprocessors.reshape:ReshapeOutputs"),
         _step(f"{_OCR}.dataset.postprocessors.ctcdecoder:CTCDecoder"),
         *reordering,
+        _step(f"{_TEXT}.text_regularizer:TextRegularizer", replacements=rules, rulesets=[]),
         _step(f"{_TEXT}.basic_text_processors:StripText"),
         _step(f"{_TEXT}.text_normalizer:TextNormalizer", unicode_normalization="NFC"),
     ]

@@ -23,7 +23,7 @@ from ocrd_eval.evaluation.resampling import pooled, ratio_intervals
 from ocrd_eval.files import digest
 from ocrd_eval.imaging.lines import Cut, cut_image
 from ocrd_eval.training.calamari import CalamariTraining, Recipe
-from ocrd_eval.training.generate import Press
+from ocrd_eval.training.generate import LineGenerator
 from ocrd_eval.training.judging import line_errors, suited
 from ocrd_eval.training.lines import Skipped, TrainingLine, fingerprint
 from ocrd_eval.training.tesseract import TesseractTraining
@@ -91,8 +91,8 @@ class Split:
     def lines(self, pages: Sequence[str]) -> list[TrainingLine]:
         return [line for page in pages for line in self.training[page]]
 
-    def press(self, pages: Sequence[str], fonts: Sequence[str]) -> Press:
-        return Press("\n".join(line.text for line in self.lines(pages)), fonts)
+    def generator(self, pages: Sequence[str], fonts: Sequence[str]) -> LineGenerator:
+        return LineGenerator("\n".join(line.text for line in self.lines(pages)), fonts)
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Experiment:
         """A model is named after all that it depends on, so a second run finds it."""
         lines, recipe = self.split.lines(trial.pages), self.recipe
         if trial.images == "generated":
-            printed, cut = self.split.press(trial.pages, self.fonts).lines(), recipe.cut if recipe else Cut.CLEAN
+            printed, cut = self.split.generator(trial.pages, self.fonts).lines(), recipe.cut if recipe else Cut.CLEAN
             lines = [replace(line, image=cut_image(line.image, cut).image) for line in printed]
             lines = [line for line in lines if line.image.size]
         key = digest(recipe.key if recipe else Path(self.start), fingerprint(lines), str(self.rounds))[:8]

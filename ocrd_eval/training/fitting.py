@@ -26,7 +26,7 @@ IMPOSSIBLE = -1e4
 BETAS = 0.9, 0.98
 
 
-class Example(NamedTuple):
+class LabelledLine(NamedTuple):
     image: np.ndarray  # bytes, bright ink on black, of any height; it is scaled to the network's
     text: str  # as the network is to write it; each code point is in its charset
     weight: float = 1.0  # how often it is drawn
@@ -54,7 +54,7 @@ class Fitting:
     """Trains `network` in place as it is iterated over, which gives each step's loss per character."""
 
     def __init__(
-        self, network: LineNetwork, lines: Sequence[Example], schedule: Schedule, resting: Sequence[int] = ()
+        self, network: LineNetwork, lines: Sequence[LabelledLine], schedule: Schedule, frozen: Sequence[int] = ()
     ) -> None:
         self.network, self.lines, self.schedule, self.step = network, lines, schedule, 0
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -62,7 +62,7 @@ class Fitting:
         network.to(self.device)
         self.labels = {character: label for label, character in enumerate(network.charset)}
         self.optimizers = self._for_fine_tuning() if schedule.fine_tuning else self._from_scratch()
-        self.resting = list(resting)  # labels whose output weights are not to change
+        self.frozen = list(frozen)  # labels whose output weights are not to change
 
     def _from_scratch(self) -> list[torch.optim.Optimizer]:
         network = self.network
@@ -90,7 +90,7 @@ class Fitting:
             self.network.zero_grad()
             loss.backward()
             for parameter in self.network.output.parameters():
-                parameter.grad[self.resting] = 0  # type: ignore[index]
+                parameter.grad[self.frozen] = 0  # type: ignore[index]
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), CLIP)
             for optimizer in self.optimizers:
                 for group in optimizer.param_groups:
@@ -114,7 +114,7 @@ class Fitting:
         for optimizer, state in zip(self.optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
-    def _loss(self, images: Tensor, lines: Sequence[Example]) -> Tensor:
+    def _loss(self, images: Tensor, lines: Sequence[LabelledLine]) -> Tensor:
         self.network.train()
         with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
             logits = self.network(images.to(self.device))
@@ -124,7 +124,7 @@ class Fitting:
         loss = functional.ctc_loss(logits.log_softmax(2), targets, *lengths, reduction="sum", zero_infinity=True)
         return loss / max(len(lines), len(targets))
 
-    def _merged(self, logits: Tensor, lines: Sequence[Example]) -> Tensor:
+    def _merged(self, logits: Tensor, lines: Sequence[LabelledLine]) -> Tensor:
         """Where a transcriber wrote one character for two, that one gets the probability of both."""
         pairs = [(row, *map(self.labels.get, pair)) for row, line in enumerate(lines) for pair in line.merged]
         if pairs := [pair for pair in pairs if None not in pair]:
@@ -133,7 +133,7 @@ class Fitting:
             logits[:, rows, meant] = IMPOSSIBLE
         return logits
 
-    def _batches(self, chance: Random) -> Iterator[tuple[Tensor, list[Example]]]:
+    def _batches(self, chance: Random) -> Iterator[tuple[Tensor, list[LabelledLine]]]:
         height, strength = self.network.height, self.schedule.augmentation
         weights = list(accumulate(line.weight for line in self.lines))
         while True:
@@ -154,7 +154,7 @@ class Fitting:
                 yield torch.from_numpy(images).permute(0, 3, 1, 2), [line for _, line in batch]
 
 
-def _of_equal_area(sized: list[tuple[int, Example]], columns: float) -> Iterator[list[tuple[int, Example]]]:
+def _of_equal_area(sized: list[tuple[int, LabelledLine]], columns: float) -> Iterator[list[tuple[int, LabelledLine]]]:
     """From lines in the order of their widths. The widest come first, so that what is left over is short."""
     while sized:
         count = max(1, round(columns / (sized[-1][0] + 2 * PAD)))

@@ -22,21 +22,21 @@ SPACES = 0.7, 1.8  # of the font's own: justified lines have all widths
 _LINE = regex.compile(rf"(?=\S)(?:\X{{1,{LONGEST_LINE}}}(?= |$)|\X{{1,{LONGEST_LINE}}})")
 
 
-class Press:
+class LineGenerator:
     """Prints the lines of a text in each font. Words that a font and its stand-ins cannot draw are left out."""
 
     def __init__(self, text: str, fonts: Sequence[str]) -> None:
         self.setters = [Typesetter(find_font(name)) for name in fonts or [DEFAULT_FAMILY]]
         self.words_left_out = 0
-        self.forms: list[tuple[str, Typesetter]] = []
+        self.texts: list[tuple[str, Typesetter]] = []
         for line in (line for paragraph in text.split("\n") for line in _LINE.findall(paragraph)):
             for setter in self.setters:
                 words = line.split(" ")
                 drawable = list(filter(setter.can_draw, words))
                 self.words_left_out += len(words) - len(drawable)
                 if drawable:
-                    self.forms.append((" ".join(drawable), setter))
-        if not self.forms:
+                    self.texts.append((" ".join(drawable), setter))
+        if not self.texts:
             raise InputError("The text has no word that can be drawn. Give a font that has its characters.")
 
     def missing(self) -> list[str]:
@@ -55,9 +55,9 @@ class Press:
     def lines(self, count: int | None = None, seed: int = 0) -> Iterator[TrainingLine]:
         """Each line once in each font, or else `count` lines: a sample, or all of them again with other flaws."""
         random = np.random.default_rng(seed)
-        order = random.permutation(len(self.forms))
+        order = random.permutation(len(self.texts))
         for number in range(count or len(order)):
-            text, setter = self.forms[order[number % len(order)]]
+            text, setter = self.texts[order[number % len(order)]]
             clean = cut_image(setter.draw(text, space=random.uniform(*SPACES))).image
             if clean.size:
                 yield TrainingLine("generated", f"{number + 1:06}{GENERATED_SUFFIX}", text, aged(clean, random))

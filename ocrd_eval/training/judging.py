@@ -26,7 +26,9 @@ TRIAL_LINES = 24  # enough to tell a model that can read a book from one that ca
 
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 200
-FEW_TEACHERS = 3  # lines with a character; so few are held out only if no others are left
+FEW_EXAMPLES = 3  # lines with a character; so few are held out only if no others are left
+
+CHANCE = 1.64  # standard errors, which one in twenty equally good models exceeds
 
 MISFIT = 0.4  # the share of wrong characters from which a text is in doubt
 FEWEST_ERRORS = 6  # fewer do no harm, and short lines are often misread
@@ -51,7 +53,7 @@ class Verdict(NamedTuple):
         """By more than chance: on a few lines, even a better model may have an error more."""
         if not self.before:
             return False
-        return self.after.errors - self.before.errors > sqrt(self.after.errors + self.before.errors)
+        return self.after.errors - self.before.errors > CHANCE * sqrt(self.after.errors + self.before.errors)
 
 
 def line_errors(engine: Engine, line: TrainingLine) -> Counts:
@@ -126,13 +128,13 @@ def hold_out(lines: Sequence[TrainingLine]) -> tuple[list[TrainingLine], list[Tr
         raise InputError(f"Training needs at least two usable lines, as one is held out; there are {len(lines)}.")
     candidates = [line for line in lines if not line.is_generated] or lines
     wanted = min(MOST_HELD_OUT, max(1, round(len(candidates) * HELD_OUT_SHARE)))
-    teachers = Counter(character for line in lines for character in set(line.text))
+    examples = Counter(character for line in lines for character in set(line.text))
     order = Random(0).sample(candidates, len(candidates))
-    order.sort(key=lambda line: min(map(teachers.__getitem__, line.text)) <= FEW_TEACHERS)
+    order.sort(key=lambda line: min(map(examples.__getitem__, line.text)) <= FEW_EXAMPLES)
     held_out: list[TrainingLine] = []
     for line in order:
-        if len(held_out) < wanted and all(teachers[character] > 1 for character in line.text):
-            teachers.subtract(set(line.text))
+        if len(held_out) < wanted and all(examples[character] > 1 for character in line.text):
+            examples.subtract(set(line.text))
             held_out.append(line)
     chosen = set(held_out or order[:wanted])
     return [line for line in lines if line not in chosen], [line for line in lines if line in chosen]

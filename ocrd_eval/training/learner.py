@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from importlib.util import find_spec
 from itertools import accumulate, pairwise
 from math import prod
@@ -25,13 +26,16 @@ from ocrd_eval.engines.calamari.engine import Calamari
 from ocrd_eval.engines.calamari.text import TextSteps
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.lines import Cut
+from ocrd_eval.normalization import load_profile
+from ocrd_eval.training.checkpoints import Spelling
 from ocrd_eval.training.lines import TrainingLine
 
 if TYPE_CHECKING:
     from ocrd_eval.training.fitting import Fitting, Schedule
 
 MOST_KNOWN_TEXT = 40_000  # characters for the language model, which counts them anew whenever the model is loaded
-WITNESS_LINES = 300  # they suffice to see what a model takes the new characters for
+COMPARED_LINES = 300  # they suffice to see what a model takes the new characters for
+MOST_EXCEPTIONS = 3  # to a spelling rule; with more, the network has to tell the two forms apart
 LEAD = 1.0  # of a new character's logit over that of an old one which it replaces, or behind one which stays
 
 
@@ -82,6 +86,34 @@ def has_room(line: TrainingLine, description: Description) -> bool:
     return len(text) + sum(one == other for one, other in pairwise(text)) <= frames
 
 
+def spellings_for(texts: Sequence[str], description: Description) -> list[Spelling]:
+    """The new ligatures and private-use letters that a rule can make of letters which the model knows.
+
+    Where the print always joins ſ and i, the rule is right from the first example on, and a new output would need dozens.
+    """
+    level_2, known = load_profile("ocrd-level2").apply, set(description.charset)
+    counts = Counter("".join(texts))
+    new = [character for character in sorted(counts) if not known.issuperset(as_written(character, description))]
+    found = [Spelling(as_written(level_2(character), description), character) for character in new]
+    rules = [rule for rule in found if rule.old and known.issuperset(rule.old)]
+    rules.sort(key=lambda rule: (-len(rule.old), -counts[rule.new]))
+    written = [as_written(text, description) for text in texts]
+    for rule in list(rules):
+        table, earlier = _spelling_out(rules), rules[: rules.index(rule) + 1]
+        wrong = sum(
+            abs(reduce(lambda text, step: step(text), earlier, plain).count(rule.new) - text.count(rule.new))
+            for text in written
+            if rule.old in (plain := text.translate(table))
+        )
+        if wrong > MOST_EXCEPTIONS or 2 * wrong >= counts[rule.new]:
+            rules.remove(rule)
+    return rules
+
+
+def _spelling_out(rules: Iterable[Spelling]) -> dict[int, str]:
+    return {ord(rule.new): rule.old for rule in rules}
+
+
 class Learner:
     """`start` is a trainable checkpoint, or the description of a network that has yet to learn everything."""
 
@@ -101,28 +133,31 @@ class Learner:
 
     def fitting(self, lines: Sequence[TrainingLine], schedule: Schedule, weights: Sequence[float] = ()) -> Fitting:
         """Going through it trains the network. `weights` say how often each line is drawn."""
-        from ocrd_eval.training.fitting import Example, Fitting
+        from ocrd_eval.training.fitting import LabelledLine, Fitting
 
-        texts = [as_written(line.text, self._description) for line in lines]
+        bare = TextSteps(self._description.text.reorders)
+        self._description = description = replace(self._description, charset=list(self.network.charset), text=bare)
+        rules = spellings_for([line.text for line in lines], description)
+        texts = [as_written(line.text.translate(_spelling_out(rules)), description) for line in lines]
         characters = set("".join(texts))
         if self._is_new:
             self.network.start_charset(characters)
-            resting, engines = [], [Calamari([self.checkpoint()])]
+            frozen, engines = [], [Calamari([self.checkpoint()])]
         else:
             plain = Calamari([self.checkpoint()])
             suited = plain.suited_to([line.image for line in lines])
-            resting = self._add_characters(lines, texts, suited)
+            frozen = self._add_characters(lines, texts, suited)
             # A model that wants its lines binarized learns them both ways, as it may later be given either.
             is_plain = np.array_equal(plain.network_input(lines[0].image), suited.network_input(lines[0].image))
             engines = [plain] if is_plain else [plain, suited]
         examples = [
-            Example(engine.network_input(line.image), text, weight)
+            LabelledLine(engine.network_input(line.image), text, weight)
             for line, text, weight in zip(lines, texts, weights or [1.0] * len(lines), strict=True)
             for engine in engines
         ]
-        if not RIGHT_TO_LEFT.isdisjoint(map(bidirectional, characters)):
-            self._description = replace(self._description, text=TextSteps(reorders=True))
-        return Fitting(self.network, examples, schedule, resting)
+        reorders = description.text.reorders or not RIGHT_TO_LEFT.isdisjoint(map(bidirectional, characters))
+        self._description = replace(description, text=TextSteps(reorders, list(rules)))
+        return Fitting(self.network, examples, schedule, frozen)
 
     def checkpoint(self, known: Iterable[str] = ()) -> Checkpoint:
         """The model as it is now. Its language model, if it has one, also learns from the `known` texts."""
@@ -142,7 +177,7 @@ class Learner:
         written, known = set("".join(texts)), set(self.network.charset)
         taken_for: dict[str, Counter[str]] = defaultdict(Counter)
         misread: Counter[str] = Counter()
-        for index in Random(0).sample(range(len(lines)), min(len(lines), WITNESS_LINES)):
+        for index in Random(0).sample(range(len(lines)), min(len(lines), COMPARED_LINES)):
             text, reading = texts[index], as_written(text_of(engine.read(lines[index].image)), self._description)
             misread.update(reading)
             for start, end, read_start, read_end in differences(edit_path(list(text), list(reading))):

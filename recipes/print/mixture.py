@@ -9,7 +9,7 @@ import packs
 from transcription import is_writable, level_2
 
 from ocrd_eval.engines.calamari.framing import framed
-from ocrd_eval.training.fitting import Example
+from ocrd_eval.training.fitting import LabelledLine
 
 # In percent, about. Variety counts for more than size.
 SHARES = {
@@ -25,7 +25,7 @@ LONGEST = 45  # in line heights
 FEWEST_COLUMNS = 0.19  # of the height, to a character; a line with fewer is cut or transcribed wrongly
 
 
-def training_lines(folder: Path) -> list[Example]:
+def training_lines(folder: Path) -> list[LabelledLine]:
     found = defaultdict(list)
     for path in sorted(folder.glob("*.json")):
         corpus = path.stem.partition(".")[0]
@@ -36,7 +36,7 @@ def training_lines(folder: Path) -> list[Example]:
     return [line for corpus, lines in found.items() for line in _weighted(corpus, lines)]
 
 
-def _weighted(corpus: str, lines: list) -> list[Example]:
+def _weighted(corpus: str, lines: list) -> list[LabelledLine]:
     """A book counts by the root of its lines."""
     sizes = Counter(origin for _, _, origin in lines)
     total = sum(size**0.5 for size in sizes.values())
@@ -45,7 +45,7 @@ def _weighted(corpus: str, lines: list) -> list[Example]:
         merged = _merged(corpus, text)
         for written, meant in merged:
             text = text.replace(meant, written)
-        result.append(Example(image, text, SHARES[corpus] / total / sizes[origin] ** 0.5, merged))
+        result.append(LabelledLine(image, text, SHARES[corpus] / total / sizes[origin] ** 0.5, merged))
     return result
 
 

@@ -22,7 +22,7 @@ def lines(assets):
 @pytest.fixture
 def short_rounds(monkeypatch):
     monkeypatch.setattr(samples, "ROUND_WIDTH", 40)
-    monkeypatch.setattr("ocrd_eval.training.tesseract.LEAST_JUDGES", 5)
+    monkeypatch.setattr("ocrd_eval.training.tesseract.LEAST_VALIDATION_LINES", 5)
 
 
 @pytest.fixture

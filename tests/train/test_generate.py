@@ -4,7 +4,7 @@ import ocrd_eval
 from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.tesseract import find_traineddata
-from ocrd_eval.training.generate import Press
+from ocrd_eval.training.generate import LineGenerator
 from ocrd_eval.training.lines import load_ground_truth
 from ocrd_eval.training.tesseract.model import Trainable
 from ocrd_eval.training.transcriptions import find_transcriptions
@@ -35,7 +35,7 @@ def test_generated_lines_can_be_read_and_are_labelled_from_left_to_right(train, 
 
 def test_paragraphs_are_wrapped_and_nothing_is_lost():
     text = " ".join(f"word{number}" for number in range(50)) + "\n" + "x\u0331" * 100
-    forms = [form for form, _ in Press(text, []).forms]
+    forms = [form for form, _ in LineGenerator(text, []).texts]
     assert " ".join(forms[:-2]) == text.partition("\n")[0]
     assert forms[-2:] == ["x\u0331" * 70, "x\u0331" * 30]
 

@@ -38,7 +38,7 @@ def test_a_script_that_the_model_cannot_read_or_write_is_kept(lines):
     assert left_out([replace(line, text=line.text.translate(TO_GREEK)) for line in lines]) == []
 
 
-@pytest.mark.parametrize(("before", "after", "worse"), [(0, 1, False), (0, 2, True), (5, 8, False), (100, 116, True)])
+@pytest.mark.parametrize(("before", "after", "worse"), [(0, 2, False), (0, 3, True), (5, 8, False), (100, 130, True)])
 def test_an_error_or_two_more_do_not_make_a_model_worse(before, after, worse):
     verdict = Verdict(*(Counts(1000, substitutions=errors) for errors in (before, after)))
     assert (verdict.is_worse, verdict.is_better) == (worse, False)

@@ -24,7 +24,7 @@ from ocrd_eval.training.tesseract.model import Trainable, Weights
 from ocrd_eval.training.tesseract.samples import Sampler
 from ocrd_eval.training.tesseract.start import adapt
 
-LEAST_JUDGES = 50  # lines that rounds are compared on; degraded copies fill up a few held-out ones
+LEAST_VALIDATION_LINES = 50  # lines that rounds are compared on; degraded copies fill up a few held-out ones
 COPY_DAMAGE = 0.6  # enough for the copies to differ, and too little to make them illegible
 
 
@@ -48,7 +48,7 @@ class TesseractTraining:
         usable, self.skipped = screen(lines, self._start_engine, lambda line: _fits(line, original))
         self.lines, self.held_out = hold_out(usable)
         self.added = original.alphabet.missing(line.text for line in usable)
-        self._model, self._bystanders = adapt(original, self._start_engine, self.lines, self.added)
+        self._model, self._unused_outputs = adapt(original, self._start_engine, self.lines, self.added)
         self.schedule = RoundPlan(rounds) if rounds else RoundPlan.for_text(sum(len(line.text) for line in self.lines))
         key = digest(start, fingerprint(usable), str(self.schedule))
         self.history = History(key, self._model.weights, sum(len(line.text) for line in self.held_out))
@@ -58,17 +58,17 @@ class TesseractTraining:
 
     def run(self) -> Iterator[Round]:
         history, rates = self.history, self.history.rates
-        sampler, judges = Sampler(self.lines, self._model), _with_copies(self.held_out)
+        sampler, validation = Sampler(self.lines, self._model), _with_copies(self.held_out)
 
         def judge(weights: Weights) -> float:
-            return count_errors(replace(self._model, weights=weights).engine(), judges).rate or 0.0
+            return count_errors(replace(self._model, weights=weights).engine(), validation).rate or 0.0
 
         while self.schedule.rounds_left(rates) > 0:
             model = replace(self._model, weights=history.latest)
             samples = sampler.draw(model.engine(), np.random.default_rng(len(rates)))
             weights = train_round(model, samples, self.schedule.learning_rate(rates))
             # The optimizer would unlearn every character that the lines happen to lack.
-            weights[-1][self._bystanders] = self._model.weights[-1][self._bystanders]
+            weights[-1][self._unused_outputs] = self._model.weights[-1][self._unused_outputs]
             history.add(weights, judge)
             history.save(self._saved)
             yield Round(len(rates), len(rates) + self.schedule.rounds_left(rates), rates[-1])
@@ -95,5 +95,5 @@ def _fits(line: TrainingLine, model: Trainable) -> bool:
 
 def _with_copies(lines: Sequence[TrainingLine]) -> list[TrainingLine]:
     random = np.random.default_rng(0)
-    copied = (lines[index % len(lines)] for index in range(LEAST_JUDGES - len(lines)))
+    copied = (lines[index % len(lines)] for index in range(LEAST_VALIDATION_LINES - len(lines)))
     return [*lines, *(replace(line, image=degrade(line.image, random, COPY_DAMAGE)) for line in copied)]

@@ -24,7 +24,7 @@ from ocrd_eval.training.lines import TrainingLine
 from ocrd_eval.training.tesseract.alphabet import Unicharset
 from ocrd_eval.training.tesseract.model import Trainable
 
-WITNESSES = 40  # lines with a character that suffice to see what it is taken for
+COMPARED_LINES = 40  # lines with a character that suffice to see what it is taken for
 
 
 class StartCandidate(NamedTuple):
@@ -53,7 +53,7 @@ def try_installed(
 
 class Adapted(NamedTuple):
     model: Trainable
-    bystanders: list[int]  # outputs that the lines do not have, and that no new character replaces
+    unused_outputs: list[int]  # outputs that the lines do not have, and that no new character replaces
 
 
 def adapt(model: Trainable, engine: Engine, lines: Sequence[TrainingLine], added: list[str]) -> Adapted:
@@ -75,7 +75,7 @@ def adapt(model: Trainable, engine: Engine, lines: Sequence[TrainingLine], added
 def _confusions(
     alphabet: Unicharset, engine: Engine, lines: Sequence[TrainingLine], added: list[str]
 ) -> Iterator[tuple[list[str], list[str]]]:
-    wanted = Counter(dict.fromkeys(added, WITNESSES))
+    wanted = Counter(dict.fromkeys(added, COMPARED_LINES))
     for line in Random(0).sample(lines, len(lines)):
         truth = alphabet.split(line.text)
         if any(wanted[character] > 0 for character in truth):
