@@ -10,8 +10,9 @@ from ocrd_eval.batch.pages import OCR, Inputs
 from ocrd_eval.batch.pipeline import PageJob
 from ocrd_eval.batch.plan import not_found, plan_book
 from ocrd_eval.batch.sources import Book, find_books
-from ocrd_eval.engines import recognize_page
+from ocrd_eval.engines import load_engine, recognize_page
 from ocrd_eval.engines.base import Engine
+from ocrd_eval.engines.calamari.lookup import BUILT_IN
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_text
 from ocrd_eval.formats.proofread import is_proofread
@@ -21,11 +22,13 @@ from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.parallel import PAGE_SECONDS, Failure, process
 from ocrd_eval.steps.pages import open_page, open_view
+from ocrd_eval.steps.recognize import choose_model
 from ocrd_eval.training.lines import is_worked_on, write_page_pairs
 from ocrd_eval.training.matching import FoundLine, match_lines
 from ocrd_eval.training.transcriptions import TEXT_SUFFIX
 from ocrd_eval.workspace.download import local_path
 from ocrd_eval.workspace.mets import safe_id
+from ocrd_eval.workspace.task import Task
 
 
 class Aligned(NamedTuple):
@@ -43,9 +46,20 @@ def _transcribed_pages(books: Sequence[Book], gt: str, scratch: Path) -> Iterato
         yield from (PageJob(folder, page, scored=False) for page in plan.pages if page.truth)
 
 
+def _suitable_engine(jobs: Sequence[PageJob]) -> Engine:
+    def task_of(job: PageJob) -> Task:
+        job.fetch()
+        return job.task(OCR, job.page.image)
+
+    try:
+        return load_engine("auto", choose_model(jobs, task_of, preprocessing=True))
+    except InputError:  # no installed model knows the script, so the lines are paired by their word gaps
+        return load_engine("auto", BUILT_IN)
+
+
 @dataclass(frozen=True)
 class Aligner:
-    engine: Engine
+    engine: Engine | None  # by default the one that suits the pages
     encoding: str | None = None
 
     def align(
@@ -65,11 +79,12 @@ class Aligner:
             taken = {folder for folder in pages if is_worked_on(folder)}
             yield from ((folder, None) for folder in pages if folder in taken)
             free = [folder for folder in pages if folder not in taken]
+            engine = self.engine or _suitable_engine([pages[folder] for folder in free])
             yield from process(
-                lambda folder: self._write(pages[folder], folder), free, fail, jobs, timeout=PAGE_SECONDS
+                lambda folder: self._write(pages[folder], engine, folder), free, fail, jobs, timeout=PAGE_SECONDS
             )
 
-    def _write(self, job: PageJob, folder: Path) -> Aligned:
+    def _write(self, job: PageJob, engine: Engine, folder: Path) -> Aligned:
         """Every line that is found becomes a pair; its text is empty where none is known to belong to it."""
         assert job.page.truth
         job.fetch()
@@ -82,8 +97,8 @@ class Aligner:
         task = job.task(OCR, job.page.image)
         page = open_page(task).page
         page, view, _ = preprocess(page, open_view(task, page))
-        page = recognize_page(page, view, self.engine, "line")
-        cuts = cut_page(page, view, self.engine.cut)
+        page = recognize_page(page, view, engine, "line")
+        cuts = cut_page(page, view, engine.cut)
         lines = [FoundLine(line.text, cut.image) for line, cut in cuts if cut.image.size]
         texts, by_shape = match_lines(lines, transcription)
         write_page_pairs(zip(texts, (line.image for line in lines), strict=True), folder)

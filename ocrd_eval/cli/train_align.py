@@ -20,7 +20,9 @@ from ocrd_eval.report.wording import counted
 @encoding_option
 @jobs_option(available_cores)
 @folder_option
-def command(source: Path, gt: str, model: str, engine: str, encoding: str | None, jobs: int, output: Path) -> None:
+def command(
+    source: Path, gt: str, model: str | None, engine: str, encoding: str | None, jobs: int, output: Path
+) -> None:
     """Make training lines from pages transcribed as plain text.
 
     SOURCE is a PDF, a folder of images or a mets.xml. The lines of each transcribed page are found and paired with
@@ -28,7 +30,7 @@ def command(source: Path, gt: str, model: str, engine: str, encoding: str | None
     """
     from ocrd_eval.batch.line_pairs import Aligner
 
-    aligner, failed = Aligner(load_engine(engine, model), encoding), dict[str, str]()
+    aligner, failed = Aligner(load_engine(engine, model) if model else None, encoding), dict[str, str]()
     for folder, done in aligner.align(source, gt, output, jobs, lambda folder, why: failed.update({folder.name: why})):
         if done:
             how = " by the lengths of their words. Check them" if done.by_shape else ""

@@ -38,9 +38,13 @@ def command(
     from ocrd_eval.normalization import load_profile
     from ocrd_eval.training.generate import LineGenerator, write_lines
 
-    generator = LineGenerator(load_profile(profile).apply("\n".join(read_text(path, encoding=encoding) for path in texts)), fonts)
+    generator = LineGenerator(
+        load_profile(profile).apply("\n".join(read_text(path, encoding=encoding) for path in texts)), fonts
+    )
     show_shortages(generator)
     with progress_bar("Drawing", "line") as progress:
         total = count or len(generator.texts)
-        written = write_lines(generator.lines(count, seed), output, texts, overwrite, lambda done: progress(done, total))
+        written = write_lines(
+            generator.lines(count, seed), output, texts, overwrite, lambda done: progress(done, total)
+        )
     click.echo(f"Wrote {counted(written, 'line')} to {output}")

@@ -27,9 +27,7 @@ if TYPE_CHECKING:
 
 GOT_WORSE = 3  # the exit status, as of a gate that fails
 
-model_option = click.option(
-    "--model", default="print", show_default=True, metavar="M", help="The model that reads the book best."
-)
+model_option = click.option("--model", metavar="M", help="By default print, or an installed one for another script.")
 rounds_option = click.option(
     "--rounds", type=click.IntRange(1), help="Rounds of about 100 lines. By default 13, and more for much text."
 )
@@ -142,7 +140,9 @@ def show_shortages(generator: LineGenerator) -> None:
     for family, characters in generator.borrowed().items():
         click.echo(f"{family} lacks these, so they are spelled out or come from other fonts: {listed(characters)}")
     if generator.words_left_out:
-        click.echo(f"Left out {counted(generator.words_left_out, 'word')}: no font has {listed(generator.missing())}", err=True)
+        click.echo(
+            f"Left out {counted(generator.words_left_out, 'word')}: no font has {listed(generator.missing())}", err=True
+        )
 
 
 def listed(characters: Iterable[str]) -> str:

@@ -38,7 +38,7 @@ def command(
     mets: Path | None,
     pages: list[str],
     images: str,
-    model: str,
+    model: str | None,
     engine: str,
     count: int,
     jobs: int,
@@ -50,14 +50,14 @@ def command(
     and much that the model is unsure of.
     """
     from ocrd_eval.inputs.outputs import guard_outputs
-    from ocrd_eval.training.suggest import export, suggest_pages
+    from ocrd_eval.training.suggest import export, suggest_pages, suitable_model, transcribed_files
     from ocrd_eval.training.transcriptions import TEXT_SUFFIX, find_untranscribed
 
     guard_outputs([output and output / f"*{TEXT_SUFFIX}"], [], filter(Path.is_dir, [Path(images)]))
-    reader, truth, failed = load_engine(engine, model), GivenTruth(sources, mets, pages), dict[str, str]()
+    truth, failed = GivenTruth(sources, mets, pages), dict[str, str]()
     lines = truth.lines(required=False)
-    with_text = {line.page for line in lines}
-    candidates = find_untranscribed(images, mets, [file for file in truth.files() if file.page in with_text])
+    candidates = find_untranscribed(images, mets, transcribed_files(truth.files(), lines))
+    reader = load_engine(engine, model or suitable_model(candidates))
     with progress_bar("Reading") as progress:
         texts = (line.text for line in lines)
         ranked = suggest_pages(

@@ -89,7 +89,7 @@ def has_room(line: TrainingLine, description: Description) -> bool:
 def spellings_for(texts: Sequence[str], description: Description) -> list[Spelling]:
     """The new ligatures and private-use letters that a rule can make of letters which the model knows.
 
-    Where the print always joins ſ and i, the rule is right from the first example on, and a new output would need dozens.
+    Where the print always joins ſ and i, a rule is right from the first example on. A new output would need dozens.
     """
     level_2, known = load_profile("ocrd-level2").apply, set(description.charset)
     counts = Counter("".join(texts))
@@ -133,7 +133,7 @@ class Learner:
 
     def fitting(self, lines: Sequence[TrainingLine], schedule: Schedule, weights: Sequence[float] = ()) -> Fitting:
         """Going through it trains the network. `weights` say how often each line is drawn."""
-        from ocrd_eval.training.fitting import LabelledLine, Fitting
+        from ocrd_eval.training.fitting import Fitting, LabelledLine
 
         bare = TextSteps(self._description.text.reorders)
         self._description = description = replace(self._description, charset=list(self.network.charset), text=bare)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,18 +13,24 @@ from ocrd_eval.align import graphemes
 from ocrd_eval.document import Page
 from ocrd_eval.engines import recognize_page
 from ocrd_eval.engines.base import Engine
+from ocrd_eval.engines.calamari.lookup import BUILT_IN
+from ocrd_eval.engines.choice import best_model, sample_lines
+from ocrd_eval.engines.page import transcribe
+from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_page
+from ocrd_eval.formats.proofread import is_proofread
 from ocrd_eval.imaging.lines import Cut, cut_page
-from ocrd_eval.imaging.load import image_size
+from ocrd_eval.imaging.load import Gray, image_size
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.imaging.view import View, page_view
 from ocrd_eval.parallel import PAGE_SECONDS, Failure, process
 from ocrd_eval.progress import Progress, unwatched
-from ocrd_eval.training.lines import is_worked_on, view_of, write_page_pairs
+from ocrd_eval.training.lines import TrainingLine, is_worked_on, view_of, write_page_pairs
 from ocrd_eval.training.transcriptions import Transcription
 from ocrd_eval.workspace.mets import safe_id
 
 ENOUGH_EXAMPLES = 5  # of a character; more teach little
+FEWEST_PROOFREAD = 5  # lines, from which a page counts as transcribed
 
 
 class Survey(NamedTuple):
@@ -49,6 +56,23 @@ class Suggestion(NamedTuple):
     unseen: list[str]  # neither in the ground truth nor on the pages suggested before
 
 
+def suitable_model(files: Sequence[Transcription]) -> str:
+    """By the page in the middle. If no installed model knows its script, the built-in one at least finds the lines."""
+    lines: list[Gray] = []
+    with suppress(InputError, IndexError):  # a bad page is named in its turn
+        page, view = _opened(files[len(files) // 2])
+        transcribe(page, view, lambda found: lines.extend(cut.image for _, cut in cut_page(found, view)), "line")
+        return best_model(sample_lines(lines))
+    return BUILT_IN
+
+
+def transcribed_files(files: Sequence[Transcription], lines: Sequence[TrainingLine]) -> list[Transcription]:
+    """A page of which a few lines were proofread, as for a sample, still has much to teach."""
+    counts = Counter(line.page for line in lines)
+    least = {file: FEWEST_PROOFREAD if file.is_markup and is_proofread(file.path) else 1 for file in files}
+    return [file for file in files if counts[file.page] >= least[file]]
+
+
 def suggest_pages(
     files: Sequence[Transcription],
     engine: Engine,
@@ -61,14 +85,16 @@ def suggest_pages(
     return rank(dict(surveys), transcribed)
 
 
-def _survey(file: Transcription, engine: Engine) -> Survey:
+def _opened(file: Transcription) -> tuple[Page, View]:
     if file.is_markup:
         page = read_page(file.path)
-        view = _view(page, file)
-    else:
-        page = Page([], file.path.name, *image_size(file.path))
-        page, view, _ = preprocess(page, _view(page, file))
-    page = recognize_page(page, view, engine, "line")
+        return page, _view(page, file)
+    page = Page([], file.path.name, *image_size(file.path))
+    return preprocess(page, _view(page, file))[:2]
+
+
+def _survey(file: Transcription, engine: Engine) -> Survey:
+    page = recognize_page(*_opened(file), engine, "line")
     errors = sum(len(graphemes(line.text)) * (1 - (line.confidence or 0)) for line in page.lines)
     return Survey(page, _characters(line.text for line in page.lines), errors)
 

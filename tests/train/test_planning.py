@@ -1,7 +1,12 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 
+import pytest
+
+from ocrd_eval import cer
 from ocrd_eval.document import Page
 from ocrd_eval.training.curve import Split
 from ocrd_eval.training.suggest import Survey, rank
@@ -35,6 +40,15 @@ def test_a_curve_is_plotted_and_not_trained_twice(short_rounds, train, workspace
     assert {model: model.stat().st_mtime_ns for model in (folder / "models").iterdir()} == written
 
 
+@pytest.mark.skipif(not find_spec("torch"), reason="needs the extra [train]")
+def test_a_curve_fine_tunes_print_by_default(train, workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr("ocrd_eval.training.calamari.SHORTEST_EPOCH", 8)
+    options = ["--sizes", 1, "--singles", 0, "--no-generated", "--rounds", 1, "-o", tmp_path / "curve"]
+    assert "none (print)" in train("curve", workspace / "OCR-D-GT-PAGE", *options)
+    _, trained = json.loads((tmp_path / "curve" / "curve.json").read_text())["points"]
+    assert trained["rate"] < 0.05 and Path(trained["model"], "0.ckpt.json").is_file()
+
+
 def test_pages_rank_by_unseen_characters_and_doubt_and_do_not_repeat_a_lesson():
     surveys = {
         "known": Survey(Page(), Counter("aaaaaaaa"), 0.1),
@@ -49,12 +63,12 @@ def test_pages_rank_by_unseen_characters_and_doubt_and_do_not_repeat_a_lesson():
 
 def test_exported_lines_become_ground_truth_and_corrections_stay(train, workspace, lines, tmp_path):
     export = tmp_path / "next"
-    options = ["--mets", workspace / "mets.xml", "--images", "OCR-D-IMG", "--model", "eng", "-j", 1, "-o", export]
+    options = ["--mets", workspace / "mets.xml", "--images", "OCR-D-IMG", "-j", 1, "-o", export]
     printed = train("suggest", "OCR-D-GT-PAGE", "--pages", "PHYS_0001,PHYS_0002", *options)
     assert printed.startswith("1. PHYS_0003")
     assert [path.name for path in export.iterdir()] == ["PHYS_0003"]
     text = export / "PHYS_0003" / "002.gt.txt"
-    assert text.read_text().strip() == lines[17].text
+    assert cer(lines[17].text, text.read_text()) < 0.1
     assert (export / "PHYS_0003" / "002.png").exists()
 
     text.write_bytes(text.read_bytes().replace(b"\n", b"\r\n"))  # only opened and saved
