@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from importlib.util import find_spec
 from itertools import accumulate, pairwise
-from math import prod
+from math import log, prod
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 MOST_KNOWN_TEXT = 40_000  # characters for the language model, which counts them anew whenever the model is loaded
 COMPARED_LINES = 300  # they suffice to see what a model takes the new characters for
 MOST_EXCEPTIONS = 3  # to a spelling rule; with more, the network has to tell the two forms apart
-LEAD = 1.0  # of a new character's logit over that of an old one which it replaces, or behind one which stays
+LAG = 1.0  # of a new character's logit behind an old one that stays in use, which is mostly the commoner
 
 
 def has_torch() -> bool:
@@ -187,6 +187,7 @@ class Learner:
         for character, others in taken_for.items():
             if others:
                 nearest = max(sorted(others), key=others.__getitem__)
-                self.network.liken(character, dict(sorted(others.items())), -LEAD if nearest in written else LEAD)
+                lead = -LAG if nearest in written else log(1 + others[nearest])  # it takes over, as evidence allows
+                self.network.liken(character, dict(sorted(others.items())), lead)
         busy = {"", *written, *misread}
         return [label for label, character in enumerate(self.network.charset) if character not in busy]

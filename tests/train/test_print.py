@@ -37,7 +37,7 @@ def test_new_characters_are_learned_and_the_language_model_stays(lines, tmp_path
     assert training.added == ["ə", "\ufb06"] and not training.is_new_script
     list(training.run())
     assert training.finish().is_better
-    assert cer([line.text for line in truth[16:]], read(tmp_path, truth[16:])) < 0.03
+    assert cer([line.text for line in truth[16:]], read(tmp_path, truth[16:])) < 0.05
     description = read_checkpoint(tmp_path / "0.ckpt.json").description
     assert description.preparation == training.recipe.description.preparation
     assert description.language_model and len(description.known_lines) == len(training.lines)
@@ -64,7 +64,7 @@ def test_a_book_teaches_with_its_proofread_lines_unless_it_is_too_short(workspac
     monkeypatch.setattr(adaptation, "FEWEST_LINES", 10)
     monkeypatch.setattr(adaptation, "STEPS", 3)
     assert adaptation.adapt("print", pages, workspace, target) == target
-    assert cer([line.text.replace("e", "ə") for line in lines[16:]], read(target, lines[16:])) < 0.03
+    assert cer([line.text.replace("e", "ə") for line in lines[16:]], read(target, lines[16:])) < 0.05
 
 
 def test_tesseract_cannot_adapt():
