@@ -1,28 +1,24 @@
-"""Speed of scoring against dinglehopper and jiwer, agreement with dinglehopper, and the honesty of the statistics.
+"""Speed of scoring against dinglehopper, jiwer and ocrd-segment-evaluate, and the honesty of the statistics.
 
-The pages are those of all books, read by the models Fraktur and frk on the ground truth's lines. Both programs get the
-same folders; dinglehopper always writes JSON and HTML, and uses one core. `compare` uses all by default, so it is timed
-both by the clock and, with `-j 1`, in CPU time. Short times are the best of five runs.
+The pages are from the books, read by frk on the true lines; for layout, the held-out books as we segment them.
+Times are CPU seconds on one core with start-up, and ours the best of three. dinglehopper always writes JSON and HTML.
 """
 
 import json
 import lzma
-import os
-import random
-import shutil
 import sys
-import time
-from pathlib import Path
 
 import numpy as np
-from harness import DATA, WORK, arguments, books, figure, measure, ours, peer, scratch
+from harness import DATA, WORK, arguments, books, figure, measure, ours, peer, remembered, scratch, workspace
 from lxml import etree
 
 from ocrd_eval import compare
 from ocrd_eval.evaluation import resampling
+from ocrd_eval.files import digest
 from ocrd_eval.formats import read_text
 
-MODELS = ["Fraktur", "frk"]
+MODEL = "frk"
+SAMPLE_SIZES = (10, 20, 50, 100)
 RATES = """
 import functools, json, sys, time
 library, name, path = sys.argv[1:]
@@ -34,12 +30,6 @@ rate("für uͤ", "fur u")
 started = time.process_time()
 rate(gt, ocr)
 print(time.process_time() - started)
-"""
-PARSING = """
-import pathlib, sys
-from pugixml import pugi
-for file in pathlib.Path(sys.argv[1]).glob("*/*.xml"):
-    assert pugi.XMLDocument().load_file(str(file))
 """
 DINGLEHOPPER_CER = """
 import json, pathlib, sys
@@ -65,55 +55,34 @@ def recognized(model, truth):
     return target
 
 
-def real_pages(limit):
-    """Folders gt and ocr under page and under text."""
+def real_pages(truths):
+    """Folders gt and ocr under page."""
     root = scratch("evaluation")
-    truths = [file for book in books() for file in sorted((book / "OCR-D-GT-PAGE").iterdir())][:limit]
-    pairs = [(truth, recognized(model, truth)) for model in MODELS for truth in truths]
-    for side, files in zip(("gt", "ocr"), zip(*pairs, strict=True), strict=True):
-        for kind in ("page", "text"):
-            (root / kind / side).mkdir(parents=True)
+    for side, files in (("gt", truths), ("ocr", [recognized(MODEL, truth) for truth in truths])):
+        (root / "page" / side).mkdir(parents=True)
         for number, file in enumerate(files):
             (root / "page" / side / f"{number}.xml").symlink_to(file.resolve())
-            (root / "text" / side / f"{number}.txt").write_text(read_text(file), encoding="utf-8")
-    return root, len(pairs)
+    return root
 
 
-def fastest(*command):
-    return min((measure(*command) for _ in range(5)), key=lambda cost: cost.wall)
+def fastest(*command, **options):
+    return min(measure(*command, **options).cpu for _ in range(3))
 
 
 def against_dinglehopper(root, pages):
-    for kind, what in (("text", "plain text"), ("page", "PAGE with glyphs in the truth and words in the OCR")):
-        folders = root / kind / "gt", root / kind / "ocr"
-        theirs = measure(peer("dinglehopper"), *folders, "report", root / kind / "reports")
-        for option in ("json", "html"):
-            command = ours("ocrd-eval"), "compare", *folders, f"--{option}", root / f"report.{option}"
-            wall, cpu = fastest(*command).wall, fastest(*command, "-j", 1).cpu
-            figure(
-                f"`compare --{option}`, {pages} pages, {what}",
-                f"{wall:.2f} s; {cpu:.2f} CPU s on one core",
-                f"dinglehopper {theirs.wall:.1f} s; {theirs.cpu:.1f} CPU s",
-                f"{theirs.wall / wall:.0f}x; {theirs.cpu / cpu:.0f}x",
-            )
-    floor = fastest(sys.executable, "-c", PARSING, root / "page").cpu
-    figure("The floor for those PAGE files: Python only parses them with pugixml", f"{floor:.2f} CPU s")
-    pair = root / "page/gt/1.xml", root / "page/ocr/1.xml"
-    cost, theirs = (
-        fastest(ours("ocrd-eval"), "compare", *pair, "--json", "-"),
-        fastest(peer("dinglehopper"), *pair, "one", root),
-    )
-    figure(
-        "`compare --json`, one pair of PAGE files",
-        f"{cost.wall:.2f} s",
-        f"dinglehopper {theirs.wall:.2f} s",
-        f"{theirs.wall / cost.wall:.0f}x",
-    )
+    folders = root / "page/gt", root / "page/ocr"
+    theirs = measure(peer("dinglehopper"), *folders, "report", root / "reports").cpu
+    for option in ("json", "html"):
+        cpu = fastest(ours("ocrd-eval"), "compare", *folders, f"--{option}", root / f"report.{option}", "-j", 1)
+        what = f"`compare --{option}`, {pages} pages in PAGE"
+        figure(what, f"{cpu:.2f} s", f"dinglehopper {theirs:.1f} s", f"{theirs / cpu:.0f}x")
 
 
 def agreement(root, pages):
     """dinglehopper leaves out regions that the ReadingOrder does not list. Without those, the counts should agree."""
-    theirs = json.loads(measure(peer("python"), "-c", DINGLEHOPPER_CER, root / "page/gt", root / "page/ocr").stdout)
+    count = peer("python"), "-c", DINGLEHOPPER_CER, root / "page/gt", root / "page/ocr"
+    version = digest(*sorted((root / "page/ocr").iterdir()))
+    theirs = remembered(f"dinglehopper {version}", lambda: json.loads(measure(*count).stdout))
 
     def agreeing(folder):
         scored = compare(folder / "gt", folder / "ocr", profile="dinglehopper", level="region").pages
@@ -134,128 +103,98 @@ def agreement(root, pages):
     )
 
 
-def texts_of(root):
-    pages = [
-        [file.read_text(), (root / "text/ocr" / file.name).read_text()] for file in sorted((root / "text/gt").iterdir())
-    ]
-    in_lines = [[text.split("\n") for text in page] for page in pages if page[0]]
-    lines = [pair for gt, ocr in in_lines if len(gt) == len(ocr) for pair in zip(gt, ocr, strict=True)]
-    return [[" ".join(text) for text in page] for page in in_lines], lines
-
-
-def against_jiwer(root, kind, pairs):
-    path = root / f"{kind}.json"
-    path.write_text(json.dumps(list(zip(*pairs, strict=True))))
-    for name in ("cer", "wer"):
-        cpu, theirs = (
+def against_jiwer(root):
+    files = sorted((root / "page/gt").iterdir())
+    pages = [[" ".join(read_text(path).split()) for path in (file, root / "page/ocr" / file.name)] for file in files]
+    path = root / "texts.json"
+    path.write_text(json.dumps(list(zip(*(page for page in pages if page[0]), strict=True))))
+    cer, wer = (
+        [
             min(float(measure(python, "-c", RATES, library, name, path).stdout) for _ in range(3))
             for python, library in ((sys.executable, "ocrd_eval"), (peer("python"), "jiwer"))
-        )
-        figure(
-            f"`ocrd_eval.{name}`, a list of {len(pairs):,} {kind}",
-            f"{1000 * cpu:.0f} CPU ms",
-            f"jiwer {1000 * theirs:.0f} CPU ms",
-            f"{theirs / cpu:.1f}x",
-        )
-
-
-def line_files(lines, count):
-    """Laid out like GT4HistOCR. Repeated lines are links, which spares the disk."""
-    root = scratch("line-files")
-    written = {}
-    for number in range(count):
-        folder = root / f"corpus{number // 60_000}" / f"book{number // 3000}"
-        if number % 3000 == 0:
-            folder.mkdir(parents=True)
-        for suffix, text in zip(("gt", "frk"), lines[number % len(lines)], strict=True):
-            path = f"{folder}/{number:06}.{suffix}.txt"
-            if (first := written.setdefault((suffix, number % len(lines)), path)) == path:
-                Path(path).write_text(text + "\n", encoding="utf-8")
-            else:
-                os.link(first, path)
-    cost = measure(
-        ours("ocrd-eval"),
-        "compare",
-        root,
-        root,
-        "--gt-suffix=.gt.txt",
-        "--ocr-suffix=.frk.txt",
-        "--json",
-        root / "result.json",
+        ]
+        for name in ("cer", "wer")
     )
-    characters = sum(len(lines[number % len(lines)][0]) for number in range(count))
     figure(
-        f"`compare --json`, {2 * count:,} line files, {characters / 1e6:.1f} million characters",
-        f"{cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB",
+        f"`ocrd_eval.cer` and `wer`, a list of {len(pages)} pages, without start-up",
+        f"{1000 * cer[0]:.0f} and {1000 * wer[0]:.0f} ms",
+        f"jiwer {1000 * cer[1]:.0f} and {1000 * wer[1]:.0f} ms",
+        f"{cer[1] / cer[0]:.0f}x and {wer[1] / wer[0]:.0f}x",
     )
-    shutil.rmtree(root)
 
 
-def large_report(root, count):
-    from playwright.sync_api import sync_playwright
+def against_ocrd_segment(pages):
+    """The peer scores one level in a run. We score both, and the text as well."""
+    folder = workspace("layout-scores", books("held-out"), pages).parent
+    measure(ours("ocrd-eval-recognize"), "-I", "OCR-D-IMG", "-O", "OCR", cwd=folder)
+    cpu = fastest(ours("ocrd-eval"), "compare", "OCR-D-GT-PAGE", "OCR", "--mets", ".", "--details", "-j", 1, cwd=folder)
+    program = peer("ocrd-segment-evaluate", "segment"), "-I", "OCR-D-GT-PAGE,OCR"
+    theirs = [
+        measure(*program, "-O", level.upper(), "-P", "level-of-operation", level, cwd=folder).cpu
+        for level in ("line", "region")
+    ]
+    figure(
+        f"`compare --details`, lines and regions of {pages} pages",
+        f"{cpu:.2f} s",
+        f"ocrd-segment-evaluate {theirs[0]:.1f} s for lines and {theirs[1]:.1f} s for regions",
+        f"{sum(theirs) / cpu:.0f}x",
+    )
 
+
+def poleval(root, count):
     for name in ("expected", "in"):
-        rows = lzma.decompress((DATA / f"poleval/dev-0.{name}.tsv.xz").read_bytes()).split(b"\n")
+        rows = lzma.decompress((DATA / f"poleval/dev-0.{name}.tsv.xz").read_bytes()).splitlines()
         (root / f"{name}.tsv").write_bytes(b"\n".join(rows[:count]) + b"\n")
-    cost = measure(ours("ocrd-eval"), "compare", root / "expected.tsv", root / "in.tsv", "--html", root / "large.html")
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        started = time.perf_counter()
-        tab.goto((root / "large.html").resolve().as_uri())
-        tab.wait_for_selector("#page-view .line")
-        opened = time.perf_counter() - started
+    return compare(root / "expected.tsv", root / "in.tsv")
+
+
+def counts_of(result):
+    return np.array([[page.characters.errors, page.characters.reference] for page in result.pages], dtype=float)
+
+
+def coverage(what, counts, trials):
+    """Samples of real pages, against the CER of all."""
+    chance, truth = np.random.default_rng(1), np.divide(*counts.sum(axis=0))
+    held, ends = [], []
+    for size in SAMPLE_SIZES:
+        samples = counts[chance.integers(len(counts), size=(trials, size))]
+        intervals = [resampling.ratio_intervals(sample[None, :, 0], sample[:, 1])[0] for sample in samples]
+        low, high = np.array(list(filter(None, intervals))).T / truth
+        held.append(f"{np.mean((low <= 1) & (high >= 1)):.1%}")
+        ends.append(f"{np.median(low):.2f} to {np.median(high):.2f}")
     figure(
-        f"HTML report of {count:,} PolEval pages",
-        f"written in {cost.cpu:.1f} CPU s and {cost.megabytes:.0f} MB; first diff shown after {opened:.1f} s",
+        f"95% intervals that hold the CER of {len(counts):,} pages {what}, in {trials:,} samples each of "
+        f"{', '.join(map(str, SAMPLE_SIZES))} pages",
+        f"{', '.join(held)}; the usual one reaches from {ends[0]} times the CER at first, {ends[-1]} at last",
     )
 
 
-def unrelated_texts(root):
-    chance = random.Random(1)
-    for name in ("a", "b"):
-        (root / f"{name}.txt").write_text("".join(chance.choices("abcdefghijklmnopqrstuvwxyz ", k=1_000_000)))
-    cost = measure("sh", "-c", '"$0" compare a.txt b.txt 2>&1 | grep limit', ours("ocrd-eval"), cwd=root)
-    figure(
-        "Two unrelated texts of a million characters", f"refused after {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB"
-    )
-
-
-def simulation(what, result, trials):
+def false_alarms(counts, trials):
     """Equally good systems: each makes a random multiple of a real page's errors, drawn anew for each page."""
-    real = [page.characters for page in result.pages if page.characters.reference]
-    errors, sizes = np.array([[page.errors, page.reference] for page in real], dtype=float).T
-    chance = np.random.default_rng(1)
-    first, second = np.triu_indices(4, 1)
-    for pages in (4, 10, 40):
-        alarms = covered = 0
-        for _ in range(trials):
-            drawn = chance.integers(len(real), size=pages)
-            made = chance.poisson(errors[drawn] * chance.gamma(16, 1 / 16, (4, pages))).astype(float)
-            alarms += min(resampling.holm(resampling.sign_flip_tests(made[second] - made[first]))) < 0.05
-            low, high = resampling.ratio_intervals(made[:1], sizes[drawn])[0]
-            covered += low <= errors.sum() / sizes.sum() <= high
-        figure(
-            f"Four equally good systems on {pages} pages {what}, {trials:,} simulated runs",
-            f"any false alarm in {alarms / trials:.1%}; the interval holds the true CER in {covered / trials:.1%}",
-            "stated: at most 5%; 95%",
-        )
+    chance, (first, second) = np.random.default_rng(1), np.triu_indices(4, 1)
+    alarms = 0
+    for _ in range(trials):
+        made = chance.poisson(chance.choice(counts[:, 0], 12) * chance.gamma(16, 1 / 16, (4, 12))).astype(float)
+        alarms += min(resampling.holm(resampling.sign_flip_tests(made[second] - made[first]))) < 0.05
+    figure(
+        f"Any difference found among four equal systems on 12 pages, {trials:,} runs",
+        f"{alarms / trials:.1%}",
+        "5% allowed",
+    )
 
 
 def main():
     quick = arguments(__doc__).parse_args().quick
-    root, count = real_pages(2 if quick else None)
-    pages, lines = texts_of(root)
-    against_dinglehopper(root, count)
-    agreement(root, count)
-    against_jiwer(root, "pages", pages)
-    against_jiwer(root, "lines", lines)
-    for pairs in (100,) if quick else (50_000, 313_000):
-        line_files(lines, pairs)
-    large_report(root, 20 if quick else 5000)
-    unrelated_texts(root)
-    trials = 10 if quick else 2000
-    simulation("of the books", compare(root / "text/gt", root / "text/ocr"), trials)
-    simulation("of PolEval", compare(root / "expected.tsv", root / "in.tsv"), trials)
+    truths = [file for book in books() for file in sorted((book / "OCR-D-GT-PAGE").iterdir())][: 2 if quick else None]
+    root, trials = real_pages(truths), 10 if quick else 1000
+    against_dinglehopper(root, len(truths))
+    agreement(root, len(truths))
+    against_jiwer(root)
+    against_ocrd_segment(1 if quick else 18)
+    in_books = counts_of(compare(root / "page/gt", root / "page/ocr"))
+    coverage("of the books", in_books, trials)
+    coverage("of PolEval", counts_of(poleval(root, 20 if quick else None)), trials)
+    false_alarms(in_books, trials)
 
 
 if __name__ == "__main__":

@@ -89,10 +89,10 @@ def _grids(page: Page, level: Level, profile: Profile) -> Iterator[_Grid]:
             tables.setdefault(region.cell.table, {}).setdefault(region.cell, []).append(region)
     elements = {zone.id: getattr(zone, "element", None) for zone in page.zones}
     for name, cells in tables.items():
-        encode, flowing, texts = character_encoder(profile.unit), without_line_ends(profile), {}
+        encode, texts = character_encoder(profile.unit), {}
         for cell, regions in cells.items():
             inner = [region for region in page.regions if region.parent == regions[0].id and not region.cell]
-            texts[cell] = encode(flowing.apply(profile.apply(page_text(Page([*regions, *inner]), level))))
+            texts[cell] = encode(without_line_ends(profile.apply(page_text(Page([*regions, *inner]), level))))
         if any(region.points for regions in cells.values() for region in regions):
             texts |= dict.fromkeys(_holes(list(cells)), "")
         rows: dict[int, list[_GridCell]] = {}

@@ -10,7 +10,9 @@ from rapidfuzz.distance import Levenshtein
 
 from ocrd_eval import Result, cer, compare, merge
 from ocrd_eval.evaluation import failures, tree_distance
+from ocrd_eval.evaluation.reflow import without_line_ends
 from ocrd_eval.evaluation.tree_distance import Node, teds
+from ocrd_eval.normalization import load_profile
 from ocrd_eval.report.terminal import summary
 
 LINES = [
@@ -35,6 +37,12 @@ def test_reflowed_text_also_gets_the_rate_without_line_ends(reflowed_side):
     result = compare([gt], [ocr])
     assert result.systems[0].counts.reflowed.rate == cer(gt, ocr, "dehyphenate+one-line") == 1 / 32
     assert "Without line ends and hyphenation there, the CER is 3.12%" in summary(result)
+
+
+@given(st.lists(st.sampled_from(["ab", "C", "uͤ", "1", " ", "\n", "-\n", "⸗\n", "¬\n"])).map("".join))
+def test_line_ends_go_as_the_profiles_have_it(text):
+    text = load_profile("default").apply(text)
+    assert without_line_ends(text) == load_profile("dehyphenate+one-line").apply(text)
 
 
 def test_lost_lines_are_not_reflowed_ones():
