@@ -1,9 +1,7 @@
-"""Both Tesseract runtimes line by line: on the held-out books, and on rendered modern text in six scripts.
+"""Lines in other scripts, read with the model that we choose for them, against plain Tesseract with the same model.
 
-The rendered texts are the system's own translations of GLib's and GTK's messages; the fonts are Noto and DejaVu.
-Lines are blurred, grainy and slightly askew, and some are bilevel. Both runtimes get the same cut image, and the time
-is that of reading it alone. Tuning used the other half of the sentences. Where a language has too few, each is rendered
-several times: Hebrew has about 50. The p is that of a paired test over the lines.
+The Arabic lines are scans of journals (tesstrain-JSTORArabic). The others are the system's translations of program
+messages, rendered blurred, grainy and askew; the decoder was tuned on other sentences. Tesseract's better mode counts.
 """
 
 import gettext
@@ -12,22 +10,16 @@ import random
 import re
 import subprocess
 import textwrap
-import time
 from itertools import cycle, islice
 
 import numpy as np
-from harness import arguments, books, figure
+import print_model
+from harness import CLONES, arguments, figure
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
-from rapidfuzz.distance import Levenshtein
 
-from ocrd_eval.align import graphemes
 from ocrd_eval.engines import load_engine
-from ocrd_eval.engines.base import text_of
-from ocrd_eval.evaluation.resampling import sign_flip_tests
-from ocrd_eval.formats.page_file import PageFile
-from ocrd_eval.imaging.lines import cut_image, cut_page
-from ocrd_eval.imaging.view import page_view
-from ocrd_eval.normalization import load_profile
+from ocrd_eval.engines.choice import best_model, sample_lines
+from ocrd_eval.imaging.lines import cut_image
 
 LATIN = ["Noto Serif", "DejaVu Serif", "Noto Sans", "Noto Serif:italic"]
 CASES = [  # model, language, letters, fonts
@@ -95,51 +87,27 @@ def rendered(language, letters, fonts, count, half=1):
     return [(text, scanned(text, chance.choice(files), chance)) for text in islice(cycle(texts), count)]
 
 
-def printed(folders):
-    """Pairs of text and cut image for every second line of the books."""
-    for path in (path for folder in folders for path in sorted((folder / "OCR-D-GT-PAGE").glob("*.xml"))):
-        page = PageFile.open(path).page
-        yield from [(line.text, view.image) for line, view in cut_page(page, page_view(page, path.parents[1]))][::2]
-
-
-def read_with(runtime, model, lines, profile):
-    """The errors in each line, and the CPU seconds for a line."""
-    engine = load_engine("tesseract", model, runtime)
-    started = time.process_time()
-    read = [text_of(engine.read(image)) for _, image in lines]
-    seconds = (time.process_time() - started) / len(lines)
-    errors = [
-        Levenshtein.distance(graphemes(profile.apply(truth)), graphemes(profile.apply(text)))
-        for (truth, _), text in zip(lines, read, strict=True)
-    ]
-    return np.array(errors), seconds
-
-
-def compare_runtimes(model, lines, what, profile_name="default"):
-    profile = load_profile(profile_name)
-    size = sum(len(graphemes(profile.apply(text))) for text, _ in lines)
-    results = {runtime: read_with(runtime, model, lines, profile) for runtime in ("onnx", "native")}
-    cells = [
-        f"{runtime} {errors.sum():,} ({errors.sum() / size:.2%}), {1000 * seconds:.1f} ms"
-        for runtime, (errors, seconds) in results.items()
-    ]
-    (ours, our_seconds), (native, native_seconds) = results.values()
-    [p] = sign_flip_tests(np.array([ours - native], float))
-    verdict = "no clear difference" if p >= 0.05 else "fewer errors" if ours.sum() < native.sum() else "more errors"
-    name = f"Errors and CPU time a line, {model}, {size:,} characters in {len(lines):,} {what}"
-    figure(name, *cells, f"{verdict} (p = {p:.3f}); {native_seconds / our_seconds:.1f}x as fast")
+def compare(what, lines):
+    model = best_model(sample_lines([cut for _, cut, _ in lines]))
+    texts, seconds = print_model.by_us(load_engine("auto", model), lines)
+    readings = (print_model.by_tesseract(model, mode, lines) for mode in print_model.MODES)
+    rate = print_model.error_rate(lines, texts)
+    other, other_seconds = min((print_model.error_rate(lines, texts), spent) for texts, spent in readings)
+    figure(
+        f"CER on {len(lines)} {what}, read with {model}",
+        f"{rate:.2%}",
+        f"Tesseract {other:.2%}",
+        f"{rate / max(other, 1e-4):.2f} of its errors, {other_seconds / seconds:.1f}x as fast",
+    )
 
 
 def main():
-    quick = arguments(__doc__).parse_args().quick
-    lines = list(islice(printed(books("held-out")), 3 if quick else None))
-    for model in ("Fraktur", "frk", "Latin"):
-        compare_runtimes(model, lines, "lines of the held-out books (profile dinglehopper)", "dinglehopper")
+    count = 4 if arguments(__doc__).parse_args().quick else 300
+    compare("scanned Arabic lines", list(print_model.from_pairs(CLONES.glob("*JSTORArabic/**/*.gt.txt"), count, 0)))
     for model, language, letters, fonts in CASES:
-        if lines := rendered(language, letters, fonts, 3 if quick else 800):
-            compare_runtimes(model, [(text, cut_image(image).image) for text, image in lines], "rendered lines")
-        else:
-            print(f"skipped: {model} needs the translations in libglib2.0-data and libgtk-3-common")
+        if model in ("rus", "hin", "heb", "chi_sim"):
+            lines = [(text, cut_image(image).image, image) for text, image in rendered(language, letters, fonts, count)]
+            compare(f"rendered lines ({language})", lines)
 
 
 if __name__ == "__main__":

@@ -1,136 +1,151 @@
-"""Fit the default weights of the vote and the coefficients of the estimate to the tuning books, and write both files.
+"""Fits the default weights of the vote to the tuning books, and writes voting/weights.json.
 
-Run it after a change to their features, or to what confidences the engines give. It keeps the readings in the
-benchmarks' working folder, under voting/; remove that to read anew, which takes about five minutes.
+Run it after a change to the vote's evidence or to the model `print`. Readings are kept by each model's hash, so only a
+model that has changed reads again. It takes about two minutes.
 """
 
-import json
+import pickle
 import random
-from collections.abc import Callable, Iterator
-from itertools import combinations
+from functools import cache
+from itertools import groupby
+from math import prod
 
+import cv2
 import numpy as np
-from harness import arguments, books
-from scipy.optimize import least_squares
-from voting_samples import STOCK, Sample, samples, with_noise
+from harness import DATA, WORK, arguments, books
 
-from ocrd_eval.correction.corrector import Corrector
-from ocrd_eval.correction.language import Lexicon, count_characters
-from ocrd_eval.correction.text import HashedText, tidy
-from ocrd_eval.document import Page
-from ocrd_eval.estimation.clues import KINDS, find_clues
-from ocrd_eval.estimation.estimates import COEFFICIENTS, features, log_rate
-from ocrd_eval.evaluation.rates import count_errors
-from ocrd_eval.formats import page_text
-from ocrd_eval.normalization import load_profile
-from ocrd_eval.voting import vote_pages
+from ocrd_eval.align import decode
+from ocrd_eval.document import Glyph, Line, Page, Region, Word
+from ocrd_eval.engines import load_engine
+from ocrd_eval.engines.base import Symbol, text_of
+from ocrd_eval.engines.words import other_words
+from ocrd_eval.files import digest, write_atomically
+from ocrd_eval.formats import read_page
+from ocrd_eval.imaging.lines import cut_image, cut_page
+from ocrd_eval.imaging.view import page_view
 from ocrd_eval.voting.ballot import Ballot
+from ocrd_eval.voting.conventions import fold
 from ocrd_eval.voting.election import Election
 from ocrd_eval.voting.ensemble import VARIANTS
-from ocrd_eval.voting.learning import fit_choice, fit_sureness
+from ocrd_eval.voting.learning import fit_calibration, fit_choice
 from ocrd_eval.voting.table import VoteTable
 from ocrd_eval.voting.truth import ColumnTruth
-from ocrd_eval.voting.weights import CHOICE, DEFAULTS, SURENESS, Weights, default_weights
+from ocrd_eval.voting.weights import CALIBRATION, CHOICE, DEFAULTS, Weights
 
-FOLDS = 4
-SPREAD = 1.0
-LEAST_SLOPE = 0.1  # evidence that adds little on these books may be all that works on others
-# What the text looks like depends on a book's spelling too. With free slopes, one set of nine books in ten is ranked
-# worse than by confidence alone; with these limits, one in a hundred.
-MOST_ODDNESS, MOST_PLAUSIBILITY = 0.15, 0.3
+SPREAD, MOST_LINES = 1.0, 26
+WORN_HEIGHTS = 17, 30  # pixels; `print` has learned from these books, and errs as on others only if they are worn
 # Left free, the fit would learn that these models in particular are right when they stand alone.
 BOUNDS = [("strays", -2, -0.2), ("apart", -2, -0.1), ("alternative", 0.3, 1), ("lacks_old_sign", 0, 3)]
+STOCK, NOISE = ["Fraktur", "frk", "Latin"], ["a", "b", "c"]
 
 
-def with_variants(*models: str) -> list[str]:
-    return [f"{model}{number or ''}" for model in models for number in range(len(VARIANTS))]
+def with_variants(model):
+    return [f"{model}:{number}" if number else model for number in range(len(VARIANTS))]
 
 
 # Voters, and the level of their confidences. No one kind of vote may decide the weights.
 MIXES = [
+    (with_variants("print"), "glyph"),
+    ([*with_variants("print"), *with_variants("german_print")], "glyph"),
+    (with_variants("german_print"), "glyph"),
+    *((["print", "german_print"], level) for level in ("glyph", "word")),
+    *((["print", "german_print", "frak2021"], level) for level in ("glyph", "word", "none")),
+    (["print", "Fraktur"], "glyph"),
+    (["print", "Fraktur", "frk"], "word"),
+    (["german_print", "frak2021", "Fraktur"], "word"),
     *((STOCK, level) for level in ("glyph", "word", "none")),
-    *(([*STOCK, "eng"], level) for level in ("word", "none")),
-    *(([*STOCK, "calamari"], level) for level in ("glyph", "none")),
+    ([*STOCK, "eng"], "none"),
     (["Fraktur", "frk"], "word"),
-    (["frk", "calamari"], "word"),
-    (["Fraktur", "native", "calamari"], "word"),
-    (["frk", "Latin", "eng"], "word"),
-    (with_variants("Fraktur"), "glyph"),
-    (with_variants(*STOCK), "glyph"),
-    *[("abc", "none")] * 2,
+    *[(NOISE, "none")] * 2,
 ]
 
 
-def fit_weights(pages: list[Sample]) -> Weights:
-    start = Weights(np.eye(len(CHOICE))[0], 3 * np.eye(len(SURENESS))[0])
-    chance, lessons = random.Random(0), []
-    for sample in (page for page in pages if "eng" in page.readings):
-        for voters, level in MIXES:
-            source = with_noise(sample, chance) if voters == "abc" else sample
-            table = VoteTable([Ballot.of(source.page(voter, level), voter) for voter in voters])
-            lessons.append(ColumnTruth(Election(table, start), Ballot.of(sample.truth)))
-    return fit_sureness(lessons, fit_choice(lessons, start, SPREAD, bounds=BOUNDS), SPREAD)
+def model_named(name):
+    path = DATA / "tesseract-models" / f"{name}.traineddata"
+    return str(path) if path.exists() else name
 
 
-def results(sample: Sample) -> Iterator[tuple[Page, list[Page]]]:
-    """Each result with its witnesses."""
-    read = {name: sample.page(name, "word") for name in (*STOCK, "native", "calamari") if name in sample.readings}
-    yield read["Fraktur"], [read["frk"]]
-    yield read["frk"], [read["Fraktur"], read["Latin"]]
-    yield vote_pages([read[name] for name in STOCK]), []
-    if "calamari" in read:
-        yield read["Latin"], [read["frk"]]
-        yield read["native"], [read["calamari"]]
-        yield read["calamari"], [read["Fraktur"]]
+def kept(key, make):
+    path = WORK / "voting" / f"{digest(*map(str, key))}.pickle"
+    if not path.exists():
+        write_atomically(path, pickle.dumps(make()))
+    return pickle.loads(path.read_bytes())
 
 
-def judge(pages: list[Sample]) -> Callable[[str], float]:
-    """The character model of a corrector that has learned from these pages."""
-    spelled = load_profile("ocrd-level2+umlauts").apply
-    truths = HashedText([tidy(spelled(page_text(page.truth))) for page in pages])
-    return Corrector(Lexicon.total([count_characters(truths)]), [], None).implausibility
+@cache
+def lines_of(book):
+    """The texts and the worn images of some lines of the book's third page."""
+
+    def cut():
+        page, chance = read_page(sorted((book / "OCR-D-GT-PAGE").glob("*.xml"))[2]), np.random.default_rng(0)
+        height = random.Random(book.name).uniform(*WORN_HEIGHTS)
+        lines = [(line.text, view.image) for line, view in cut_page(page, page_view(page, book)) if view.image.size]
+        for text, image in lines[:MOST_LINES]:
+            small = cv2.resize(
+                image, None, fx=height / len(image), fy=height / len(image), interpolation=cv2.INTER_AREA
+            )
+            worn = cut_image((0.7 * small + chance.normal(50, 9, small.shape)).clip(0, 255).astype(np.uint8)).image
+            yield text, worn if worn.size else image
+
+    return kept([book.name, WORN_HEIGHTS, MOST_LINES], lambda: list(cut()))
 
 
-def fit_estimate(pages: list[Sample]) -> dict[str, list[float]]:
-    """For each combination of evidence. Outliers, which are mostly faults of layout, count little."""
-    names = sorted({page.book for page in pages})
-    rows: dict[str, list[list[float]]] = {}
-    for fold in (names[first::FOLDS] for first in range(FOLDS)):
-        implausibility = judge([page for page in pages if page.book not in fold])
-        for sample in (page for page in pages if page.book in fold and len(page_text(page.truth)) > 100):
-            for page, witnesses in results(sample):
-                clues = find_clues(page, witnesses, implausibility)
-                truth = log_rate(*count_errors(page_text(sample.truth), page_text(page), load_profile("ocrd-level1")))
-                for kinds in (each for size in range(len(KINDS)) for each in combinations(clues.evidence, size + 1)):
-                    name, values = features(clues._replace(evidence={kind: clues.evidence[kind] for kind in kinds}))
-                    rows.setdefault(name, []).append([*values, truth])
-    return {name: _regression(np.array(table), name.split("+")) for name, table in sorted(rows.items())}
+@cache
+def reading(book, voter):
+    name, _, number = voter.partition(":")
+    engine, variant = engine_named(name), VARIANTS[int(number or 0)]
+    key = book.name, WORN_HEIGHTS, MOST_LINES, engine.provenance["model-hash"], variant
+    return kept(key, lambda: [engine.read(variant.of(image)) for _, image in lines_of(book)])
 
 
-def _regression(table: np.ndarray, kinds: list[str]) -> list[float]:
-    values, truths = table[:, :-1], table[:, -1]
-    least = [-np.inf] + [LEAST_SLOPE] * (values.shape[1] - 1)
-    most = np.full(values.shape[1], np.inf)
-    if "confidence" in kinds:
-        most[1] = MOST_ODDNESS
-        most[-1] = MOST_PLAUSIBILITY if "plausibility" in kinds else np.inf
-    start = np.full(values.shape[1], LEAST_SLOPE)
-    found = least_squares(lambda x: values @ x - truths, start, bounds=(least, most), loss="soft_l1", f_scale=0.2)
-    return found.x.round(3).tolist()
+@cache
+def engine_named(name):
+    return load_engine("auto", model_named(name))
 
 
-def main() -> None:
+def with_noise(texts, least, chance):
+    """A voter whose errors are independent. Real ones err together, and the weights must suit both."""
+    texts = [decode(fold(text)) for text in texts]
+    signs, rate = "".join(texts) + "#|~éü" * 8, least * chance.choice([1, 1, 2, 4])
+
+    def misread(sign):
+        return chance.choice(["", chance.choice(signs), chance.choice(signs), sign + chance.choice(signs)])
+
+    return [[Symbol("".join(misread(s) if chance.random() < rate else s for s in text), 0, 0, 1)] for text in texts]
+
+
+def as_page(readings, level):
+    """With confidences at the level glyph or word, or with none."""
+    lines = [Line(text=text_of(symbols), points=f"{number},0") for number, symbols in enumerate(readings)]
+    for line, symbols in zip(lines, readings, strict=True) if level != "none" else ():
+        for run in (list(run) for blank, run in groupby(symbols, key=lambda each: not each.text.strip()) if not blank):
+            word = Word(text="".join(each.text for each in run), confidence=prod(each.confidence for each in run))
+            if level == "glyph":
+                word.glyphs = [Glyph("", each.text, "", each.confidence, each.alternatives) for each in run]
+            else:
+                word.alternatives = other_words(run)
+            line.words.append(word)
+    return Page([Region(lines=lines)])
+
+
+def examples(book, start):
+    texts, chance = [text for text, _ in lines_of(book)], random.Random(book.name)
+    truth = Ballot.of(as_page([[Symbol(text, 0, 0, 1)] for text in texts], "none"))
+    for voters, level in MIXES if texts else ():
+        least = chance.choice([0.005, 0.02, 0.05])
+        readings = [with_noise(texts, least, chance) if voters is NOISE else reading(book, name) for name in voters]
+        ballots = [Ballot.of(as_page(own, level), name) for own, name in zip(readings, voters, strict=True)]
+        yield ColumnTruth(Election(VoteTable(ballots), start), truth)
+
+
+def main():
     quick = arguments(__doc__).parse_args().quick
-    pages = list(samples(books("tuning")[: FOLDS if quick else None]))
-    weights = fit_weights(pages).json
+    start = Weights(np.eye(len(CHOICE))[0], 3 * np.eye(len(CALIBRATION))[0])
+    pages = [page for book in books("tuning")[: 1 if quick else None] for page in examples(book, start)]
+    weights = fit_calibration(pages, fit_choice(pages, start, SPREAD, bounds=BOUNDS), SPREAD).json
     if not quick:
         DEFAULTS.write_text(weights)
-        default_weights.cache_clear()
-    lines = [f"{json.dumps(name)}: {values}" for name, values in fit_estimate(pages).items()]
-    coefficients = "{" + ",\n ".join(lines) + "}\n"
-    if not quick:
-        COEFFICIENTS.write_text(coefficients)
-    print(weights, coefficients, sep="")
+    print(weights, end="")
 
 
 if __name__ == "__main__":

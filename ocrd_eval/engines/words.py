@@ -42,15 +42,17 @@ def fill_line(line: Line, symbols: Sequence[Symbol], view: LineView, level: str 
         text = "".join(glyph.text for glyph in glyphs)
         confidence = prod(glyph.confidence for glyph in glyphs)
         line.words.append(Word(f"{line.id}_w{number}", text, points, confidence, right_to_left=is_right_to_left(text)))
-        if level == "word" and confidence < DOUBTFUL:
-            line.words[-1].alternatives = _other_words(glyphs)
+        if level == "word":
+            line.words[-1].alternatives = other_words(glyphs)
     if level == "glyph":
         shares = (ink.divide(span, [(g.left, g.right) for g in word]) for span, word in zip(spans, words, strict=True))
         _add_glyphs(line.words, words, ink.boxes(list(chain.from_iterable(shares))), view)
 
 
-def _other_words(glyphs: list[Symbol]) -> Sequence[Reading]:
+def other_words(glyphs: list[Symbol]) -> Sequence[Reading]:
     """Each differs in one glyph. Those with a blank in them would be two words."""
+    if prod(glyph.confidence for glyph in glyphs) >= DOUBTFUL:
+        return ()
     others = (other for other in _joined(glyphs).alternatives if (other.confidence or 0) >= LEAST_CHANCE)
     return [other for other in others if other.text and " " not in other.text][:MOST_ALTERNATIVES] or ()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol
@@ -17,6 +18,7 @@ from ocrd_eval.voting.conventions import LINE_END, NOTHING, codes, fold, separat
 UNSTATED_CHANCE = 0.25  # of an alternative without a confidence
 MOST_EQUAL = 20  # more confidences that are all the same are a mere filler
 LEAST_CONFIDENCE = 0.01
+_BLANK = re.compile(r"[\s\0]")
 
 
 class Token(Protocol):
@@ -122,7 +124,8 @@ class Ballot:
 
     def _owners(self, parts: Sequence[Token]) -> np.ndarray:
         """The index of the part that each character is in; -1 for blanks."""
-        ends = np.cumsum([len(_solid(part.text)) for part in parts])
+        texts = [part.text for part in parts]
+        ends = np.cumsum(list(map(len, map(_solid, texts) if _BLANK.search("".join(texts)) else texts)))
         return np.where(self.blanks, -1, np.searchsorted(ends[:-1], self._offsets, "right"))
 
 
@@ -141,7 +144,7 @@ def _entry(line: Line, region: Region) -> Entry:
     words = [word if word.text else _with_text(word) for word in line.words]
     if _solid("".join([word.text for word in words])) != _solid(text):
         words = []
-    tokens = [token for word in words for token in _tokens(word)]
+    tokens = [token for word in words for token in (_tokens(word) if word.glyphs else (word,))]
     if not tokens or not any(map(_says_something, tokens)):
         tokens = [Line(text=text, confidence=line.confidence, alternatives=line.alternatives)]
     return Entry(text, tokens, line, region, words)
@@ -152,7 +155,7 @@ def _with_text(word: Word) -> Word:
 
 
 def _tokens(word: Word) -> Sequence[Token]:
-    usable = word.glyphs and any(map(_says_something, word.glyphs)) and word.joined_parts() == word.text
+    usable = any(map(_says_something, word.glyphs)) and word.joined_parts() == word.text
     return word.glyphs if usable else [word]
 
 
