@@ -8,13 +8,12 @@ from functools import cache
 from pathlib import Path
 
 from features import Task
-from harness import DATA, QUIET_TENSORFLOW, Cost, arguments, measure, ours, peer, scratch
+from harness import DATA, Cost, arguments, measure, ours, peer, scratch
 from inputs import KINDS, build
 
 from ocrd_eval.engines.tesseract import find_traineddata
 
-SCRIPTS = {"devanagari": ("hin", "Noto Serif Devanagari"), "arabic": ("ara", "Noto Naskh Arabic")}  # model, font
-FRAKTUR = "Fraktur", "Noto Serif"
+SCRIPTS = {"devanagari": "hin", "arabic": "ara"}  # the peers' model for each; ours is chosen by the product
 CORRECTOR_PAGES = 28
 
 
@@ -61,17 +60,13 @@ class Bench:
         return self._costs[task.command]
 
     def _variables(self, command: str) -> dict[str, str]:
-        model, font = SCRIPTS.get(self._kind, FRAKTUR)
+        model = SCRIPTS.get(self._kind)
         variables = {
             "PATH": f"{ours('')}{os.pathsep}{os.environ['PATH']}",
             "PEERS": peer(""),
-            "MODEL": model,
-            "TESSDATA_PREFIX": find_traineddata(model).parent,
-            "FONT": font,
-            "CALAMARI": DATA / "calamari-model",
+            "MODEL": model or "german_print",
+            "TESSDATA_PREFIX": find_traineddata(model).parent if model else DATA / "tesseract-models",
         }
-        if "$CALAMARI_PEERS" in command:
-            variables |= {"CALAMARI_PEERS": peer("", "calamari"), **QUIET_TENSORFLOW}
         if "$CORRECTOR" in command:
             variables["CORRECTOR"] = corrector(self._kind if self._kind in SCRIPTS else "other-book")
         return {name: str(value) for name, value in variables.items()}

@@ -64,82 +64,60 @@ def copying(*groups: str) -> Task:
     return Task(f"lxml, {len(groups)} in, 1 out", f"{python(COPYING)} {' '.join(groups)}", is_floor=True)
 
 
-def rate(name: str, keywords: str = "") -> Task:
+def rate(name: str) -> Task:
     listed, texts = Task("texts", python(LISTING)), "*json.load(open('texts.json'))"
     jiwer = Task(f"jiwer.{name}", python(f"import json, jiwer; jiwer.{name}({texts})", "$PEERS/python"), after=listed)
-    call = python(f"import json, ocrd_eval; ocrd_eval.{name}({texts}{keywords})")
+    call = python(f"import json, ocrd_eval; ocrd_eval.{name}({texts})")
     return Task(f"`ocrd_eval.{name}`", call, jiwer, listed)
 
 
 SAME_NAMES = Task("names by which dinglehopper pairs", python(RENAMING))
 DINGLEHOPPER = Task("dinglehopper", "$PEERS/dinglehopper GT same report reports", after=SAME_NAMES, formats=NO_HOCR)
 SUMMARIZE = Task("dinglehopper-summarize", "$PEERS/dinglehopper-summarize reports", after=DINGLEHOPPER, formats=NO_HOCR)
-EXTRACT = Task("dinglehopper-extract", "$PEERS/dinglehopper-extract GT/GT_00001.*", formats=NO_HOCR)
 DUMMY = Task("ocrd-dummy", processor("ocrd-dummy", "DUMMY", "-I OCR1 -P copy_files true"), formats=ONLY_PAGE)
 EVALUATE = step("evaluate", "-I GT,OCR1", peer_step("ocrd-dinglehopper", "-I GT,OCR1", NO_HOCR), ALL_FORMATS)
 PYTHON_COMPARE = python("import ocrd_eval; ocrd_eval.compare('GT', 'OCR1').systems[0].total")
-PYTHON_MERGE = python("import glob, ocrd_eval; ocrd_eval.merge(*glob.glob('EVALUATE/EVALUATE_*')).systems[0].total")
-TRAIN_CORRECTOR = command("train corrector", "GT OCR1 -o trained.corrector", copying("GT", "OCR1"))
+PYTHON_EXPORT = python("import ocrd_eval; ocrd_eval.export('OCR1', 'alto', output='exported')")
+PYTHON_RECOGNIZE = python("import glob, ocrd_eval; [ocrd_eval.recognize(scan).text for scan in glob.glob('IMG/*')]")
 
 ON_TEXT = [
     command("compare --json", "compare.json GT OCR1 -j 1", DINGLEHOPPER),
-    command("compare --csv", "compare.csv GT OCR1 -j 1", DINGLEHOPPER),
+    command("compare --partial", "GT OCR1 -j 1 --max-cer 1000", DINGLEHOPPER),
     command("compare --html", "compare.html GT OCR1 -j 1", DINGLEHOPPER),
     Task("`ocrd_eval.compare`", PYTHON_COMPARE, DINGLEHOPPER),
     EVALUATE,
     rate("cer"),
-    rate("wer", ", profile='poleval'"),
     command("merge", "EVALUATE/EVALUATE_* --json merge.json", SUMMARIZE, EVALUATE),
-    Task("`ocrd_eval.merge`", PYTHON_MERGE, SUMMARIZE, EVALUATE),
-    command("text", "GT/GT_00001.*", EXTRACT),
     command("normalize", "OCR1 --profile ocrd-level1 -j 1 -o normalized", copying("OCR1")),
     command("correct", "OCR1 --model $CORRECTOR -o corrected", copying("OCR1")),
     command("vote", "OCR1 OCR2 OCR3 -j 1 -o voted", copying("OCR1", "OCR2", "OCR3")),
     command("estimate", "OCR1 OCR2 -j 1 --json estimate.json", copying("OCR1", "OCR2")),
-    TRAIN_CORRECTOR,
-    Task("`ocrd-eval-report`", "ocrd-eval-report -m EVALUATE.xml -I EVALUATE -O REPORT", DUMMY, EVALUATE),
+    command("export", "OCR1 --to alto -j 1 -o alto", copying("OCR1")),
+    Task("`ocrd_eval.export`", PYTHON_EXPORT, copying("OCR1")),
+    step("export", "-I OCR1 -P format alto", DUMMY),
     step("normalize", "-I OCR1 -P profile ocrd-level1", DUMMY),
-    step("correct", "-I OCR1 -P model $CORRECTOR", DUMMY),
     step("vote", "-I OCR1,OCR2,OCR3", DUMMY, ALL_FORMATS),
-    step("estimate", "-I OCR1,OCR2", DUMMY, ALL_FORMATS),
 ]
 
-DRAWING = """
-import glob, os, pathlib, subprocess
-from PIL import Image, ImageDraw, ImageFont
-face = ImageFont.truetype(subprocess.check_output(['fc-match', '--format=%{file}', os.environ['FONT']], text=True), 40)
-for name in glob.glob('LINES/*.gt.txt'):
-    text = pathlib.Path(name).read_text()
-    image = Image.new('L', (round(face.getlength(text)) + 1, 60))
-    ImageDraw.Draw(image).text((0, 0), text, 255, face)
-    image.save(name + '.drawn', 'PNG')
-"""
-TESSERACT = Task("tesseract", "ls IMG/* > pages.list && tesseract pages.list pages -l $MODEL alto txt")
+TESSERACT = Task(
+    "tesseract",
+    "ls IMG/* > pages.list && tesseract pages.list pages -l $MODEL -c tessedit_create_alto=1 -c tessedit_create_txt=1",
+)
 TESSERACT_LINES = Task(
     "tesseract --psm 13", "ls LINES/*.png > lines.list && tesseract lines.list lines -l $MODEL --psm 13"
 )
 TESSEROCR = peer_step(
     "ocrd-tesserocr-recognize", "-I GT -P model $MODEL -P segmentation_level word -P overwrite_segments true"
 )
-CALAMARI_PREDICT = Task(
-    "calamari-predict",
-    "$CALAMARI_PEERS/calamari-predict --checkpoint $CALAMARI/best.ckpt.json --data.images 'LINES/*.png' "
-    "--pipeline.num_processes 1 --verbose False",
-)
 
 ON_SCANS = [
-    step("preprocess", "-I IMG", peer_step("ocrd-tesserocr-deskew", "-I IMG -P operation_level page")),
-    step("recognize", "-I IMG -P model $MODEL", TESSERACT, case=", bare scans"),
-    command("run", "IMG --model $MODEL --gt TEXT -j 1 -o run", TESSERACT),
-    command("train align", "IMG --gt TEXT --model $MODEL -j 1 -o aligned", TESSERACT),
-    command("train suggest", "--images IMG --model $MODEL -j 1 -o suggested", TESSERACT),
+    step("segment", "-I IMG", peer_step("ocrd-tesserocr-segment", "-I IMG")),
+    step("recognize", "-I IMG", TESSERACT),
+    Task("`ocrd_eval.recognize`", PYTHON_RECOGNIZE, TESSERACT),
+    command("run", "IMG -j 1 -o run", TESSERACT),
+    command("run --pdf", "IMG -j 1 -o run-pdf", TESSERACT),
 ]
 ON_LINES = [
-    step("recognize", "-I GT -P model $MODEL", TESSEROCR, case=", given lines"),
-    command("recognize", "LINES --model $MODEL --suffix .tesseract.txt -j 1", TESSERACT_LINES),
-    command("train generate", 'TEXT/* --font "$FONT" -o generated', Task("Pillow", python(DRAWING), is_floor=True)),
-]
-WITH_CALAMARI = [
-    step("recognize", "-I GT -P engine calamari -P model $CALAMARI", CALAMARI_PREDICT, case=", Calamari"),
-    command("recognize --engine calamari", "LINES --model $CALAMARI --suffix .calamari.txt -j 1", CALAMARI_PREDICT),
+    step("recognize", "-I GT", TESSEROCR, case=", given lines"),
+    command("recognize", "LINES --suffix .ours.txt -j 1", TESSERACT_LINES),
 ]

@@ -1,4 +1,4 @@
-"""The commands of docs/guides.md, run as they stand on inputs made from the sample book."""
+"""The examples of docs/guides.md and docs/python.md, run as they stand on inputs made from the sample book."""
 
 import csv
 import json
@@ -15,8 +15,8 @@ from ocrd_eval.formats import read_text
 from ocrd_eval.training.lines import load_ground_truth, write_pair
 from ocrd_eval.training.transcriptions import find_transcriptions
 
-GUIDES = re.split(r"^## ", (Path(__file__).parents[1] / "docs" / "guides.md").read_text(), flags=re.M)[1:]
-SHELF, PAPER, PDF = GUIDES
+DOCS = Path(__file__).parents[1] / "docs"
+SHELF, PAPER, PDF = re.split(r"^## ", (DOCS / "guides.md").read_text(), flags=re.M)[1:]
 
 
 @pytest.fixture
@@ -31,6 +31,20 @@ def truths(assets):
     return sorted((assets / "book" / "OCR-D-GT-PAGE").iterdir())
 
 
+def save_pdf(assets, path):
+    first, *others = (Image.open(path).convert("L") for path in sorted((assets / "book" / "OCR-D-IMG").iterdir()))
+    first.save(path, save_all=True, append_images=others, resolution=300, quality=90)
+
+
+def test_python(assets, truths, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.open(min((assets / "book" / "OCR-D-IMG").iterdir())).save("scan.png")
+    save_pdf(assets, "book.pdf")
+    exec("".join(re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.S)), {})
+    assert cer(read_text(truths[0]), read_text("scan.xml")) < 0.03
+    assert Path("out/book.pdf").exists() and Path("result.json").exists()
+
+
 def test_shelf(follow, assets, truths):
     shutil.copytree(assets / "book", "shelf/ledger")
     shutil.copytree(assets / "book" / "OCR-D-IMG", "shelf/loose scans")
@@ -40,6 +54,7 @@ def test_shelf(follow, assets, truths):
     assert report["systems"][0]["total"]["characters"]["rate"] < 0.03
     for book in ("ledger", "loose scans"):
         assert len(list(Path("converted", book, "FULLTEXT").glob("*.xml"))) == 3
+        assert "https://example.org/ocr/" in Path("converted", book, "published.mets.xml").read_text()
         texts = sorted(Path("converted", book, "TEXT").glob("*.txt"))
         assert cer([*map(read_text, truths)], [*map(read_text, texts)]) < 0.03
     assert [row["status"] for row in csv.DictReader(Path("ledger.csv").read_text().splitlines())] == ["scored"] * 3
@@ -48,12 +63,12 @@ def test_shelf(follow, assets, truths):
 def test_paper(follow, truths):
     for line in load_ground_truth(find_transcriptions([str(truths[0].parent)])).lines:
         write_pair(replace(line, id=f"{line.id}.gt.txt"), Path("lines", line.page))
-    compared, _ = follow(PAPER)
-    assert "too little to tell" in compared
+    [compared] = follow(PAPER)
+    assert "these books only" in compared
     result = json.loads(Path("result.json").read_text())
     latex, markdown = Path("table.tex").read_text(), Path("table.md").read_text()
     assert latex.startswith(f"% {result['signature']}\n")
-    assert {system["name"] for system in result["systems"]} == {"eng", "Fraktur", "frk", "deu"}
+    assert {system["name"] for system in result["systems"]} == {"print", "eng", "Fraktur"}
     for system in result["systems"]:
         rate = f"{100 * system['total']['characters']['rate']:.2f}"
         assert f"\n{system['name']} & {rate}\\% & " in latex
@@ -61,8 +76,7 @@ def test_paper(follow, truths):
 
 
 def test_pdf(follow, assets, truths):
-    first, *others = (Image.open(path).convert("L") for path in sorted((assets / "book" / "OCR-D-IMG").iterdir()))
-    first.save("grammar.pdf", save_all=True, append_images=others, resolution=300, quality=90)
+    save_pdf(assets, "grammar.pdf")
     for number, folder in enumerate(["transcriptions", "transcriptions", "test"], 1):
         Path(folder).mkdir(exist_ok=True)
         Path(folder, f"page-{number}.txt").write_text(read_text(truths[number - 1]), "utf-8-sig", newline="\r\n")
@@ -72,5 +86,6 @@ def test_pdf(follow, assets, truths):
     assert "3 pages recognized, 3 of them by an earlier run" in scored
     report = json.loads(Path("result/report.json").read_text())
     [page] = report["systems"][0]["pages"]
-    assert (page["id"], report["about"]["model"]) == ("page_0003", "grammar")
+    assert (page["id"], report["about"]["model"]) == ("page_0003", "grammar-model")
+    assert cer("\n".join(map(read_text, truths)), read_text("grammar.txt")) < 0.05
     assert page["characters"]["rate"] < 0.05
