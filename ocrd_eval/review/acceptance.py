@@ -157,7 +157,8 @@ class AcceptanceTest:
             done.finished = _now() if complete or len(done.judgements) == len(self.draw.places) else ""
             write_atomically(self._judged, msgspec.json.encode(done))
             if done.finished or was_finished:
-                self.write_record()
+                with OutputFolder(self._shelf.folder).replacing(self.record):
+                    self.write_record(self.record)
 
     def state(self) -> dict[str, Any]:
         """How many were right is told only at the end, so that it cannot sway a judgement."""
@@ -189,7 +190,7 @@ class AcceptanceTest:
             Card("Accuracy", percent(right / size, 1), f"95% interval: {percent(low, 1)} to {percent(high, 1)}"),
         ]
 
-    def write_record(self) -> None:
+    def write_record(self, path: Path) -> None:
         done, draw = self.progression(), self.draw
         by_table = draw.size == DFG_SIZE and draw.claim in DFG_NEEDED
         facts = {
@@ -221,8 +222,7 @@ class AcceptanceTest:
             Section("wrong", "Wrong or missing characters", errors),
             *failure_sections(draw.failed),
         ]
-        with OutputFolder(self._shelf.folder).replacing(self.record):
-            write_sections(self.record, f"Acceptance test of {self._shelf.folder.name}", "", sections)
+        write_sections(path, f"Acceptance test of {self._shelf.folder.name}", "", sections)
 
 
 def _quoted(place: DrawnCharacter) -> Sample | str:

@@ -1,7 +1,5 @@
 """A page's lines as the browser edits them, and the saving of one line into PROOFREAD."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from typing import Annotated, Any
@@ -18,13 +16,15 @@ from ocrd_eval.review.shelf import OpenBook
 LONGEST_LINE = 10_000  # characters
 LOCK_SECONDS = 30
 
+_CORNER = r"-?\d{1,7}(\.\d*)?[\s,]+-?\d{1,7}(\.\d*)?"
+
 
 class LineEdit(msgspec.Struct):
     """A line's state is its confirmed text, "" if it is removed, and None if nothing is said of it."""
 
     book: str
     page: str
-    points: Annotated[str, msgspec.Meta(pattern=r"^(-?\d{1,7}(\.\d*)?[ ,]+){3,}-?\d{1,7}(\.\d*)? *$")]
+    points: Annotated[str, msgspec.Meta(pattern=rf"^\s*{_CORNER}([\s,]+{_CORNER})+\s*$")]
     state: Annotated[str, msgspec.Meta(max_length=LONGEST_LINE)] | None
     before: str | None  # the state that the browser knew
     rtl: bool = False

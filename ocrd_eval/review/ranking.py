@@ -78,7 +78,7 @@ class Ranking:
 
         path = self._shelf.folder / "books.csv"
         with suppress(OSError, ValueError, KeyError, TypeError, csv.Error):  # missing, or saved by a spreadsheet
-            if path in self._shelf.bounds:
+            if path in self._shelf.bounds and self._shelf.group in (None, OCR):
                 with path.open(encoding="utf-8-sig", newline="") as table:
                     return {cells["book"]: row(cells) for cells in csv.DictReader(table)}
         return {}

@@ -8,6 +8,7 @@ import socket
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -166,11 +167,9 @@ def _add_test(app: Flask, test: AcceptanceTest) -> None:
 
     @app.get("/record")
     def record() -> Response:
-        if not test.progression().finished:
-            abort(404, "The test is not finished.")
-        if not test.record.exists():
-            test.write_record()
-        return Response(test.record.read_bytes(), mimetype="text/html")
+        with TemporaryDirectory() as scratch:  # the saved one may have been moved or edited
+            test.write_record(path := Path(scratch, "record.html"))
+            return Response(path.read_bytes(), mimetype="text/html")
 
 
 @lru_cache(maxsize=SCANS_REMEMBERED)

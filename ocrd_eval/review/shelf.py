@@ -39,7 +39,7 @@ class Shelf:
 
     def __init__(self, place: Path, group: str | None = None, allowed: Sequence[Path] = ()) -> None:
         self.folder = (place.parent if place.is_file() else place).resolve()
-        self.bounds = Bounds(self.folder, *allowed)
+        self.bounds, self.group = Bounds(self.folder, *allowed), group
         own = self.folder / (place.name if place.is_file() else "mets.xml")
         found = {"": own} if own.is_file() else _workspaces(self.folder)
         if not found:
@@ -104,7 +104,7 @@ class OpenBook:
             return self._known[1]
 
     def _best_group(self, index: MetsIndex) -> str:
-        """That of `run`, or else the latest that has text. Ground truth and bare layout come last."""
+        """That of `run`, or else the latest that has lines with text. Ground truth and bare layout come last."""
         if OCR in index.groups:
             return OCR
         groups: dict[str, list[MetsFile]] = {}
@@ -114,7 +114,8 @@ class OpenBook:
 
         def has_text(file: MetsFile) -> bool:
             with suppress(InputError, OSError):
-                return bool(read_page(self.inside(file.path), outlines="none").text)
+                page = read_page(self.inside(file.path), outlines="lines")
+                return bool(page.text) and any(line.points for line in page.lines)
             return False
 
         def merit(group: str) -> tuple[bool, ...]:

@@ -43,7 +43,7 @@ def test_only_its_own_page_is_answered(review, workspace):
     assert server.ask("/static/..%2Fserver.py").status_code == 404
     assert "has no page" in server.ask("/api/scan", page="../mets.xml").text
     assert "has no book" in server.ask("/api/pages", book="..").text
-    assert server.save(PAGE, "1,2 x", "text").status_code == 400
+    assert server.save(PAGE, "1,2 3,4 5", "text").status_code == 400
     assert "control character" in server.save(PAGE, points, "a\x00").text
     assert snapshot(workspace) == before
 

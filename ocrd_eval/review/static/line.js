@@ -16,6 +16,7 @@ class LineRow {
     this.input.onfocus = () => editor.choose(this);
     this.input.onbeforeinput = (event) => editor.remember(this, event.inputType);
     this.input.oninput = () => editor.typed(this);
+    if (this.draft !== null) this.keep();
     this.show();
   }
 

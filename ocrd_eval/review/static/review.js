@@ -78,7 +78,9 @@ byId("help").onclick = () => byId("keys").showModal();
 outbox.onanswer = ({ book, page, points }, { lines }) => {
   if (!(shown instanceof PageEditor) || shown.book !== book || shown.page !== page) return;
   shown.update(lines ?? shown.lines);
-  shown.rows.find((row) => row.points === points)?.show();
+  const row = shown.rows.find((row) => row.points === points);
+  row?.keep();
+  row?.show();
   shown.showProgress();
 };
 onhashchange = follow;
