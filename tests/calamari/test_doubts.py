@@ -43,7 +43,7 @@ def test_the_language_settles_a_doubt(parts, alone, settled):
 
 
 def test_a_clear_misprint_stays():
-    assert text_of(decoded("mit ihm u", {"u": 0.997, "n": 0.003}, "d ihr")) == "mit ihm uud ihr"
+    assert text_of(decoded("mit ihm u", {"u": 0.99, "n": 0.01}, "d ihr")) == "mit ihm uud ihr"
 
 
 @pytest.mark.parametrize(("first", "second"), ["83", "38", "ſs", "sſ"])
@@ -58,8 +58,8 @@ def test_the_lines_that_a_model_learned_from_count():
 
 
 def test_a_rival_becomes_an_alternative():
-    clear, doubtful, _ = decoded("1", {"3": 0.6, "8": 0.4}, "1")
-    assert clear.confidence > 0.99 and not clear.alternatives
+    *_, clear, doubtful = decoded("1234567890" * 3, {"3": 0.6, "8": 0.4})
+    assert clear.confidence > 0.98 and not clear.alternatives
     assert 0.5 < doubtful.confidence < 0.65
     assert [text for text, _ in doubtful.alternatives] == ["8"]
 

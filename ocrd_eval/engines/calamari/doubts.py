@@ -14,13 +14,15 @@ from ocrd_eval.engines.base import Symbol
 from ocrd_eval.engines.calamari.language import EDGE, ORDER, LanguageModel, folded
 from ocrd_eval.engines.ctc import Scale, find_runs, likely, symbols_of
 
-LEAST_CHANCE = 0.005  # a label below it is no rival, whatever the language says
+LEAST_CHANCE = 0.015  # a label below it is no rival, whatever the language says
 MOST_CANDIDATES = 8  # for one doubt
 LONGEST_DOUBT = 6  # frames; a longer one is parted, since it has too many readings
-BEAM = 6
-LANGUAGE_WEIGHT = 0.5
-SHARPNESS = 0.8  # of the candidates' scores, as they become confidences
-SUREST = 0.998  # even of the characters without a rival some are wrong
+BEAM = 4
+LANGUAGE_WEIGHT = 0.45  # more would mend the spelling of early books
+# These three make a confidence the chance of being right. They were fitted on sources that `print` did not learn from.
+SHARPNESS = 0.65  # of the candidates' scores
+SUREST = 0.9985  # even of the characters without a rival some are wrong
+CONTAGION = 0.3  # and more of them, by this share of the mean doubt of their line
 
 Labels = tuple[int, ...]
 Option = tuple[float, int]  # a probability and its label
@@ -56,10 +58,12 @@ class Decoder:
             path[doubt.start : doubt.end] = doubt.candidates[choice].path
         runs = find_runs(path, self._blank)
         rows = np.zeros((len(runs.labels), len(self._alphabet)), np.float32)
-        rows[np.arange(len(rows)), runs.labels] = SUREST
+        chosen = np.arange(len(rows)), runs.labels
+        rows[chosen] = 1
         firsts = runs.starts.searchsorted([doubt.start for doubt in doubts]).tolist()
         for first, doubt, choice, own_scores in zip(firsts, doubts, choices, scores, strict=True):
             _share_out(rows, first, doubt.candidates, choice, own_scores)
+        rows *= SUREST - CONTAGION * (1 - rows[chosen]).sum() / max(1, len(rows))
         return symbols_of(runs, rows, self._alphabet, self._blank, scale)
 
     def _settled(
@@ -147,7 +151,7 @@ def _add(sums: dict, key: object, chance: float, path: Labels) -> None:
 def _share_out(rows: np.ndarray, first: int, candidates: list[Candidate], choice: int, scores: list[float]) -> None:
     """Give the chosen symbols, whose rows begin at `first`, the probabilities of what each candidate has there."""
     weights = [exp(SHARPNESS * (score - max(scores))) for score in scores]
-    chosen, total = candidates[choice].labels, sum(weights) / SUREST
+    chosen, total = candidates[choice].labels, sum(weights)
     blank, missed = rows.shape[1] - 1, 0.0
     rows[first : first + len(chosen)] = 0
     for (labels, _, _), weight in zip(candidates, weights, strict=True):
