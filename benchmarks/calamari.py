@@ -1,20 +1,14 @@
 """`ocrd-eval recognize` against calamari-predict 2.3.1, with one model and with five.
 
-Both read the same 2,000 gray line images, from the held-out books and then the others, in one process with one thread.
-calamari-predict keeps its default batches of 16. Start-up is a run on one line, with our conversion already cached. The
-model is the public test checkpoint, which learned from lines of all the books, so its CER serves only to compare the
+Both read full-size line images of archiscribe-corpus, about 1,700 by 80 pixels; calamari-predict in one process and in
+batches of 16, which is its cheapest way. The model is the public test checkpoint, so the CER serves only to compare the
 two programs. The five folds are copies of it with noise on the weights.
 """
 
 import json
 import shutil
 
-import cv2
-from harness import DATA, QUIET_TENSORFLOW, arguments, books, figure, measure, ours, peer, scratch
-
-from ocrd_eval.imaging.lines import Cut
-from ocrd_eval.training.lines import load_ground_truth
-from ocrd_eval.training.transcriptions import find_transcriptions
+from harness import CLONES, DATA, QUIET_TENSORFLOW, WORK, arguments, figure, measure, ours, peer, scratch
 
 MODEL = DATA / "calamari-model"
 # Five copies of one model would always agree, and leave the voting nothing to do.
@@ -30,43 +24,35 @@ for prefix in sys.argv[1:]:
 """
 
 
-def cut_lines(count):
-    """Gray boxes around the lines of the held-out books, then of the others."""
-    lines = []
-    for book in books("held-out") + books("tuning"):
-        if len(lines) < count:
-            files = find_transcriptions(["OCR-D-GT-PAGE"], book / "mets.xml", [])
-            lines += load_ground_truth(files, Cut.BOX).lines
-    return lines[:count]
-
-
-def write_lines(name, lines):
-    folder = scratch(name)
-    for number, line in enumerate(lines):
-        cv2.imwrite(str(folder / f"{number}.png"), line.image)
-        (folder / f"{number}.gt.txt").write_text(line.text, encoding="utf-8")
+def line_folder(count):
+    folder = scratch(f"calamari-{count}")
+    images = sorted(CLONES.glob("jbaiter+archiscribe-corpus/transcriptions/*/*.png"))
+    for number, image in enumerate(images[:: len(images) // count][:count]):
+        shutil.copyfile(image, folder / f"{number}.png")
+        shutil.copyfile(image.with_suffix(".txt"), folder / f"{number}.gt.txt")
     return folder
 
 
 def five_folds():
-    folder = scratch("calamari-folds")
-    for fold in range(5):
-        shutil.copytree(MODEL / "best.ckpt", folder / f"{fold}.ckpt", copy_function=shutil.copyfile)
-        shutil.copyfile(MODEL / "best.ckpt.json", folder / f"{fold}.ckpt.json")
-    for inner in folder.glob("*.ckpt/**/"):
-        inner.chmod(0o755)
-    prefixes = [folder / f"{fold}.ckpt" / "variables" / "variables" for fold in range(5)]
-    measure(peer("python", "calamari"), "-c", DISTURB, *prefixes, env=QUIET_TENSORFLOW)
-    return folder
+    if not (kept := WORK / "calamari-folds").exists():
+        folder = scratch("calamari-folds")
+        for fold in range(5):
+            shutil.copytree(MODEL / "best.ckpt", folder / f"{fold}.ckpt", copy_function=shutil.copyfile)
+            shutil.copyfile(MODEL / "best.ckpt.json", folder / f"{fold}.ckpt.json")
+        for inner in folder.glob("*.ckpt/**/"):
+            inner.chmod(0o755)
+        prefixes = [folder / f"{fold}.ckpt" / "variables" / "variables" for fold in range(5)]
+        measure(peer("python", "calamari"), "-c", DISTURB, *prefixes, env=QUIET_TENSORFLOW)
+        folder.rename(kept)
+    return kept
 
 
-def recognize(folder, model):
-    options = ["--engine", "calamari", "--model", model, "--suffix", ".ours.txt", "--overwrite", "-j", 1]
+def recognize(folder, model, *options):
+    options = ["--model", model, "--suffix", ".ours.txt", "--overwrite", *options]
     return measure(ours("ocrd-eval"), "recognize", folder, *options).cpu
 
 
 def predict(folder, model):
-    """At its cheapest: in one process, and in batches of 16, as by default."""
     inputs = ["--checkpoint", *sorted(model.glob("*.ckpt.json")), "--data.images", folder / "*.png"]
     options = ["--pipeline.num_processes", 1, "--verbose", "False"]
     return measure(peer("calamari-predict", "calamari"), *inputs, *options, env=QUIET_TENSORFLOW).cpu
@@ -77,27 +63,31 @@ def error_rate(folder, suffix):
     return json.loads(measure(ours("ocrd-eval"), *scoring).stdout)["systems"][0]["total"]["characters"]["rate"]
 
 
-def against_peer(what, model, single, folder, count):
-    def times(name, our, other, unit="s"):
-        figure(f"{name}, {what}", f"{our:.2f} {unit}", f"calamari-predict {other:.2f} {unit}", f"1/{other / our:.1f}")
+def times(what, our, other, unit="s"):
+    figure(what, f"{our:.2f} {unit}", f"calamari-predict {other:.2f} {unit}", f"1/{other / our:.1f}")
 
-    recognize(single, model)  # converts the model
-    starts, totals = ([run(lines, model) for run in (recognize, predict)] for lines in (single, folder))
-    times(f"CPU time for {count:,} lines", *totals)
-    times("CPU time for one line (start-up)", *starts)
-    further = [1000 * (total - start) / (count - 1) for total, start in zip(totals, starts, strict=True)]
-    times("CPU time for each further line", *further, unit="ms")
+
+def errors(what, folder):
     our, other = error_rate(folder, ".ours.txt"), error_rate(folder, ".pred.txt")
-    difference = f"{100 * (our - other):+.2f} points"
-    figure(f"CER on {count:,} lines, {what}", f"{our:.2%}", f"calamari-predict {other:.2%}", difference)
+    figure(what, f"{our:.2%}", f"calamari-predict {other:.2%}", f"{100 * (our - other):+.2f} points")
 
 
 def main():
-    lines = cut_lines(200 if arguments(__doc__).parse_args().quick else 2000)
-    single, folder = write_lines("calamari-line", lines[:1]), write_lines("calamari-lines", lines)
-    folds = five_folds()
-    against_peer("one Calamari model", MODEL, single, folder, len(lines))
-    against_peer("five Calamari models", folds, single, folder, len(lines))
+    count, fewer = (20, 5) if arguments(__doc__).parse_args().quick else (800, 100)
+    single, folder, folds = line_folder(1), line_folder(count), five_folds()
+    for model in MODEL, folds:
+        recognize(single, model)  # converts it
+    start, other_start, other = recognize(single, MODEL), predict(single, MODEL), predict(folder, MODEL)
+    alone = recognize(folder, MODEL, "-j", 1)
+    times("CPU time for one line (start-up)", start, other_start)
+    times(f"CPU time for {count} lines, default -j", recognize(folder, MODEL), other)
+    times(f"CPU time for {count} lines, -j 1", alone, other)
+    further = (1000 * seconds / (count - 1) for seconds in (alone - start, other - other_start))
+    times("CPU time for each further line, -j 1", *further, unit="ms")
+    errors(f"CER on {count} lines", folder)
+    folder = line_folder(fewer)
+    times(f"CPU time for {fewer} lines, five folds", recognize(folder, folds), predict(folder, folds))
+    errors(f"CER on {fewer} lines, five folds", folder)
 
 
 if __name__ == "__main__":

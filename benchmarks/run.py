@@ -22,6 +22,7 @@ TOPICS = {
     "review": "The report and `review`",
     "recognition": "Recognition with Tesseract models",
     "recognition_scripts": "Both runtimes, across models and scripts",
+    "print_model": "The model `print`",
     "calamari": "Recognition with Calamari models",
     "preprocessing": "From bare scans",
     "collection": "Collections",

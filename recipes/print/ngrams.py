@@ -36,9 +36,21 @@ def write(lines: Iterable[str], path: Path) -> None:
     alphabet = sorted(map(ord, set(text)))
     coded = text.translate({point: code for code, point in enumerate(alphabet, 1)}).encode("latin-1")
     keys, chances, backoffs = _smoothed(np.frombuffer(coded, np.uint8))
-    costs = (np.minimum(255, np.rint(-np.log(values) / NATS)).astype(np.uint8) for values in (chances, backoffs))
-    steps = np.diff(keys, prepend=0).astype("<u8").view(np.uint8).reshape(-1, 8).T.copy()  # this packs best
-    np.savez_compressed(path, alphabet=alphabet, steps=steps, costs=next(costs), backoffs=next(costs))
+    costs, backoffs = (np.rint(-np.log(values) / NATS).clip(0, 255).astype(np.uint8) for values in (chances, backoffs))
+    backwards, rest = np.zeros_like(keys), keys
+    for _ in range(ORDER):
+        backwards, rest = np.where(rest, backwards << 8 | rest & 255, backwards), rest >> 8
+    order = np.r_[0, backwards.argsort()]  # the root takes its unused values from any node
+    nodes = np.r_[0, backwards[order[1:]]]
+    inner = nodes.searchsorted(1 << 8 * (ORDER - 1))
+    np.savez(
+        path,
+        alphabet=np.array(alphabet, np.uint32),
+        characters=(nodes & 255).astype(np.uint8),
+        children=np.diff(nodes.searchsorted(nodes[:inner] << 8 | 1), prepend=0, append=len(nodes)).astype(np.uint8),
+        costs=costs[order],
+        backoffs=backoffs[order[:inner]],
+    )
 
 
 def _smoothed(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

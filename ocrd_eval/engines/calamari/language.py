@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -37,31 +36,38 @@ def folded(text: str) -> str:
 
 
 class Ngrams:
-    """A sorted table. An entry has a byte for each character, its cost, and the cost of backing off from it."""
+    """A tree, stored level by level, whose paths spell n-grams backwards. It is not compressed, to load quickly.
+
+    A node has a character and a cost. All but the deepest also have children, and a cost of backing off.
+    """
 
     def __init__(self, path: Path) -> None:
         with np.load(path) as stored:
             self.codes = {chr(point): code for code, point in enumerate(stored["alphabet"].tolist(), 1)}
-            self._keys = np.ascontiguousarray(stored["steps"].T).view("<u8").ravel().cumsum().data
+            self._characters = stored["characters"].tobytes()
+            self._children = stored["children"].cumsum(dtype=np.uint32).data  # from how many each has to its first
             self._costs, self._backoffs = stored["costs"].tobytes(), stored["backoffs"].tobytes()
 
     def cost(self, text: str) -> float:
-        """Of the last character, in nats."""
-        key = 0
-        for character in text:
-            key = key << 8 | self.codes[character] if character in self.codes else 0
-        if not key:
+        """Of the last of at most ORDER characters, in nats."""
+        nodes = self._endings(text)
+        if not nodes:
             return USUAL_COST
-        cost = 0
-        while (place := self._find(key)) is None:
-            if (context := self._find(key >> 8)) is not None:
+        cost = self._costs[nodes[-1]]
+        if len(nodes) < len(text):
+            for context in self._endings(text[:-1])[len(nodes) - 1 :]:
                 cost += self._backoffs[context]
-            key &= (1 << (key.bit_length() - 1) // 8 * 8) - 1
-        return (cost + self._costs[place]) * NATS
+        return cost * NATS
 
-    def _find(self, key: int) -> int | None:
-        place = bisect_left(self._keys, key)
-        return place if place < len(self._keys) and self._keys[place] == key else None
+    def _endings(self, text: str) -> list[int]:
+        """The nodes of the text's known endings, shortest first."""
+        find, children, code = self._characters.find, self._children, self.codes.get
+        nodes, node = [], 0
+        for character in reversed(text):
+            if (node := find(code(character, 0), children[node], children[node + 1])) < 0:
+                break
+            nodes.append(node)
+        return nodes
 
 
 class LanguageModel:
