@@ -19,7 +19,7 @@ apt = missing=$$(for name in $(1); do dpkg -s $$name 2>/dev/null | grep -q 'ok i
 	test -z "$$missing" || { $(SUDO) apt-get update -qq && \
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; }
 
-.PHONY: help install install-train demo test lint test-floors test-kills test-calamari test-peers test-network test-image fuzz print-model docker benchmarks
+.PHONY: help install install-train demo test lint test-floors test-kills test-calamari test-peers test-network test-image fuzz print-model layout-model docker benchmarks
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-14s %s\n", $$1, $$2}' Makefile
@@ -94,6 +94,13 @@ fuzz: install ## Fuzz the readers of models, profiles and tables: each of TARGET
 print-model: install ## Train the model print from the repositories in CLONES; the same command resumes
 	$(VENV)/bin/pip install --quiet --editable '.[train]' wordfreq
 	$(VENV)/bin/python recipes/print/build.py $(or $(CLONES),../corpora) build/print
+
+layout-model: install ## Train the layout model from the repositories in CLONES; the same command resumes
+	@$(call apt,$(addprefix fonts-,dejavu-core noto-core noto-cjk liberation urw-base35 ebgaramond oldstandard blankenburg cmu))
+	$(VENV)/bin/pip install --quiet --editable '.[train]'
+	$(VENV)/bin/python recipes/layout/build.py $(or $(CLONES),../corpora) \
+		"$$(cd benchmarks && python -c 'import harness; print(harness.books()[0].parent)')" build/layout
+	cp build/layout/layout.onnx ocrd_eval/models/
 
 docker: ## Build the image with Docker
 	docker build --tag ocrd-eval $(IMAGE_ARGUMENTS) $(BUILD_FLAGS) .

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from statistics import fmean
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ocrd_eval.document import Line, Page, Region
 from ocrd_eval.engines.words import fill_line
 from ocrd_eval.imaging.lines import cut_page
+from ocrd_eval.imaging.marks import without_leaders
 
 if TYPE_CHECKING:
-    from ocrd_eval.engines.base import Engine
+    from ocrd_eval.engines.base import Engine, Symbol
     from ocrd_eval.imaging.view import View
+
+WELL_READ = 0.97  # the mean confidence of a line
 
 
 def recognize_page(page: Page, view: View, engine: Engine, level: str = "word") -> Page:
@@ -22,20 +28,35 @@ def recognize_page(page: Page, view: View, engine: Engine, level: str = "word") 
         lines = list(cut_page(segmented, view, engine.cut))
         reader = engine.suited_to([line_view.image for _, line_view in lines])
         for line, line_view in lines:
-            fill_line(line, reader.read(line_view.image) if line_view.image.size else [], line_view, level)
+            fill_line(line, _read(reader, line_view.image), line_view, level)
 
     return transcribe(page, view, fill, level)
 
 
+def _read(reader: Engine, image: np.ndarray) -> list[Symbol]:
+    """Dot leaders make many models misread the words beside them too. Such a line is read again without them."""
+
+    def confidence(symbols: list[Symbol]) -> float:
+        return fmean([symbol.confidence for symbol in symbols if symbol.text.strip()] or [0])
+
+    symbols = reader.read(image) if image.size else []
+    if not symbols or confidence(symbols) >= WELL_READ:
+        return symbols
+    shorter, columns = without_leaders(image)
+    if len(columns) == image.shape[1]:
+        return symbols
+    again = []
+    for symbol in reader.read(shorter):
+        left, right = np.interp([symbol.left, symbol.right], np.arange(len(columns)), columns).tolist()
+        again.append(symbol._replace(left=left, right=right))
+    return max(symbols, again, key=confidence)
+
+
 def transcribe(page: Page, view: View, fill: Callable[[Page], None], level: str) -> Page:
     """All of recognition but the reading: `fill` gives the lines of the segmented page their text."""
-    bare = not page.regions
-    page = _segmented(without_text(page), view)
-    fill(page)
-    if bare:
-        from ocrd_eval.layout import reviewed
+    from ocrd_eval.layout import segment_page
 
-        page.regions = reviewed(page.regions, view)
+    page = segment_page(without_text(page), view, fill)
     for region in page.regions:
         _sum_up(region, level)
     return page
@@ -52,19 +73,6 @@ def without_text(page: Page) -> Page:
         for region in page.regions
     ]
     return replace(page, regions=regions)
-
-
-def _segmented(page: Page, view: View) -> Page:
-    unlined = [region for region in page.regions if region.points and not region.lines]
-    if unlined or not page.regions:
-        from ocrd_eval import layout
-
-        for region in unlined:
-            region.lines = layout.find_lines(view, region, [part for part in page.regions if part.parent == region.id])
-        if not page.regions:
-            page.regions = layout.find_regions(view)
-            page.orientation = view.orientation or page.orientation
-    return page
 
 
 def _sum_up(region: Region, level: str) -> None:

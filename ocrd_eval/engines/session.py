@@ -42,7 +42,7 @@ class Network:
     def __call__(self, image: np.ndarray) -> np.ndarray:
         process = os.getpid()  # a GPU's context does not survive a fork
         if process not in self._sessions:
-            self._sessions[process] = _open(self._model, [GPU, CPU] if self.on_gpu else [CPU], self._widen)
+            self._sessions[process] = open_session(self._model, [GPU, CPU] if self.on_gpu else [CPU], self._widen)
         return self._sessions[process].run(None, {"input": image})[0]
 
 
@@ -63,7 +63,7 @@ def _bytes_overflow() -> bool:
     """Without VNNI, x86 CPUs add products of bytes in 16 bits. ONNX Runtime's remedy would slow the others down too."""
     ones = np.ones((16, 64), np.float32)
     model = _cached("sums of ones", lambda graph: graph.dense(graph.input, ones, np.zeros(len(ones))), quantize=True)
-    sums = _open(model, [CPU], widen=False).run(None, {"input": ones})[0]
+    sums = open_session(model, [CPU], widen=False).run(None, {"input": ones})[0]
     return not np.allclose(sums, ones @ ones.T, rtol=0.01)
 
 
@@ -87,7 +87,7 @@ def _cached(key: str, build: Callable[[Graph], str], quantize: bool) -> bytes:
     return model
 
 
-def _open(model: bytes, providers: list[str], widen: bool) -> InferenceSession:
+def open_session(model: bytes, providers: list[str], widen: bool) -> InferenceSession:
     onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages run in parallel instead

@@ -28,6 +28,18 @@ class Clues(NamedTuple):
     oddness: float  # it sharpens other evidence, but says too little by itself
     evidence: dict[str, list[float]]  # the features of each of the KINDS that the page offers
     admitted: float = 0  # the error rate that its own confidences imply
+    unread: int = 0  # characters on its image that lie in no line
+    misplaced: float = 0  # the share of errors that breaks in its order account for
+
+    @property
+    def size(self) -> int:
+        """The characters that it should have, which is its weight in its book."""
+        return max(1, self.characters + self.unread)
+
+    @property
+    def lost(self) -> float:
+        """The error rate that it would have if every line were read right."""
+        return (self.unread + self.misplaced * self.characters) / self.size
 
 
 def find_clues(page: Page, others: Sequence[Page] = (), implausibility: Callable[[str], float] | None = None) -> Clues:

@@ -24,6 +24,7 @@ class Observation(NamedTuple):
     id: str  # "book/page" where there are several books
     clues: Clues
     truth: tuple[int, int] | None = None  # errors and reference characters
+    sample: tuple[Clues, int, int] | None = None  # of its proofread lines alone: their clues, errors and characters
 
     @property
     def book(self) -> str:
@@ -77,52 +78,60 @@ def _coefficients() -> dict[str, list[float]]:
 
 
 def _default_log(clues: Clues) -> float:
-    if not clues.characters:  # and yet another result has text
+    if not clues.characters:  # and yet another result or the image has text
         return 0
     name, values = features(clues)
     fitted = float(np.dot(_coefficients()[name], values))
     if clues.admitted and "disagreement" not in clues.evidence:
         fitted = max(fitted, log(clues.admitted))  # the share of wrong words levels off on unreadable pages
-    return min(0, fitted)
+    return log(clues.lost + (1 - clues.lost) * exp(min(0, fitted)))
 
 
 def estimate(observations: list[Observation]) -> Estimates:
     """Pages with ground truth calibrate all estimates, and give them intervals."""
-    pages = [page for page in observations if page.clues.evidence]
+    pages = [page for page in observations if page.clues.evidence or (page.clues.unread and not page.clues.characters)]
     logs = np.array([_default_log(page.clues) for page in pages])
     result = Estimates(observations, {page.id: Estimate(exp(own)) for page, own in zip(pages, logs, strict=True)})
     books: dict[str, list[int]] = {}
     for index, page in enumerate(pages):
         books.setdefault(page.book, []).append(index)
-    sizes = np.array([max(1, page.clues.characters) for page in pages])
-    known = {index: log_rate(*page.truth) for index, page in enumerate(pages) if page.truth and page.truth[1]}
-    if known:
-        _calibrate(result, [page.id for page in pages], logs, sizes, books, known)
+    sizes = np.array([page.clues.size for page in pages])
+    if any(map(_known, pages)):
+        _calibrate(result, pages, logs, sizes, books)
     else:
         result.books = {book: Estimate(np.average(np.exp(logs[at]), weights=sizes[at])) for book, at in books.items()}
     return result
 
 
+def _known(page: Observation) -> tuple[Clues, int, int] | None:
+    """The clues, errors and reference characters of as much of the page as has ground truth."""
+    known = (page.clues, *page.truth) if page.truth else page.sample
+    return known if known and known[2] and known[0].evidence else None
+
+
 def _calibrate(
-    result: Estimates,
-    ids: list[str],
-    logs: np.ndarray,
-    sizes: np.ndarray,
-    books: dict[str, list[int]],
-    known: dict[int, float],
+    result: Estimates, pages: list[Observation], logs: np.ndarray, sizes: np.ndarray, books: dict[str, list[int]]
 ) -> None:
     from ocrd_eval.estimation.calibration import Calibration, Guesses
 
     guesses = Guesses(logs, sizes, np.zeros(len(logs), int))
     for number, members in enumerate(books.values()):
         guesses.books[members] = number
-    chosen = np.array(list(known))[:: ceil(len(known) / MOST_CALIBRATING)]
-    calibration = Calibration(guesses.at(chosen), np.array([known[index] for index in chosen]))
+    known = [(index, *own) for index, page in enumerate(pages) if (own := _known(page))]
+    known = known[:: ceil(len(known) / MOST_CALIBRATING)]
+    chosen = np.array([index for index, *_ in known])
+    own_logs, own_sizes, true_logs = np.array(
+        [(_default_log(clues), clues.size, log_rate(errors, length)) for _, clues, errors, length in known]
+    ).T
+    calibration = Calibration(Guesses(own_logs, own_sizes, guesses.books[chosen]), true_logs)
     parts = [calibration.pages(guesses.at(slice(start, start + AT_ONCE))) for start in range(0, len(logs), AT_ONCE)]
     centres, reaches = np.concatenate(parts, axis=1)
-    centres[chosen], reaches[chosen] = calibration.known_pages()
+    whole = np.array([bool(pages[index].truth) for index in chosen])
+    centres[chosen[whole]], reaches[chosen[whole]] = np.array(calibration.known_pages())[:, whole]
+    # Lines that are read better than expected bring back none that were lost.
+    centres = np.maximum(centres, [log(page.clues.lost) if page.clues.lost else -np.inf for page in pages])
     result.calibrated_on = len(chosen)
-    result.pages = dict(zip(ids, map(Estimate.around, centres, reaches), strict=True))
+    result.pages = dict(zip((page.id for page in pages), map(Estimate.around, centres, reaches), strict=True))
     for book, members in books.items():
         errors = np.exp(np.minimum(0, centres[members])) * sizes[members]
         reach = calibration.book_reach(guesses.at(np.array(members)), errors)

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ocrd_eval.document import Page
+from ocrd_eval.document import Page, Region
 from ocrd_eval.errors import InputError
-from ocrd_eval.estimation.clues import find_clues
+from ocrd_eval.estimation.clues import Clues, find_clues
 from ocrd_eval.estimation.estimates import Observation
 from ocrd_eval.evaluation.rates import count_errors
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.formats import page_text
+from ocrd_eval.formats.proofread import Proofs, is_proofread, line_pairs, read_proofs
+from ocrd_eval.inputs.images import locate_images
+from ocrd_eval.inputs.listings import Source
 from ocrd_eval.inputs.pairing import PageSet
+
+CHARACTERS_PER_MARK = 1.2  # letters that touch are one mark, and blanks are none
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,48 @@ class Observer:
         """The first result is the one in question, and the others are witnesses."""
         encoding = self.scoring.encoding
         subject, *others = (source.page(encoding=encoding, words=True) if source else Page() for source in page.ocr)
-        truth = None
-        if page.gt:
-            truth = count_errors(page.gt.text(encoding=encoding), page_text(subject), self.scoring.profile)
-        return Observation(page.id, find_clues(subject, others, self.implausibility), truth)
+        profile, clues = self.scoring.profile, find_clues(subject, others, self.implausibility)
+        if (source := page.ocr[0]) and (subject.image_filename or any(region.points for region in subject.regions)):
+            clues = _with_losses(clues, subject, source)
+        if not page.gt:
+            return Observation(page.id, clues)
+        if not is_proofread(page.gt.path):
+            return Observation(
+                page.id, clues, count_errors(page.gt.text(encoding=encoding), page_text(subject), profile)
+            )
+        proofs = read_proofs(page.gt.path)
+        pairs = [pair for pair in line_pairs(subject, proofs) if pair.reading.text]  # a missed line has no clues
+        own, *witnesses = (_readings(each, proofs) for each in (subject, *others))
+        counts = count_errors([pair.truth.text for pair in pairs], [pair.reading.text for pair in pairs], profile)
+        return Observation(page.id, clues, None, (find_clues(own, witnesses, self.implausibility), *counts))
+
+
+def _readings(page: Page, proofs: Proofs) -> Page:
+    lines = [pair.reading for pair in line_pairs(page, proofs) if pair.reading.text]
+    return replace(page, regions=[Region(lines=lines)])
+
+
+def _with_losses(clues: Clues, page: Page, source: Source) -> Clues:
+    """Without its image, only the order of a page is judged."""
+    from ocrd_eval.estimation.losses import misplaced_share, unread_letters
+    from ocrd_eval.imaging.load import image_size
+    from ocrd_eval.imaging.view import page_view
+
+    clues = clues._replace(misplaced=misplaced_share(page))
+    if page.partial or (clues.characters and not any(segment.points for segment in page.walk())):
+        return clues
+    bare = replace(page, regions=[], images=())  # the page may be shared, and is not to be changed
+    try:
+        locate_images(bare, Path(source.path), Path(source.workspace) if source.workspace else None)
+        if page.unit != "pixel":
+            (page := deepcopy(page)).rescale(*image_size(Path(bare.image_filename)))
+            bare = replace(page, regions=[], image_filename=bare.image_filename)
+        unread, read = unread_letters(page, page_view(bare, Path()))
+    except InputError:
+        return clues
+    return clues._replace(
+        unread=round(unread * (clues.characters / read if read > unread / 10 else CHARACTERS_PER_MARK))
+    )
 
 
 def refuse_without_evidence(observations: Sequence[Observation], name: str) -> None:

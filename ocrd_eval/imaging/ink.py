@@ -14,6 +14,8 @@ from ocrd_eval.imaging.view import View
 
 PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through from the back
 DARKEST_PAPER = 0.4  # of the paper's usual brightness
+GOOD_PAPER, GOOD_CONTRAST = 180, 0.5  # a gray, and the share of it that the darkest print takes away
+MOST_GAIN = 3.5  # more would make print of the paper's grain
 SKETCH_SIDE = 1501  # pixels; the first try is smaller than this
 CELL = 32  # pixels; the squares in which dots are counted
 SMALL_LETTER, GOOD_LETTER = 10, 13  # heights in pixels; smaller letters run into each other, larger ones cost time
@@ -30,6 +32,7 @@ class Ink:
     boxes: np.ndarray
     areas: np.ndarray
     clear: np.ndarray  # whether it is as dark as print, and apart from the scanner's background
+    screened: np.ndarray  # whether it lies among the dots of a halftone
     surround: Gray  # 1 where it is too dark to be paper
 
     @cached_property
@@ -86,7 +89,8 @@ def find_ink(view: View) -> Ink:
     clear[labels[surround > 0]] = False
     boxes = np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]])
     areas = stats[1:, cv2.CC_STAT_AREA]
-    return Ink(view, even, level, labels, boxes, areas, clear[1:] & ~_in_halftone(boxes, areas), surround)
+    screened = _in_halftone(boxes, areas)
+    return Ink(view, even, level, labels, boxes, areas, clear[1:] & ~screened, screened, surround)
 
 
 def _is_dot(boxes: np.ndarray, areas: np.ndarray) -> np.ndarray:
@@ -114,6 +118,25 @@ def _dark_on_light(view: View) -> View:
     contrast = (sample.astype(np.float32) - cv2.medianBlur(sample, 9)) ** 3
     negative = contrast[contrast > 0].sum() > -4 * contrast[contrast < 0].sum()
     return replace(view, image=255 - view.image) if negative else view
+
+
+def legible(view: View) -> View:
+    """Dark on light, with pale print made darker and dim paper brighter."""
+    view = _dark_on_light(view)
+    step = 1 + max(view.box) // 700
+    sample = np.ascontiguousarray(view.image[::step, ::step])
+    even, surround = _evened(sample)
+    if surround.all():
+        return view
+    paper = max(1.0, float(np.percentile(sample[surround == 0], 75)))
+    contrast = 1 - np.percentile(even[surround == 0], 0.1) / 255
+    gain = np.clip(GOOD_CONTRAST / max(contrast, 0.01), 1, MOST_GAIN)
+    levels = max(paper, GOOD_PAPER) * (1 - gain * (1 - np.arange(256) / paper))
+    return (
+        view
+        if gain == 1 and paper >= GOOD_PAPER
+        else replace(view, image=cv2.LUT(view.image, levels.clip(0, 255).astype(np.uint8)))
+    )
 
 
 def sketch(view: View) -> Ink:

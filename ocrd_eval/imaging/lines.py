@@ -26,6 +26,7 @@ NEIGHBOURS_RIM = 0.02  # the share of a polygon's edge that loose ink must cover
 # The lengths below are shares of the line's height.
 GROWTH = 0.04  # polygons tend to clip their letters
 CORE = 1 / 6  # a piece of ink that comes so near to the line's middle belongs to it
+DOT = 0.3  # no dot of a leader is higher
 ACCENT_GAP = 0.15  # what is so near to a letter may be its accent, and is no sign of a neighbour
 MARGINS = np.array([0.05, 0.2])  # across and down
 SHORT_LINE = 10  # a shorter one seldom reaches both up and down, so that its letters look too large
@@ -168,8 +169,9 @@ def _bend(image: Gray, thickness: float) -> np.ndarray:
     count = int(width / thickness / 2) + 1
     blocks = cv2.resize(ink, (count, rows), interpolation=cv2.INTER_AREA)
     heights = np.count_nonzero(blocks, axis=0)
-    usual = np.median(heights[heights > 0])
-    usable = np.flatnonzero((heights > 0) & (heights < 1.6 * usual))  # not gaps, not an initial
+    lettered = _have_letters(heights, thickness)
+    usual = np.median(heights[lettered])
+    usable = np.flatnonzero(lettered & (heights < 1.6 * usual))  # not an initial
     thickness = min(thickness, usual)
     density = cv2.GaussianBlur(blocks[:, usable], (1, 0), 0, sigmaY=thickness / 4, borderType=cv2.BORDER_CONSTANT)
     middles, weights = density.argmax(axis=0), density.max(axis=0)
@@ -183,6 +185,11 @@ def _bend(image: Gray, thickness: float) -> np.ndarray:
     places = np.clip((np.arange(width) + 0.5) / width, usable[0] / count, (usable[-1] + 1) / count)
     lift = np.clip(np.polyval(curve, places), 0, rows)
     return (lift - lift.mean()).astype(np.float32)
+
+
+def _have_letters(heights: np.ndarray, thickness: float) -> np.ndarray:
+    """Which blocks of a line, by the rows of ink in each, are neither blank nor dot leaders."""
+    return heights > DOT * min(thickness, heights.max())
 
 
 def _sharpness(blocks: np.ndarray, lifts: np.ndarray) -> float:
@@ -249,7 +256,7 @@ def _frame(ink: np.ndarray, thickness: float) -> tuple[int, int, int, int]:
     """Left, top, width and height of the ink, less what reaches far beyond most of the line, as an initial does."""
     left, top, width, height = cv2.boundingRect(ink.view(np.uint8))
     blocks = np.logical_or.reduceat(ink, np.arange(left, left + width, round(thickness)), axis=1)
-    shares = np.count_nonzero(blocks, axis=1)
+    shares = np.count_nonzero(blocks[:, _have_letters(np.count_nonzero(blocks, axis=0), thickness)], axis=1)
     bulk = np.flatnonzero(4 * shares >= shares.max())
     reach = round(REACH * (bulk[-1] - bulk[0] + 1))
     top, bottom = max(top, int(bulk[0]) - reach), min(top + height, int(bulk[-1]) + 1 + reach)

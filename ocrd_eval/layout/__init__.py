@@ -1,107 +1,58 @@
-"""Finding regions and lines. Polygons are in page coordinates, valid, and inside their parents."""
+"""Finding regions, lines and their order. A network sees them, and geometry puts them together."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 
-import numpy as np
 import shapely
 
-from ocrd_eval.document import Line, Region, format_points
-from ocrd_eval.imaging.ink import Ink, find_ink, sketch
-from ocrd_eval.imaging.lines import LEAST_SIDE
-from ocrd_eval.imaging.orientation import measure_skew
-from ocrd_eval.imaging.view import View, box_around, rotated
-from ocrd_eval.layout.bend import measure_bend
-from ocrd_eval.layout.finding import rows_of_block, rows_of_page
-from ocrd_eval.layout.order import Placed, arrange
-from ocrd_eval.layout.review import without_noise
-from ocrd_eval.layout.rows import MarkRow
-from ocrd_eval.shapes import largest_part, valid_shape
-
-NOTABLE_SKEW = 0.3  # degrees
+from ocrd_eval.document import Page, Region
+from ocrd_eval.imaging.view import View
+from ocrd_eval.layout.arranging import Arrangement
+from ocrd_eval.layout.given import complete, lacks_cells, lacks_lines
+from ocrd_eval.layout.outlines import area_of, around
+from ocrd_eval.layout.review import review
+from ocrd_eval.layout.survey import Survey, survey_page
+from ocrd_eval.shapes import valid_shape
 
 
-def find_regions(view: View) -> list[Region]:
-    """The text regions of a page, with their lines, in reading order. Those of a skewed page carry its orientation."""
-    ink = _level_ink(view)
-    orientation = ink.view.orientation
-    return _regions(_placed(_lines(ink, rows_of_page, _area(view)), orientation), orientation, view)
+def segment_page(page: Page, view: View, read: Callable[[Page], None] | None = None) -> Page:
+    """The page with whatever it lacks of regions, cells and lines.
+
+    `read` gives the lines of a page their text. On a page without regions, the text then tells noise from print, and
+    in which direction the columns run.
+    """
+    has_empty_table = any(lacks_cells(zone, page) for zone in page.zones)
+    if page.regions or has_empty_table:
+        if has_empty_table or any(map(lacks_lines, page.regions)):
+            page = complete(page, view)
+        if read:
+            read(page)
+        return page
+    survey = survey_page(view, area_of(view), guess=read is not None)
+    right_to_left = None
+    if read:
+        read(replace(page, regions=_unordered(survey, view)))
+        review(survey)
+        right_to_left = (
+            sum(len(trace.line.text) * (1 if trace.line.right_to_left else -1) for trace in survey.all_traces) > 0
+        )
+    found = Arrangement(page, view.orientation, right_to_left)
+    found.add(survey)
+    given = shapely.union_all([valid_shape(zone.polygon) for zone in page.zones])
+    zones = [zone for zone in found.zones if zone.kind == "Table" or not given.intersects(valid_shape(zone.polygon))]
+    return replace(
+        page, regions=found.regions, zones=page.zones + zones, orientation=view.orientation or page.orientation
+    )
 
 
-def reviewed(regions: list[Region], view: View) -> list[Region]:
-    """The result of `find_regions` once its lines are read: without noise, and in the order of their script."""
-    if not regions:
-        return []
-    found = [(line, region.kind == "drop-capital") for region in regions for line in region.lines]
-    mirrored = sum(len(line.text) * (1 if line.right_to_left else -1) for line, _ in found) > 0
-    orientation = view.orientation if regions[0].orientation is None else regions[0].orientation
-    return _regions(without_noise(_placed(found, orientation, mirrored)), orientation, view)
-
-
-def find_lines(view: View, region: Region, nested: Sequence[Region] = ()) -> list[Line]:
-    """The lines of a region from top to bottom, without the text of those nested in it. `view` is the page's."""
-    if len(region.polygon) < 3:
-        return []
-    view = view.of(region).inside(region.polygon, [part.polygon for part in nested if part.points])
-    if min(view.image.shape) < LEAST_SIDE:
-        return []
-    lines = [line for line, _ in _lines(_level_ink(view), rows_of_block, valid_shape(region.polygon))]
-    for number, line in enumerate(lines, 1):
-        line.id = f"{region.id}_line{number:04}"
-    return lines
-
-
-def _level_ink(view: View) -> Ink:
-    ink = sketch(view)
-    skew = measure_skew(ink)
-    return find_ink(ink.view.turned(view.orientation + skew, view.corners)) if abs(skew) >= NOTABLE_SKEW else ink
-
-
-def _placed(found: list[tuple[Line, bool]], orientation: float, mirrored: bool = False) -> list[Placed]:
-    mirror = np.array([-1 if mirrored else 1, 1])
-    return [Placed(line, box_around(rotated(line.polygon, orientation) * mirror), initial) for line, initial in found]
-
-
-def _regions(placed: list[Placed], orientation: float, view: View) -> list[Region]:
-    regions, area = [], _area(view)
-    for number, block in enumerate(arrange(placed), 1):
-        lines = [each.line for each in block.lines]
-        hull = shapely.multipoints([point for line in lines for point in line.polygon]).convex_hull
-        region = Region(f"region{number:04}", points=_points(hull, area), lines=lines, kind=block.kind)
-        region.orientation = None if orientation == view.orientation else round(orientation, 2)
-        for place, line in enumerate(lines, 1):
-            _rename(line, f"{region.id}_line{place:04}")
-        regions.append(region)
-    return regions
-
-
-def _rename(line: Line, name: str) -> None:
-    old = line.id
-    for segment in line.walk():
-        segment.id = name + segment.id.removeprefix(old)
-
-
-def _area(view: View) -> shapely.Geometry:
-    return valid_shape(view.limit or view.corners.tolist())
-
-
-def _lines(ink: Ink, find_rows: Callable[[Ink], list[MarkRow]], area: shapely.Geometry) -> list[tuple[Line, bool]]:
-    """The lines, and for each whether it is a drop capital."""
-    bend = measure_bend(ink)
-    found = []
-    for row in find_rows(bend.flattened(ink) if bend else ink):
-        outline = row.outline()
-        if bend:
-            outline = bend.restored(shapely.get_coordinates(shapely.Polygon(outline).segmentize(4 * ink.size)))
-        if points := _points(valid_shape(ink.view.to_page(outline).round().tolist()), area):
-            found.append((Line(points=points), row.initial))
-    return found
-
-
-def _points(shape: shapely.Geometry, area: shapely.Geometry) -> str:
-    """The largest part of a shape within an area, as a valid polygon of four or more whole-numbered points."""
-    if not area.covers(shape) or shape.geom_type != "Polygon":
-        shape = largest_part(shapely.intersection(shape, area, grid_size=1))
-    corners = shapely.get_coordinates(shape.exterior)[:-1].tolist() if shape.area else []
-    return format_points(corners) if len(corners) >= 4 else ""
+def _unordered(survey: Survey, view: View) -> list[Region]:
+    """All lines, in as few regions as their orientations allow."""
+    lines = [trace.line for trace in survey.traces + survey.initials]
+    region = Region(
+        points=around([line.polygon for line in lines], survey.area) if lines else "",
+        lines=lines,
+        orientation=survey.view.orientation,
+    )
+    return [region, *(each for _, turned in survey.sideways for each in _unordered(turned, view))]

@@ -1,190 +1,314 @@
-"""Reading order and regions, from the boxes of lines alone. Right-to-left pages come mirrored."""
+"""The reading order of blocks: the page is cut at its rules and gutters until nothing is left to cut."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from statistics import median
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ocrd_eval.document import Box, Line
+from ocrd_eval.layout.blocks import Block
+from ocrd_eval.layout.traces import boxes_of, in_rows
+
+HEAD = ("header", "page-number")
+FOOT = ("catch-word", "signature-mark", "page-number")  # in this order, as a catchword continues the text
+SLACK = 0.8  # line heights by which a block may reach into a gutter
+SPANNING = 0.8  # a rule of this share of the width parts all above it from all below
+SECTION_GAP = 3  # line heights of blank across all columns, after which they begin anew
+NOTE_WIDTH = 0.3  # of the text's width; a narrower column at its side holds marginal notes
+INSET_LINES = 10  # a caption or a quotation has no more, and the column that runs around it no fewer
+DEEPEST = 60  # cuts within cuts; only noise goes further
 
 
 @dataclass(eq=False)
-class Placed:
-    """A line and where it stands on the level page."""
+class Place:
+    """Where a block or a rule stands, with the columns upright and read from the left."""
 
-    line: Line
-    box: Box
-    initial: bool = False
-
-    @property
-    def height(self) -> int:
-        return max(1, self.box.bottom - self.box.top)
-
-    @property
-    def middle(self) -> float:
-        return (self.box.top + self.box.bottom) / 2
+    left: float
+    top: float
+    right: float
+    bottom: float
+    block: Block | None = None
+    rule: np.ndarray | None = None
 
     @property
-    def width(self) -> int:
-        return self.box.right - self.box.left
-
-
-@dataclass
-class Block:
-    lines: list[Placed] = field(default_factory=list)
-    kind: str = "paragraph"
+    def width(self) -> float:
+        return self.right - self.left
 
     @property
-    def box(self) -> Box:
-        return Box.around(point for line in self.lines for point in line.box.polygon)
+    def kind(self) -> str:
+        return self.block.kind if self.block else ""
+
+    @property
+    def lines(self) -> int:
+        return len(self.block.traces) if self.block else 0
+
+    def shares_width(self, other: Place) -> bool:
+        return min(self.right, other.right) > max(self.left, other.left)
 
 
-def arrange(lines: list[Placed]) -> list[Block]:
-    """Blocks of lines in reading order."""
-    blocks = _blocks([line for line in lines if not line.initial], whole_page=True)
-    for initial in (line for line in lines if line.initial):
-        beside = (n for n, block in enumerate(blocks) if _touch(block.box, initial.box, initial.height // 3))
-        blocks.insert(next(beside, len(blocks)), Block([initial], "drop-capital"))
-    return blocks
+@dataclass(frozen=True)
+class ReadingOrder:
+    height: float  # of a usual line
+    slant: float = 0
+    right_to_left: bool = False
 
+    def of(self, blocks: Sequence[Block], flows: Sequence[list[Block]], rules: Sequence[np.ndarray]) -> list[Block]:
+        """`flows` are the blocks that follow each other down a column. Kinds that do not fit are corrected."""
+        places = [self._place(block) for block in blocks]
+        initials = [place for place in places if place.kind == "drop-capital"]
+        body = [place for place in places if place.kind != "drop-capital"]
+        head, foot, footnotes, notes = self._set_apart(body)
+        apart = {*head, *foot, *footnotes, *notes}
+        insets = self._insets([place for place in body if place not in apart], flows)
+        apart.update(insets)
+        walls = [replace(Place(*rule.min(axis=0), *rule.max(axis=0)), rule=rule) for rule in map(self._upright, rules)]
+        text = self._cut([place for place in body if place not in apart] + walls, notes, 0)
+        for inset, hosts in sorted(insets.items(), key=lambda item: -item[0].top):
+            text.insert(
+                max((at + 1 for at, place in enumerate(text) if place.block in hosts), default=len(text)), inset
+            )
+        ordered = head + _with_notes(text, notes) + self._cut(footnotes, [], DEEPEST // 2) + foot
+        for initial in initials:
+            start = Place(
+                initial.right, initial.top + self.height / 2, initial.right + 2 * self.height, initial.top + self.height
+            )
+            begun = min(ordered, key=lambda place: sum(_distance(place, start)), default=None)
+            ordered.insert(ordered.index(begun) if begun else 0, initial)
+        return [place.block for place in ordered if place.block]
 
-def _blocks(lines: list[Placed], whole_page: bool = False) -> list[Block]:
-    """Goes down the page, and column by column where a gutter runs through several rows."""
-    strips = _strips(lines)
-    blocks: list[Block] = []
-    flow: list[Placed] = []
-    if whole_page and strips and _is_one_row(strips[0]) and _is_head(strips):
-        flow = sorted(strips.pop(0), key=lambda line: line.box.left)
-    start = 0
-    while start < len(strips):
-        end = _gutter_end(strips, start)
-        columns = _columns([line for strip in strips[start:end] for line in strip])
-        if _side_by_side(columns):
-            if _is_table(columns):
-                flow += (line for strip in strips[start:end] for line in _row_by_row(strip))
-            else:
-                blocks += _paragraphs(flow) + _column_blocks(columns)
-                flow = []
+    def _upright(self, points: np.ndarray) -> np.ndarray:
+        x = points[:, 0] - self.slant * points[:, 1]
+        return np.column_stack([-x, points[:, 1]])[::-1] if self.right_to_left else np.column_stack([x, points[:, 1]])
+
+    def _place(self, block: Block) -> Place:
+        ends = [trace.curve[[0, -1]] for trace in block.traces] or [block.box.reshape(2, 2)]
+        xs = self._upright(np.vstack(ends))[:, 0]
+        return Place(xs.min(), block.box[1], xs.max(), block.box[3], block)
+
+    def _set_apart(self, places: list[Place]) -> tuple[list[Place], ...]:
+        """What stands at the head, at the foot, in footnotes and in the margins."""
+        text = [place for place in places if place.lines and place.kind not in (*HEAD, *FOOT, "marginalia")]
+        top = min((place.top for place in text), default=np.inf) + self.height / 2
+        bottom = max((place.bottom for place in text), default=-np.inf) - self.height
+        head = [place for place in places if place.kind in HEAD and place.top < top and place.lines < 3]
+        foot = [
+            place
+            for place in places
+            if place.kind in FOOT and place.bottom > bottom and place.lines < 3 and place not in head
+        ]
+        main = [place for place in text if place.kind != "footnote"]
+        footnotes = [
+            place
+            for place in text
+            if place.kind == "footnote" and not any(it.top > place.top and it.shares_width(place) for it in main)
+        ]
+        wide = [place for place in text if place.lines > 1]
+        notes = [place for place in places if place.kind == "marginalia" and self._in_margin(place, wide)]
+        for block in (place.block for place in head if place.block):
+            block.kind = self._kind_at_head(block)
+        fitting = {*head, *foot, *footnotes, *notes}
+        for place in places:
+            if place.block and place.kind in (*HEAD, *FOOT, "footnote", "marginalia") and place not in fitting:
+                place.block.kind = "heading" if place.kind == "header" and place.top >= top else "paragraph"
+        return (
+            self._row_by_row(head),
+            sorted(foot, key=lambda place: (FOOT.index(place.kind), place.left)),
+            footnotes,
+            notes,
+        )
+
+    def _kind_at_head(self, block: Block) -> str:
+        """A running title and a page number look alike, but for their length and their text."""
+        text = "".join(trace.line.text for trace in block.traces)
+        letters = sum(map(str.isalpha, text.strip("IVXLivxlj. "))) if text else block.width / self.height - 1
+        return "header" if letters > 3 else "page-number" if any(map(str.isdigit, text)) else block.kind
+
+    def _insets(self, places: list[Place], flows: Sequence[list[Block]]) -> dict[Place, set[Block]]:
+        """The pictures and captions that columns run around, each with the blocks of those columns."""
+        insets: dict[Place, set[Block]] = {}
+        small = [place for place in places if place.block and place.lines <= INSET_LINES]
+        boxes = np.array([place.block.box for place in small if place.block]).reshape(-1, 4)
+        for flow in flows:
+            lines = boxes_of([trace for block in flow for trace in block.traces])
+            if len(lines) < INSET_LINES:
+                continue
+            for number in np.flatnonzero((boxes[:, 1] > lines[0, 1]) & (boxes[:, 3] < lines[-1, 3])):
+                left, top, right, _ = boxes[number]
+                over = np.minimum(lines[:, 2], right) - np.maximum(lines[:, 0], left) > self.height
+                above = np.sum(over & (lines[:, 1] < top))
+                if small[number].block not in flow and 0 < above < over.sum() > 3:
+                    insets.setdefault(small[number], set()).update(flow)
+        return insets
+
+    def _in_margin(self, note: Place, text: list[Place]) -> bool:
+        return any(place.width > 1.8 * note.width and _distance(place, note)[1] < 6 * self.height for place in text)
+
+    def _cut(self, places: list[Place], notes: list[Place], depth: int) -> list[Place]:
+        """Marginal notes that only the cuts bring out are added to `notes`."""
+        blocks = [place for place in places if place.block]
+        if len(blocks) < 2 or depth > DEEPEST:
+            return sorted(blocks, key=lambda place: place.top)
+        left, right = min(place.left for place in blocks), max(place.right for place in blocks)
+        top, bottom = min(place.top for place in blocks), max(place.bottom for place in blocks)
+        rules = [
+            replace(place, left=max(place.left, left), right=min(place.right, right))
+            for place in places
+            if not place.block and top + self.height / 2 < (place.top + place.bottom) / 2 < bottom - self.height / 2
+        ]
+        rules = [rule for rule in rules if rule.width > self.height]
+        places = blocks + rules
+        if spanning := [rule for rule in rules if rule.width > SPANNING * (right - left)]:
+            parts = _between(spanning, [place for place in places if place not in spanning])
+        elif self._side_by_side(parts := self._columns(places)):
+            if rows := self._as_rows(parts):
+                return rows
+            parts = self._peeled(places) or (_without_notes(parts, notes) if depth < DEEPEST // 2 else parts)
+        elif len(parts := self._bands(places)) == 1:
+            parts = self._strips(places)
+            if len(parts) == 1 and len(parts := self._columns(places)) == 1:
+                parts = self._forced(blocks)
+        return [place for part in parts for place in self._cut(part, notes, depth + 1)]
+
+    def _peeled(self, places: list[Place]) -> list[list[Place]]:
+        """A title above all columns, or an imprint well below them, belongs to none, however narrow it is."""
+        first, *middle = self._strips([place for place in places if place.block])
+        if middle and len(first) == 1 and first[0].lines in (1, 2) and first[0].kind != "paragraph":
+            return [first, [place for place in places if place is not first[0]]]
+        last = middle[-1] if middle else []
+        others = [place for place in places if place not in last]
+        end = max((place.bottom for place in others if place.block), default=np.inf) + self.height / 2
+        return [others, last] if last and all(place.lines == 1 and place.top > end for place in last) else []
+
+    def _span(self, place: Place) -> tuple[float, float]:
+        slack = min(SLACK * self.height, place.width / 3)
+        return place.left + slack, place.right - slack
+
+    def _columns(self, places: list[Place]) -> list[list[Place]]:
+        return _groups(places, [self._span(place) for place in places])
+
+    def _strips(self, places: list[Place]) -> list[list[Place]]:
+        slacks = (min(0.35 * self.height, (place.bottom - place.top) / 2) for place in places)
+        return _groups(
+            places, [(place.top + slack, place.bottom - slack) for place, slack in zip(places, slacks, strict=True)]
+        )
+
+    def _side_by_side(self, columns: list[list[Place]]) -> bool:
+        """Whether these are columns, rather than lines that are set to the left and to the right in turn."""
+        filled = sorted(columns, key=lambda column: -sum(place.lines for place in column))
+        others = [place for column in filled[1:] for place in column if place.block]
+        return any(
+            min(one.bottom, other.bottom) - max(one.top, other.top) > 1.3 * self.height
+            for one in filled[0]
+            for other in others
+        ) or (len(others) > 3 and all(sum(place.lines for place in column) > 3 for column in filled[:2]))
+
+    def _bands(self, places: list[Place]) -> list[list[Place]]:
+        """From top to bottom, the longest runs of strips that leave a gutter, and the strips between them."""
+        strips, bands, start = self._strips(places), [], 0
+        while start < len(strips):
+            end, band, spans = start + 1, strips[start], list(map(self._span, strips[start]))
+            opened = len(_merged(spans)) > 1
+            for after, strip in enumerate(strips[start + 1 :], start + 1):
+                gap = min(place.top for place in strip) - max(place.bottom for place in strips[after - 1])
+                spans = _merged(spans + list(map(self._span, strip)))
+                if (opened and len(spans) == 1) or gap > SECTION_GAP * self.height:
+                    break
+                opened = len(spans) > 1
+                end = after + 1 if opened else end
+            band = [place for strip in strips[start:end] for place in strip]
+            if end > start + 1 and not self._side_by_side(self._columns(band)):
+                end, band = start + 1, strips[start]
+            bands.append(band)
             start = end
-        else:
-            flow += _row_by_row(strips[start])
-            start += 1
-    return blocks + _paragraphs(flow)
+        return bands
+
+    def _forced(self, places: list[Place]) -> list[list[Place]]:
+        """Where articles interlock, the cut that harms least. A block that it runs through goes with its start."""
+        spans = np.array([self._span(place) for place in places])
+        depths = np.array([(place.top + self.height / 2, place.bottom - self.height / 2) for place in places])
+        cuts = []
+        for along, across in ((spans, depths), (depths, spans)):
+            for at in np.unique(along[:, 0])[1:]:
+                crossed = (along[:, 0] < at) & (along[:, 1] > at)
+                harm = np.minimum(at - along[:, 0], along[:, 1] - at) * (np.ptp(across, axis=1) + self.height)
+                between = min(np.sum(along[:, 1] <= at), np.sum(along[:, 0] >= at))
+                cuts.append((harm[crossed].sum() if between else np.inf, along[:, 0] < at))
+        harm, first = min(cuts, key=lambda cut: cut[0], default=(np.inf, None))
+        if first is None or harm == np.inf:
+            return [[place] for place in self._row_by_row(places)]
+        return [
+            [place for place, side in zip(places, first, strict=True) if side == wanted] for wanted in (True, False)
+        ]
+
+    def _row_by_row(self, places: list[Place]) -> list[Place]:
+        rows = _groups(places, [(place.top, place.top + 0.6 * self.height) for place in places])
+        return [place for row in rows for place in sorted(row, key=lambda place: place.left)]
+
+    def _as_rows(self, columns: list[list[Place]]) -> list[Place]:
+        """Line by line, if short entries stand in most rows of the widest column, as in a table of contents."""
+        blocks = [[place.block for place in column if place.block] for column in columns]
+        if any(not block.traces for column in blocks for block in column):
+            return []
+        main, *others = sorted(blocks, key=lambda column: -max((block.width for block in column), default=0))
+        entries = [trace for column in others for block in column for trace in block.traces]
+        lines = [trace for block in main for trace in block.traces]
+        rows = in_rows(lines + entries)
+        shared = sum(len(row) > 1 for row in rows)
+        if np.median([trace.width / trace.height for trace in entries]) > 5 or shared < 0.5 * len(rows):
+            return []
+        traces = [trace for row in rows for trace in (row[::-1] if self.right_to_left else row)]
+        return [self._place(Block.of(traces, "paragraph"))]
 
 
-def _is_head(strips: list[list[Placed]]) -> bool:
-    """Whether the first strip stands apart, or is too short to begin the columns."""
-    if len(strips) == 1:
-        return False
-    below = [line for strip in strips[1:4] for line in strip]
-    gap = min(line.box.top for line in below) - max(line.box.bottom for line in strips[0])
-    width = max(line.width for line in below)
-    return gap > median(line.height for line in below) or min(line.width for line in strips[0]) < width / 4
+def _between(rules: list[Place], places: list[Place]) -> list[list[Place]]:
+    parts: list[list[Place]] = [[] for _ in range(len(rules) + 1)]
+    for place in places:
+        x, y = (place.left + place.right) / 2, (place.top + place.bottom) / 2
+        parts[sum(bool(np.interp(x, *rule.rule.T) < y) for rule in rules if rule.rule is not None)].append(place)
+    return parts
 
 
-def _column_blocks(columns: list[list[Placed]]) -> list[Block]:
-    """One column after the other. A marginal note follows the paragraph that it stands beside."""
-    widths = [max(line.width for line in column) for column in columns]
-    notes: list[Block] = []
-    blocks: list[Block] = []
+def _without_notes(columns: list[list[Place]], notes: list[Place]) -> list[list[Place]]:
+    widths = [max(place.width for place in column) for column in columns]
+    kept = []
     for number, (column, width) in enumerate(zip(columns, widths, strict=True)):
-        marginal = number in (0, len(columns) - 1) and width < 0.3 * max(widths)
-        (notes if marginal else blocks).extend(_blocks(column))
-    followers: list[list[Block]] = [[] for _ in blocks]
-    boxes = [block.box for block in blocks]
-    for note in sorted(notes, key=lambda note: note.box.top):
-        note.kind, first = "marginalia", note.lines[0].box
-        followers[min(range(len(boxes)), key=lambda n: _distance(boxes[n], first))].append(note)
-    return [each for block, after in zip(blocks, followers, strict=True) for each in (block, *after)]
+        blocks = [place.block for place in column if place.block]
+        widest = max(
+            (trace.width for other in columns for place in other if place.block for trace in place.block.traces),
+            default=0,
+        )
+        is_narrow = width < NOTE_WIDTH * min(max(widths), widest)
+        if (
+            number in (0, len(columns) - 1)
+            and is_narrow
+            and len(columns) <= 4
+            and all(block.traces for block in blocks)
+        ):
+            notes += (place for place in column if place.block)
+            for block in blocks:
+                block.kind = "marginalia"
+        else:
+            kept.append(column)
+    return kept
 
 
-def _distance(block: Box, note: Box) -> tuple[float, float]:
-    y = (note.top + note.bottom) / 2
-    return max(block.top - y, y - block.bottom, 0), max(block.left - note.right, note.left - block.right)
+def _with_notes(text: list[Place], notes: list[Place]) -> list[Place]:
+    """A marginal note follows the paragraph that it begins beside."""
+    followers: dict[Place | None, list[Place]] = {}
+    for note in sorted(notes, key=lambda note: note.top):
+        first = replace(note, bottom=note.top + (note.bottom - note.top) / note.lines / 2)
+        first.top = first.bottom
+        beside = min((place for place in text if place.lines), key=lambda place: _distance(place, first), default=None)
+        followers.setdefault(beside, []).append(note)
+    return [each for place in text for each in (place, *followers.get(place, ()))] + followers.get(None, [])
 
 
-def _paragraphs(lines: list[Placed]) -> list[Block]:
-    """Cuts a run of lines where one stands apart from the last, or is indented after a short one."""
-    blocks: list[Block] = []
-    usual = median(line.height for line in lines) if lines else 0
-    for number, line in enumerate(lines):
-        if not number or _begins_paragraph(line, lines[number - 1], lines[number + 1 : number + 2], usual):
-            blocks.append(Block())
-        blocks[-1].lines.append(line)
-    return blocks
-
-
-def _begins_paragraph(line: Placed, last: Placed, following: list[Placed], usual: float) -> bool:
-    height = max(min(line.height, last.height), 0.8 * usual)
-    if not _touch(line.box, last.box, height) or _same_row(line, last) or line.height > 1.8 * height:
-        return True
-    indented = all(line.box.left > other.box.left + height / 2 for other in (last, *following))
-    justified = any(abs(other.box.right - line.box.right) < height / 3 for other in following)
-    return justified and (indented or last.box.right < line.box.right - 2 * height)
-
-
-def _touch(one: Box, other: Box, reach: float) -> bool:
-    apart = (one.left - other.right, other.left - one.right, one.top - other.bottom, other.top - one.bottom)
-    return max(apart) < reach
-
-
-def _same_row(one: Placed, other: Placed) -> bool:
-    shared = min(one.box.bottom, other.box.bottom) - max(one.box.top, other.box.top)
-    wide = min(one.box.right, other.box.right) - max(one.box.left, other.box.left)
-    return shared > min(one.height, other.height) / 2 and wide < min(one.width, other.width) / 2
-
-
-def _is_one_row(lines: list[Placed]) -> bool:
-    return all(len(column) == 1 for column in _columns(lines))
-
-
-def _row_by_row(strip: list[Placed]) -> Iterator[Placed]:
-    row: list[Placed] = []
-    for line in sorted(strip, key=lambda line: line.middle):
-        if row and not all(_same_row(line, other) for other in row):
-            yield from sorted(row, key=lambda line: line.box.left)
-            row = []
-        row.append(line)
-    yield from sorted(row, key=lambda line: line.box.left)
-
-
-def _side_by_side(columns: list[list[Placed]]) -> bool:
-    """Whether these are columns, rather than a row of pieces or lines set left and right in turn."""
-    if len(columns) < 2:
-        return False
-    ordered = sorted(columns, key=len, reverse=True)
-    tallest, top, bottom = ordered[0], *Block(ordered[0]).box[1::2]
-    beside = [line for column in ordered[1:] for line in column if line.box.top < bottom and line.box.bottom > top]
-    return len(tallest) > 1 and (len(beside) > 1 or (len(beside) == 1 and len(tallest) > 3))
-
-
-def _is_table(columns: list[list[Placed]]) -> bool:
-    """Beside the widest column stand short entries in most of its rows, like the numbers in a table of contents."""
-    main, *others = sorted(columns, key=lambda column: -max(line.width for line in column))
-    middles = np.array([line.middle for line in main])
-    cells = [line for column in others for line in column]
-    in_rows = sum(np.abs(middles - cell.middle).min() < cell.height / 3 for cell in cells)
-    return median(cell.width / cell.height for cell in cells) < 6 and in_rows >= max(0.8 * len(cells), 0.5 * len(main))
-
-
-def _gutter_end(strips: list[list[Placed]], start: int) -> int:
-    """The end of the longest run of strips, from `start`, that leaves a gutter. One may open only further down."""
-    spans: list[tuple[float, float]] = []
-    opened = False
-    for end in range(start, len(strips)):
-        spans = _merged(spans + [_span(line) for line in strips[end]])
-        if opened and len(spans) == 1:
-            return end
-        opened = len(spans) > 1
-    return len(strips) if opened else start + 1
-
-
-def _span(line: Placed) -> tuple[float, float]:
-    slack = min(line.height, line.width) / 5
-    return line.box.left + slack, line.box.right - slack
+def _distance(one: Place, other: Place) -> tuple[float, float]:
+    """Down and across."""
+    return max(one.top - other.bottom, other.top - one.bottom, 0), max(
+        one.left - other.right, other.left - one.right, 0
+    )
 
 
 def _merged(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
@@ -197,21 +321,10 @@ def _merged(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return merged
 
 
-def _groups(lines: list[Placed], spans: list[tuple[float, float]]) -> list[list[Placed]]:
-    """The lines whose spans overlap, one group after the other."""
-    groups: list[list[Placed]] = []
-    reached = float("-inf")
-    for (start, end), line in sorted(zip(spans, lines, strict=True), key=lambda pair: pair[0]):
-        if start > reached:
-            groups.append([])
-        groups[-1].append(line)
-        reached = max(reached, end)
+def _groups(places: list[Place], spans: list[tuple[float, float]]) -> list[list[Place]]:
+    """The places whose spans overlap, one group after the other."""
+    starts = [start for start, _ in _merged(spans)]
+    groups: list[list[Place]] = [[] for _ in starts]
+    for place, number in zip(places, np.searchsorted(starts, [start for start, _ in spans], "right"), strict=True):
+        groups[number - 1].append(place)
     return groups
-
-
-def _columns(lines: list[Placed]) -> list[list[Placed]]:
-    return _groups(lines, [_span(line) for line in lines])
-
-
-def _strips(lines: list[Placed]) -> list[list[Placed]]:
-    return _groups(lines, [(line.box.top + line.height / 3, line.box.bottom - line.height / 3) for line in lines])

@@ -1,55 +1,66 @@
 """Which of the lines that were found are specks, ornaments or page edges, judged by how they were read."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from dataclasses import replace
 from statistics import median
 
-from ocrd_eval.document import Box
-from ocrd_eval.layout.order import Placed
+from ocrd_eval.document import Glyph, Line
+from ocrd_eval.layout.survey import Survey
+from ocrd_eval.layout.traces import SURE, Trace
+from ocrd_eval.layout.zones import holds
 
 LONG = 12  # characters
 GOOD_CONFIDENCE = 0.96  # of a usual line, read by a model that fits
-LEAST_CONFIDENCE = {1: 0.9, 2: 0.72, 3: 0.65, 4: 0.65}  # by the number of letters and digits
-LEAST_FOR_SCRAPS = 0.75
-IN_PLACE = 0.75  # of those demands hold for what has the place and the size of text
+LEAST_CONFIDENCE = 0.7  # of a line that the network is not sure of
+LEAST_FOR_GUESSES = {1: 0.98, 2: 0.93, 3: 0.9}  # by the number of letters and digits
+LEAST_FOR_LONG_GUESSES = 0.85
 
 
-def without_noise(lines: Sequence[Placed]) -> list[Placed]:
-    """Demands fall with the page's usual confidence, so that a model of the wrong script still keeps the lines."""
-    long = [placed for placed in lines if len(placed.line.text) >= LONG]
-    if len(long) < 3:
-        return [placed for placed in lines if _reads_as_text(placed, 1)]
-    strictness = min(1, median(placed.line.confidence or 0 for placed in long) / GOOD_CONFIDENCE)
-    height = median(placed.height for placed in long)
-    text = Box.around(point for placed in long for point in placed.box.polygon)
-    return [
-        placed
-        for placed in lines
-        if not _is_speck(placed, height)
-        and _reads_as_text(placed, strictness * (IN_PLACE if _in_place(placed, text, height) else 1))
+def review(survey: Survey) -> None:
+    """Sets aside what does not read as text. Demands fall with the page's usual confidence, so that a model of the
+    wrong script still keeps the lines."""
+    long = [trace.line.confidence or 0 for trace in survey.traces if len(trace.line.text) >= LONG and trace.strength]
+    strictness = min(1, median(long) / GOOD_CONFIDENCE) if len(long) > 2 else 1
+    noise = {trace for trace in survey.traces if not _is_text(trace, strictness) and not _is_entry(trace, survey)}
+    survey.noise += [
+        trace.line
+        for trace in survey.traces
+        if trace in noise and (trace.strength or trace.width > 2 * trace.height and not trace.in_picture)
     ]
+    survey.traces = [trace for trace in survey.traces if trace not in noise]
+    for initial in survey.initials:
+        _keep_one_letter(initial.line)
+    for _, turned in survey.sideways:
+        review(turned)
 
 
-def _is_speck(placed: Placed, height: float) -> bool:
-    return (
-        len(placed.line.text) == 1 and not placed.line.text.isdigit() and max(placed.width, placed.height) < height / 2
+def _is_entry(trace: Trace, survey: Survey) -> bool:
+    """In a table, a number is to be expected."""
+    is_number = any(map(str.isdigit, trace.line.text)) and (
+        trace.strength or (trace.line.confidence or 0) > LEAST_CONFIDENCE
     )
+    return bool(is_number) and any(holds(box, *trace.centre) for box in survey.tables)
 
 
-def _in_place(placed: Placed, text: Box, height: float) -> bool:
-    """Page numbers, catchwords and the ends of paragraphs lie within a few lines of the body of text."""
-    left, top, right, bottom = placed.box
-    across = left > text.left - height and right < text.right + height
-    down = top > text.top - 3 * height and bottom < text.bottom + 3 * height
-    return len(placed.line.text) < 2 * LONG and across and down and 0.45 < placed.height / height < 1.6
-
-
-def _reads_as_text(placed: Placed, strictness: float) -> bool:
-    text, confidence = placed.line.text, placed.line.confidence or 0
+def _is_text(trace: Trace, strictness: float) -> bool:
+    text, confidence = trace.line.text, trace.line.confidence or 0
     letters = sum(character.isalnum() for character in text)
-    if not letters:
-        return False
-    if letters < len(text) / 3:  # a rule or a row of ornaments, unless it is read well, as "- 7 -" is
-        return confidence >= LEAST_CONFIDENCE[1]
-    if letters in LEAST_CONFIDENCE:
-        return confidence >= strictness * LEAST_CONFIDENCE[max(letters, 2) if text.isdigit() else letters]
-    return letters >= 2.2 * len(text.split()) or confidence >= strictness * LEAST_FOR_SCRAPS
+    if not trace.strength:
+        if letters < len(text) / 2 or (letters == 1 and not text.isdigit()):
+            return False
+        return letters > 0 and confidence >= LEAST_FOR_GUESSES.get(letters, LEAST_FOR_LONG_GUESSES)
+    return bool(text) and (trace.strength >= SURE or (letters > 0 and confidence >= strictness * LEAST_CONFIDENCE))
+
+
+def _keep_one_letter(line: Line) -> None:
+    """The ornament around a drop capital reads as further signs."""
+    letters = [character for character in line.text if character.isalpha()]
+    line.text = next((letter for letter in letters if letter.isupper()), "".join(letters[:1]).upper())
+    line.alternatives = ()
+    if not line.text or not line.words:
+        line.words = []
+        return
+    word = replace(line.words[0], text=line.text, points=line.points, alternatives=())
+    word.glyphs = [Glyph(glyph.id, line.text, line.points, line.confidence) for glyph in word.glyphs[:1]]
+    line.words = [word]

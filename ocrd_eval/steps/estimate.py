@@ -30,7 +30,11 @@ class EstimateQuality:
         sources = text_sources(task)
         truth = None if self.gt is None else sources.pop(self.gt)
         page = self.observer(PageSet(task.page_id, sources, truth))
-        saved = {"format": FORMAT, **estimates_json(estimate([page._replace(truth=None)])), "observation": page}
+        saved = {
+            "format": FORMAT,
+            **estimates_json(estimate([page._replace(truth=None, sample=None)])),
+            "observation": page,
+        }
         task.write(JSON_TYPE, ".json", json.dumps(saved) + "\n")
 
 
@@ -39,7 +43,9 @@ def read_observation(path: Path) -> Observation:
         saved = json.loads(path.read_bytes())
         if saved["format"] != FORMAT:
             raise ValueError(f"it has format {saved['format']}, but this version reads {FORMAT}")
-        page_id, clues, truth = saved["observation"]
-        return Observation(page_id, Clues(*clues), truth)
+        page = Observation(*saved["observation"])
+        return page._replace(
+            clues=Clues(*page.clues), sample=page.sample and (Clues(*page.sample[0]), *page.sample[1:])
+        )
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a result of ocrd-eval-estimate ({error}); use --overwrite") from error

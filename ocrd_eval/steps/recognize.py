@@ -14,14 +14,15 @@ from ocrd_eval.engines import engine_of, load_engine
 from ocrd_eval.engines.base import Engine
 from ocrd_eval.engines.choice import best_model, looks_latin, sample_lines
 from ocrd_eval.engines.languages import language_of_text
-from ocrd_eval.engines.page import _segmented, recognize_page, without_text
+from ocrd_eval.engines.page import recognize_page, without_text
 from ocrd_eval.engines.scripts import script_of_text
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.containers import count_pages, load_page
 from ocrd_eval.imaging.lines import cut_page
 from ocrd_eval.imaging.load import gray_of
-from ocrd_eval.imaging.preprocess import preprocess
+from ocrd_eval.imaging.preprocess import straightened
 from ocrd_eval.imaging.view import MAX_SIDE, View
+from ocrd_eval.layout import segment_page
 from ocrd_eval.parallel import Failure, attempt
 from ocrd_eval.steps.pages import open_page, open_view, write_page
 from ocrd_eval.voting.ensemble import PLAIN, VARIANTS, Ensemble
@@ -138,14 +139,14 @@ def _page_of(path: Path, number: int | None) -> np.ndarray:
 
 
 def _sample(page: Page, view: View) -> list[np.ndarray]:
-    return sample_lines([cut.image for _, cut in cut_page(_segmented(without_text(page), view), view)])
+    return sample_lines([cut.image for _, cut in cut_page(segment_page(without_text(page), view), view)])
 
 
 def _prepared(page: Page, view: View, preprocessing: bool) -> tuple[Page, View]:
     """Lines that have no place on the image are dropped, so that they are found anew."""
     regions = [_placed(region) for region in page.regions]
     page = replace(page, regions=regions if any(region.points or region.lines for region in regions) else [])
-    return preprocess(page, view)[:2] if preprocessing else (page, view)
+    return straightened(page, view) if preprocessing else (page, view)
 
 
 def _placed(region: Region) -> Region:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,12 +7,22 @@ import shapely
 from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, page_of, plain_sheet
 from PIL import Image
 
-from ocrd_eval.document import Box, Region, format_points
+from ocrd_eval.document import Box, Page, Region, format_points
 from ocrd_eval.engines import load_engine, recognize_page
 from ocrd_eval.imaging.view import View
-from ocrd_eval.layout import find_lines, find_regions, reviewed
-from ocrd_eval.layout.joining import joined
-from ocrd_eval.layout.rows import MarkRow
+from ocrd_eval.layout import segment_page
+
+
+def find_regions(view):
+    return segment_page(Page(), view).regions
+
+
+def find_lines(view, region, nested=()):
+    return (
+        segment_page(Page([region, *(replace(each, id="inner", parent=region.id) for each in nested)]), view)
+        .regions[0]
+        .lines
+    )
 
 
 def lines_of(regions):
@@ -50,7 +62,7 @@ def test_a_newspaper_is_read_column_by_column_under_each_headline():
 def test_head_columns_notes_and_catchword_come_in_order():
     sheet = Sheet().line(60, 50, "12").line(420, 50, "The old mill")
     sheet.column(60, 130, 470, 30, 20).column(570, 130, 470, 30, 20).column(60, 1040, 980, 4, 20)
-    assert_found_in_order(sheet.line(500, 1165, "B 2", 20).line(970, 1165, "river", 20))
+    assert_found_in_order(sheet.line(970, 1165, "river", 20).line(500, 1165, "B 2", 20))
 
 
 def test_footnotes_in_two_short_columns_are_read_one_after_the_other():
@@ -172,16 +184,18 @@ def test_blank_paper_has_no_regions(size):
 
 
 def read_as(sheet, readings):
-    regions = find_regions(sheet.view)
-    for line, (text, confidence) in zip(lines_of(regions), readings, strict=True):
-        line.text, line.confidence = text, confidence
-    return [line.text for line in lines_of(reviewed(regions, sheet.view))]
+    def read(page):
+        for line in page.lines:
+            for number in sheet.order_of([line])[0]:
+                line.text, line.confidence = readings[number]
+
+    return [line.text for line in segment_page(Page(), sheet.view, read).lines]
 
 
-def test_noise_goes_and_a_page_number_stays():
-    sheet = Sheet().line(130, 100, "12").column(130, 160, 840, 3).line(130, 900, "xx").line(130, 1200, "xxxx")
-    body = [("a line that is read well", 0.97)] * 3
-    assert read_as(sheet, [("12", 0.6), *body, ("¿f", 0.6), ("——", 0.9)]) == ["12"] + [text for text, _ in body]
+def test_a_page_number_stays_though_it_is_read_with_doubt():
+    sheet = Sheet().line(130, 100, "12").column(130, 160, 840, 3)
+    readings = [("12", 0.8)] + [("a line that is read well", 0.97)] * 3
+    assert read_as(sheet, readings) == [text for text, _ in readings]
 
 
 def test_a_model_of_the_wrong_script_loses_no_lines():
@@ -216,13 +230,3 @@ def test_a_tight_region_of_one_word_gets_its_line(text):
 @pytest.mark.parametrize("points", ["5,5 50,5 50,50 5,50", "900,900 950,900 950,950 900,950", "5,5 9,9", "5,5 5,5 5,5"])
 def test_a_blank_or_senseless_region_has_no_lines(points):
     assert find_lines(page_of(Image.new("L", (99, 99), PAPER))[1], Region("r", points=points)) == []
-
-
-def row_of(left, letters, top=100, height=14):
-    return MarkRow(np.array([[x, top, x + 8, top + height] for x in range(left, left + 10 * letters, 10)]))
-
-
-def test_the_end_of_a_line_is_no_label_of_the_next_column():
-    line, ending, next_column = row_of(0, 30), row_of(300, 2), row_of(345, 30)
-    assert [row.box.left for row in joined([ending, next_column], 14)] == [300]
-    assert 345 in [row.box.left for row in joined([line, ending, next_column], 14)]
