@@ -24,6 +24,7 @@ QUIET_TENSORFLOW = {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1"
 PEERS = {
     "peers": ["dinglehopper", "ocrd_tesserocr", "jiwer", "setuptools"],
     "segment": ["ocrd_segment", "setuptools"],
+    "pdf": ["ocrd_pagetopdf", "ocrmypdf"],
     "calamari": ["calamari-ocr==2.3.1", "numpy<2", "opencv-python-headless<4.12", "tensorflow>=2.15,<2.16"],
 }
 
