@@ -31,6 +31,8 @@ def training_lines(folder: Path) -> list[LabelledLine]:
         corpus = path.stem.partition(".")[0]
         for image, text, origin in packs.read(path):
             image, text = framed(image, packs.HEIGHT), level_2(text, corpus)
+            if corpus != "commentaries":  # a nasal stroke is a tilde whatever its shape, as most transcribers have it
+                text = text.replace("\u0304", "\u0303")
             if is_writable(text) and FEWEST_COLUMNS * len(text) < image.shape[1] / len(image) < LONGEST:
                 found[corpus].append((image, text, origin))
     return [line for corpus, lines in found.items() for line in _weighted(corpus, lines)]
@@ -55,7 +57,7 @@ def _merged(corpus: str, text: str) -> tuple[str, ...]:
         return ()
     pairs = ["rꝛ"]
     if corpus in GOTHIC:
-        pairs += ["uv", "UV", "ij", "\u0303\u0304", "dD", "sſ"] + [",/"] * ("/" not in text)
+        pairs += ["uv", "UV", "ij", "dD", "sſ"] + [",/"] * ("/" not in text)
     elif "ſ" not in text and corpus.startswith(("gallica", "commentaries", "structure")):
         pairs += ["sſ"]
     if "\u0364" not in text:

@@ -12,8 +12,8 @@ LEAST_CORE = 0.2  # of the height; a thinner band of strokes is a row of dots, a
 DENSE = 0.45  # of the most strokes in a row; the rows of the small letters have more
 LEAST_BAND = 0.12  # of the height, for each of two lines in one box and for the gap between them
 LEAST_STROKES = 16  # fewer do not show where the small letters are
-PITCH = 0.205  # of the height, from stroke to stroke; closer letters would not get enough frames
-MOST_STRETCH = 1.5
+PITCH = 0.225  # of the height, from stroke to stroke; closer letters would not get enough frames
+MOST_STRETCH = 1.6
 
 
 def trimmed(line: np.ndarray) -> np.ndarray:
