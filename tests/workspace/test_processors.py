@@ -10,6 +10,8 @@ from ocrd_validators import OcrdToolValidator
 from workspaces import GT, assert_valid, cer, files_of, replace_in, report, rewritten, snapshot, texts, versions
 
 from ocrd_eval.processors.normalize import NormalizeProcessor
+from ocrd_eval.processors.preprocess import PreprocessProcessor
+from ocrd_eval.processors.recognize import RecognizeProcessor
 from ocrd_eval.tool import description
 from ocrd_eval.workspace.mets import parse_mets, read_groups
 from ocrd_eval.workspace.mets_file import MetsDocument, revision_of
@@ -17,6 +19,20 @@ from ocrd_eval.workspace.mets_file import MetsDocument, revision_of
 RECOGNIZE = ["ocrd-eval-recognize", "-I", GT, "-O", "OCR", "-P", "model", "eng"]
 NORMALIZE = ["ocrd-eval-normalize", "-I", GT, "-O", "NORM", "-P", "profile", "case"]
 PAGES = ["PHYS_0001", "PHYS_0002", "PHYS_0003"]
+
+
+@pytest.fixture
+def perform(monkeypatch):
+    """A processor with --overwrite in this process, which saves loading OCR-D core."""
+
+    def perform(processor, folder, inputs, output, page_id=None, **parameters):
+        workspace = Resolver().workspace_from_url(str(folder / "mets.xml"))
+        groups = {"input_file_grp": inputs, "output_file_grp": output}
+        run_processor(processor, workspace=workspace, page_id=page_id, parameter=parameters, **groups)
+
+    initLogging()
+    monkeypatch.setenv("OCRD_EXISTING_OUTPUT", "OVERWRITE")
+    return perform
 
 
 def unlist(folder, *file_ids):
@@ -59,29 +75,30 @@ def test_the_main_workflow(sample, call):
     )
 
 
-def test_from_bare_images(sample, call):
-    call("ocrd-eval-preprocess", "-I", "OCR-D-IMG", "-O", "PRE", "-P", "binarize", "true", cwd=sample)
-    call("ocrd-eval-recognize", "-I", "PRE", "-O", "OCR", "-P", "model", "eng", cwd=sample)
-    assert_valid(sample)
-    assert "the keeper climbed the tower" in texts(sample, "OCR")["PHYS_0001"]
+def test_from_bare_images(small, perform):
+    perform(PreprocessProcessor, small, "OCR-D-IMG", "PRE", binarize=True)
+    perform(RecognizeProcessor, small, "PRE", "OCR", model="eng")
+    assert_valid(small)
+    assert texts(small, "OCR")["PHYS_0001"] == "The Lighthouse Ledger"
 
 
-def test_the_accurate_mode_reads_as_it_does_in_run(sample, call):
-    call(*RECOGNIZE, "-P", "accurate", "true", cwd=sample)
-    call("ocrd-eval", "run", "mets.xml", "--model", "eng", "--accurate", "--lines-from", GT, "-o", "out", cwd=sample)
-    ours, theirs = (files_of(folder, "OCR")["PHYS_0001"].read_text() for folder in (sample, sample / "out"))
+def test_the_accurate_mode_reads_as_it_does_in_run(small, out, perform, run):
+    perform(RecognizeProcessor, small, GT, "OCR", "PHYS_0001", model="eng", accurate=True)
+    unlist(small, f"{GT}_0002", f"{GT}_0003")
+    run(small, accurate=True, lines_from=GT)
+    ours, theirs = (files_of(folder, "OCR")["PHYS_0001"].read_text() for folder in (small, out))
     assert re.findall('conf="[^"]*"', ours) == re.findall('conf="[^"]*"', theirs) != []
 
 
-def test_the_text_of_the_input_makes_no_difference(sample, call):
+def test_the_text_of_the_input_makes_no_difference(sample, perform):
     def outputs():
         return [re.sub(r"<LastChange>.*<", "", path.read_text()) for path in files_of(sample, "OCR").values()]
 
-    call(*RECOGNIZE, cwd=sample)
+    perform(RecognizeProcessor, sample, GT, "OCR", model="eng")
     first = outputs()
     for path, text in zip(files_of(sample, GT).values(), ["SECRET", "", "x y z"], strict=True):
         path.write_text(re.sub(r"(?s)<Unicode>.*?</Unicode>", f"<Unicode>{text}</Unicode>", path.read_text()))
-    call(*RECOGNIZE, "--overwrite", cwd=sample)
+    perform(RecognizeProcessor, sample, GT, "OCR", model="eng")
     assert outputs() == first
 
 
@@ -94,11 +111,11 @@ def test_a_fallback_copy_has_no_text(sample, call):
     assert "Unicode" not in content
 
 
-def test_overwrite_does_only_what_has_changed(sample, call):
+def test_overwrite_does_only_what_has_changed(sample, call, perform):
     profile = sample / "mine.toml"
     profile.write_text('extends = ["case"]\n')
     command = ["ocrd-eval-normalize", "-I", GT, "-O", "NORM", "-P", "profile", "mine.toml"]
-    call(*command, cwd=sample)
+    perform(NormalizeProcessor, sample, GT, "NORM", profile=str(profile))
     first = versions(sample, "NORM")
     assert "already" in call(*command, cwd=sample, ok=False).stderr
     replace_in(files_of(sample, GT)["PHYS_0002"], "Quiet", "Stormy")
@@ -107,23 +124,16 @@ def test_overwrite_does_only_what_has_changed(sample, call):
     assert rewritten(first, versions(sample, "NORM")) == ["PHYS_0002", "PHYS_0003"]
     assert texts(sample, "NORM")["PHYS_0002"].startswith("a stormy week")
     profile.write_text('extends = ["punctuation"]\n')
-    call(*command, "--overwrite", cwd=sample)
+    perform(NormalizeProcessor, sample, GT, "NORM", profile=str(profile))
     assert texts(sample, "NORM")["PHYS_0001"].startswith("The Lighthouse")
 
 
-def test_overwrite_keeps_edits_and_leaves_no_stale_page(sample, monkeypatch):
-    def normalize(profile):
-        workspace = Resolver().workspace_from_url(str(sample / "mets.xml"))
-        options = {"input_file_grp": GT, "output_file_grp": "NORM", "parameter": {"profile": profile}}
-        run_processor(NormalizeProcessor, workspace=workspace, **options)
-
-    initLogging()
-    monkeypatch.setenv("OCRD_EXISTING_OUTPUT", "OVERWRITE")
-    normalize("case")
+def test_overwrite_keeps_edits_and_leaves_no_stale_page(sample, perform):
+    perform(NormalizeProcessor, sample, GT, "NORM", profile="case")
     replace_in(files_of(sample, "NORM")["PHYS_0001"], "lighthouse", "beacon")
     unlist(sample, f"{GT}_0002")
     replace_in(sample / "mets.xml", 'TYPE="page" ID="PHYS_0003"', 'TYPE="removed" ID="PHYS_0003"')
-    normalize("default")
+    perform(NormalizeProcessor, sample, GT, "NORM")
     assert [path.name for path in (sample / "NORM").iterdir()] == ["NORM_0001.xml"]
     assert [file.id for file in read_groups(sample / "mets.xml").by_id.values() if file.group == "NORM"] == [
         "NORM_0001"
@@ -136,8 +146,8 @@ def test_page_ranges_and_parallel_pages(sample, call):
     assert list(texts(sample, "NORM")) == PAGES[1:]
 
 
-def test_pages_that_one_side_lacks_are_listed(sample, call):
-    call(*NORMALIZE, cwd=sample)
+def test_pages_that_one_side_lacks_are_listed(sample, call, perform):
+    perform(NormalizeProcessor, sample, GT, "NORM", profile="case")
     unlist(sample, "NORM_0001", f"{GT}_0003")
     done = call("ocrd-eval-evaluate", "-I", f"{GT},NORM", "-O", "EVAL", "-P", "profile", "case", cwd=sample)
     assert "NORM has no file for PHYS_0001" in done.stderr
@@ -194,16 +204,16 @@ def test_in_process_the_workspace_shows_the_result_and_a_second_writer_loses_not
     assert (sample / "mets.xml").read_text().count("ocrd-eval-normalize v") == 2
 
 
-def test_a_file_id_cannot_lead_out_of_the_workspace(sample, call):
+def test_a_file_id_cannot_lead_out_of_the_workspace(sample, perform):
     replace_in(sample / "mets.xml", f'ID="{GT}_0001"', f'ID="../../{GT}_0001"')
-    call(*NORMALIZE, cwd=sample)
+    perform(NormalizeProcessor, sample, GT, "NORM")
     assert {path.parent for path in files_of(sample, "NORM").values()} == {sample / "NORM"}
     assert [path.name for path in sample.parent.iterdir()] == ["book"]
 
 
 @pytest.mark.parametrize("name", ["OCR-D-IMG_0001.png", r"C:\Scans\OCR-D-IMG_0001.png"])
-def test_editors_name_the_image_their_own_way(sample, call, name):
+def test_editors_name_the_image_their_own_way(sample, perform, name):
     replace_in(files_of(sample, GT)["PHYS_0001"], "OCR-D-IMG/OCR-D-IMG_0001.png", name)
-    call(*RECOGNIZE, "-g", "PHYS_0001", cwd=sample)
+    perform(RecognizeProcessor, sample, GT, "OCR", "PHYS_0001", model="eng")
     [file] = read_groups(sample / "mets.xml").files("OCR").values()
     assert 'imageFilename="OCR-D-IMG/OCR-D-IMG_0001.png"' in file.path.read_text()
