@@ -38,6 +38,7 @@ class BookSummary(NamedTuple):
     model: str
     script: str
     language: str
+    unread_characters: int | None  # that the estimate sees on the scans, outside all lines
 
 
 @dataclass
@@ -121,6 +122,7 @@ def _summaries(runs: Sequence[BookRun], result: Result, estimates: Estimates) ->
             float(estimated.rate) if estimated else None,
             next(iter(failures.values()), ""),
             *(run.about.get(name, "") for name in ("model", "script", "language")),
+            sum(page.clues.unread for page in run.observations) if run.observations else None,
         )
 
 

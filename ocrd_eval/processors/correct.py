@@ -1,4 +1,3 @@
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.resources import CORRECTORS, find_resource
 from ocrd_eval.workspace.task import Step
@@ -12,6 +11,3 @@ class CorrectProcessor(StepProcessor):
 
         model = find_resource(self.parameter["model"], CORRECTORS)
         return Correct(model, self.parameter["detect"], self.parameter["min_confidence"])
-
-
-cli = command_for(CorrectProcessor)

@@ -5,7 +5,6 @@ from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.files import digest, write_chunks
 from ocrd_eval.inputs.pairing import Source
 from ocrd_eval.normalization import load_profile
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import is_page_job, report_files
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.report.estimates import estimate_report
@@ -56,6 +55,3 @@ class EstimateProcessor(StepProcessor):
             write_chunks(as_json, [report.json()])
             report.write_html(as_html)
         self.logger.info("%s: estimated CER %s", systems[0], percent(report.members["estimate"]["estimated_cer"], 1))
-
-
-cli = command_for(EstimateProcessor)

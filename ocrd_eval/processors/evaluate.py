@@ -1,6 +1,5 @@
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.normalization import load_profile
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import GatedProcessor, is_page_job, read_breakdown, write_reports
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.steps.evaluate import Evaluate
@@ -35,6 +34,3 @@ class EvaluateProcessor(GatedProcessor, StepProcessor):
         super().process_pages()
         if not is_page_job(self):
             self.result = write_reports(self, self.results())
-
-
-cli = command_for(EvaluateProcessor)

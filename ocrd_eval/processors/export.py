@@ -10,7 +10,6 @@ from ocrd_eval.delivery.volume import page_places, proofread_files, workspace_vo
 from ocrd_eval.errors import InputError
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.parallel import Failure
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.steps.export import Export
 from ocrd_eval.workspace.mets import MetsFile, MetsIndex, conformed, index_of, parse_mets, safe_id
@@ -68,6 +67,3 @@ class ExportProcessor(StepProcessor):
         self.note_missing(self.input_file_grp, exporter.result.without_text)
         for page_id, message in exporter.result.failed.items():
             self.fail(page_id, Failure(message))
-
-
-cli = command_for(ExportProcessor)

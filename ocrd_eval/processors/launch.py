@@ -6,7 +6,9 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from typing import Any
 
+from ocrd_eval.errors import describe
 from ocrd_eval.tool import described, description
 
 PREFIX = "ocrd-eval-"
@@ -29,8 +31,29 @@ def _launch(name: str) -> None:
 
     tune_process()
     gc.disable()  # core makes many lasting objects; searching them for garbage would be a third of start-up
-    command = import_module(f"{__package__}.{name}").cli
+    command = _command(getattr(import_module(f"{__package__}.{name}"), f"{name.title()}Processor"))
     gc.freeze()
     gc.enable()
     etree.set_default_parser(etree.XMLParser(remove_blank_text=True))  # indentation is a fifth of a METS in memory
     command()
+
+
+def _command(processor: type) -> Callable[[], None]:
+    """OCR-D's command line around a processor, with errors as messages."""
+    import click
+    from ocrd.decorators import ocrd_cli_options, ocrd_cli_wrap_processor
+    from ocrd_utils import getLogger
+
+    @click.command()
+    @ocrd_cli_options
+    def command(**options: Any) -> None:
+        if options.get("debug") or options.get("subcommand"):
+            return ocrd_cli_wrap_processor(processor, **options)
+        getLogger("ocrd.processor.helpers.run_processor").addFilter(lambda record: not record.exc_info)
+        try:
+            return ocrd_cli_wrap_processor(processor, **options)
+        except Exception as error:
+            getLogger(f"ocrd.processor.{processor.__name__}").error("%s", describe(error))
+            sys.exit(getattr(error, "exit_status", 1))
+
+    return command

@@ -1,5 +1,4 @@
 from ocrd_eval.normalization import load_profile
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.steps.normalize import Normalize
 from ocrd_eval.workspace.task import Step
@@ -10,6 +9,3 @@ class NormalizeProcessor(StepProcessor):
 
     def make_step(self) -> Step:
         return Normalize(load_profile(self.parameter["profile"]))
-
-
-cli = command_for(NormalizeProcessor)

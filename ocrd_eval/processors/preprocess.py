@@ -1,4 +1,3 @@
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.workspace.task import Step
 
@@ -12,6 +11,3 @@ class PreprocessProcessor(StepProcessor):
         from ocrd_eval.steps.preprocess import Preprocess
 
         return Preprocess(**self.parameter)
-
-
-cli = command_for(PreprocessProcessor)

@@ -2,7 +2,6 @@ from contextlib import suppress
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.parallel import PAGE_SECONDS, Failure, process
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.steps.pages import Copy
 from ocrd_eval.workspace.task import Step, Task
@@ -55,6 +54,3 @@ class RecognizeProcessor(StepProcessor):
         [(_, model)] = process(lambda pages: choose_model(pages, task_of), [list(files)], give_up, timeout=PAGE_SECONDS)
         self.logger.info("Reading with the model %s", model)
         return model
-
-
-cli = command_for(RecognizeProcessor)

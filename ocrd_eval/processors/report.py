@@ -1,7 +1,6 @@
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.parallel import Failure, attempt
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.reports import GatedProcessor, write_reports
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
 
@@ -40,6 +39,3 @@ class ReportProcessor(GatedProcessor):
         self.note_missing(self.input_file_grp, [page for page in page_ids if page not in recognized])
         for page_id in filter(recognized.__contains__, page_ids):
             self.fail(page_id, Failure(f"{self.input_file_grp} has no result for it; evaluate it again"))
-
-
-cli = command_for(ReportProcessor)

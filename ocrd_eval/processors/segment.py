@@ -1,4 +1,3 @@
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.workspace.task import Step
 
@@ -15,6 +14,3 @@ class SegmentProcessor(StepProcessor):
         from ocrd_eval.steps.segment import FindLayout
 
         return FindLayout()
-
-
-cli = command_for(SegmentProcessor)

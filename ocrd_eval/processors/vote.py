@@ -1,4 +1,3 @@
-from ocrd_eval.processors.command import command_for
 from ocrd_eval.processors.step import StepProcessor
 from ocrd_eval.workspace.task import Step
 
@@ -16,6 +15,3 @@ class VoteProcessor(StepProcessor):
         weights = load_weights(self.parameter["weights"]) if self.parameter["weights"] else default_weights()
         weights.check_voters(self.input_groups)
         return Vote(self.input_groups, weights)
-
-
-cli = command_for(VoteProcessor)
