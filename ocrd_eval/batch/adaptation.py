@@ -31,8 +31,9 @@ MOST_LINES = 1000  # more of one book teach nothing further in the same time
 MOST_PAGES = 100  # that lines are drawn from; each has to be loaded
 SHORTEST = 10  # characters; shorter lines are often specks and ornaments, and their confidence says little
 SURE_SHARE = 0.7  # of the lines, whose readings serve as their text
-ROUNDS, STEPS = 2, 90
-RATE, AUGMENTATION = 0.01, 1.0
+ROUNDS, STEPS = 2, 70  # with more, the model settles into its own errors
+RATE = 0.01
+AUGMENTATION = 1.0  # in full: there is nothing to learn from a line that it reads already
 CORRECTED_WEIGHT = 5  # of a corrected line against one that the model has read
 STEPS_PER_CORRECTED = 2  # lines, up to STEPS
 
@@ -103,11 +104,9 @@ def self_trained(
     start: Checkpoint, lines: Sequence[TrainingLine], truths: Sequence[TrainingLine] = ()
 ) -> Checkpoint | None:
     """The texts of `lines` are not looked at. Those of `truths` are learned first, so that their spelling prevails."""
-    import torch
+    from ocrd_eval.training.fitting import Schedule, use_threads
 
-    from ocrd_eval.training.fitting import Schedule
-
-    torch.set_num_threads(1)  # so that every machine of a kind makes the same model
+    use_threads(1)  # so that every machine of a kind makes the same model
     misfits = find_misfits(suited(Calamari([start]), truths), truths)
     truths = [line for line in truths if line not in misfits and has_room(line, start.description)]
     if len(lines) + CORRECTED_WEIGHT * len(truths) < FEWEST_LINES:

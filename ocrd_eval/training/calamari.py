@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 SHORTEST_EPOCH = 300  # lines; judging and saving a model take as long as learning from a few dozen
 BATCH = 8  # lines
-USUAL_LINES = 60  # two pages
+USUAL_LINES = 100  # two full pages
 GROWTH = 0.6  # the power of the number of lines by which the work grows; more lines need fewer passes
 WORK_FOR_A_THREAD = 4000  # lines; for less, further threads cost more CPU time than they save in waiting
 MOST_THREADS = 8  # a batch is too small for more
@@ -44,9 +44,9 @@ class Effort(NamedTuple):
     augmentation: float
 
 
-FOR_TYPE = Effort(4, 0.01, 0.6)  # gentle, so that the model keeps what it knows of other type and rare characters
-FOR_SCRIPT = Effort(16, 0.03, 0.6)
-FROM_SCRATCH = Effort(30, 0.002, 0.5)
+FOR_TYPE = Effort(3, 0.01, 0.6)  # gentle, so that the model keeps what it knows of other type and rare characters
+FOR_SCRIPT = Effort(12, 0.04, 0.6)
+FROM_SCRATCH = Effort(40, 0.0025, 0.5)
 WEIGHT_DECAY = 0.05  # from scratch; in fine-tuning it would wear away what the start knows
 
 
@@ -122,10 +122,10 @@ class CalamariTraining:
         return sorted(new) if self._start else []
 
     def run(self) -> Iterator[Epoch]:
-        import torch
+        from ocrd_eval.training.fitting import use_threads
 
         work = self.epochs * self._epoch_steps * BATCH
-        torch.set_num_threads(max(1, min(self._jobs, MOST_THREADS, work // WORK_FOR_A_THREAD)))
+        use_threads(max(1, min(self._jobs, MOST_THREADS, work // WORK_FOR_A_THREAD)))
         for fold in range(self.recipe.folds):
             if not self._trained(fold).exists():
                 yield from self._train(fold)

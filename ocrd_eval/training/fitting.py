@@ -24,6 +24,7 @@ PAD = 8  # empty columns on each side of a line, at least
 CLIP = 2.0  # of the gradient's norm, against wrongly transcribed lines
 IMPOSSIBLE = -1e4
 BETAS = 0.9, 0.98
+OUTPUT_SIZE = 0.2  # more than its weights have, as the output layer must learn new characters from few examples
 
 
 class LabelledLine(NamedTuple):
@@ -38,16 +39,20 @@ class Schedule:
     steps: int
     rate: float = 0.002
     batch: int = 16  # lines of the mean width; a batch of short lines has more
-    warm_up: int = 20  # steps
+    warm_up: int = 10  # steps
     steady: float = 0.3  # the share of the steps after which the rate falls, in a straight line to nothing
     weight_decay: float = 0.0
     augmentation: float = 1.0  # 0 for none
     seed: int = 0
     fine_tuning: bool = False  # then `rate` is a share of each kernel's size, since that differs widely among models
-    output_rate: float = 0.002  # of the output layer, in fine-tuning
 
     def rate_at(self, step: int) -> float:
         return self.rate * min(1, (step + 1) / self.warm_up, (1 - step / self.steps) / (1 - self.steady))
+
+
+def use_threads(count: int) -> None:
+    torch.set_num_threads(count)
+    torch.set_flush_denormal(True)  # the vanishing gradients of an LSTM would slow the CPU down
 
 
 class Fitting:
@@ -75,10 +80,10 @@ class Fitting:
 
     def _for_fine_tuning(self) -> list[torch.optim.Optimizer]:
         """Here Muon gains nothing for its time."""
-        network, schedule = self.network, self.schedule
+        network = self.network
         inner = [p for part in (network.features, network.sequence) for p in part.parameters()]
         groups = [{"params": [p], "scale": p.detach().square().mean().sqrt().item()} for p in inner]
-        output = {"params": list(network.output.parameters()), "scale": schedule.output_rate / schedule.rate}
+        output = {"params": list(network.output.parameters()), "scale": OUTPUT_SIZE}
         return [torch.optim.AdamW([*groups, output], betas=BETAS, weight_decay=0, fused=True)]
 
     def __iter__(self) -> Iterator[float]:
