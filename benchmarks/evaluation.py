@@ -1,4 +1,4 @@
-"""Speed of scoring against dinglehopper, jiwer and ocrd-segment-evaluate, and the honesty of the statistics.
+"""Speed of scoring against dinglehopper, jiwer and ocrd_segment, and the honesty of the statistics.
 
 The pages are from the books, read by frk on the true lines; for layout, the held-out books as we segment them.
 Times are CPU seconds on one core with start-up, and ours the best of three. dinglehopper always writes JSON and HTML.
@@ -16,6 +16,7 @@ from ocrd_eval import compare
 from ocrd_eval.evaluation import resampling
 from ocrd_eval.files import digest
 from ocrd_eval.formats import read_text
+from ocrd_eval.workspace.mets import read_groups
 
 MODEL = "frk"
 SAMPLE_SIZES = (10, 20, 50, 100)
@@ -128,15 +129,14 @@ def against_ocrd_segment(pages):
     folder = workspace("layout-scores", books("held-out"), pages).parent
     measure(ours("ocrd-eval-recognize"), "-I", "OCR-D-IMG", "-O", "OCR", cwd=folder)
     cpu = fastest(ours("ocrd-eval"), "compare", "OCR-D-GT-PAGE", "OCR", "--mets", ".", "--details", "-j", 1, cwd=folder)
-    program = peer("ocrd-segment-evaluate", "segment"), "-I", "OCR-D-GT-PAGE,OCR"
-    theirs = [
-        measure(*program, "-O", level.upper(), "-P", "level-of-operation", level, cwd=folder).cpu
-        for level in ("line", "region")
-    ]
+    truths, reads = (read_groups(folder / "mets.xml").files(group) for group in ("OCR-D-GT-PAGE", "OCR"))
+    (folder / "pairs.tsv").write_text("".join(f"{truths[page].path}\t{reads[page].path}\n" for page in truths))
+    program = peer("page-segment-evaluate", "segment")  # the processor of ocrd_segment 0.2.2 stops with a NameError
+    theirs = [measure(program, "-L", level, "pairs.tsv", cwd=folder).cpu for level in ("line", "region")]
     figure(
         f"`compare --details`, lines and regions of {pages} pages",
         f"{cpu:.2f} s",
-        f"ocrd-segment-evaluate {theirs[0]:.1f} s for lines and {theirs[1]:.1f} s for regions",
+        f"page-segment-evaluate {theirs[0]:.1f} s for lines and {theirs[1]:.1f} s for regions",
         f"{sum(theirs) / cpu:.0f}x",
     )
 
@@ -190,7 +190,7 @@ def main():
     against_dinglehopper(root, len(truths))
     agreement(root, len(truths))
     against_jiwer(root)
-    against_ocrd_segment(1 if quick else 18)
+    against_ocrd_segment(1 if quick else 27)
     in_books = counts_of(compare(root / "page/gt", root / "page/ocr"))
     coverage("of the books", in_books, trials)
     coverage("of PolEval", counts_of(poleval(root, 20 if quick else None)), trials)

@@ -180,7 +180,7 @@ def _modernized(aligned: Alignment, confusions: list[str], unit: str, tallies: T
     for start, end, first, last in differences(aligned.word_path):
         for gt, ocr in zip(aligned.gt.words[start:end], aligned.ocr.words[first:last], strict=False):
             if gt.translate(_OUTLINE) == ocr.translate(_OUTLINE) and (gain := _spelling(gt, ocr, unit)):
-                tallies.modernized[f"{gt}{SEPARATOR}{ocr}"] += 1
+                tallies.modernized[f"{gt.translate(_LETTERS)}{SEPARATOR}{ocr}"] += 1
                 errors += gain
     return min(errors, len(aligned.path))
 

@@ -132,7 +132,7 @@ class PageCounts(NamedTuple):
 
 
 NO_COUNTS = PageCounts()
-KINDS = dict(
+KINDS: dict[str, type] = dict(
     zip(
         PageCounts._fields,
         (PartialCounts, ReflowedCounts, TruthCounts, FailureCounts, TableCounts, *[DetectionCounts] * 2, OrderCounts),
@@ -140,7 +140,7 @@ KINDS = dict(
     )
 )
 FIGURES = {
-    kind: [*counts._fields, *(name for name, member in vars(counts).items() if isinstance(member, property))]
+    kind: [*vars(counts)["_fields"], *(name for name, member in vars(counts).items() if isinstance(member, property))]
     for kind, counts in KINDS.items()
 }
 

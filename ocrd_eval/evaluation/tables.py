@@ -169,14 +169,16 @@ def _tree(grid: _Grid, texts: bool) -> Node:
 
 def _html_tree(table: Element) -> Node:
     """As the authors of TEDS build it. The tags within a cell are part of its content, and count towards the size."""
+    from lxml.etree import iterwalk
+
     from ocrd_eval.evaluation.tree_distance import Node
 
     def tokens(element: Element) -> Iterator[str]:
-        yield from element.text or ""
-        for child in element:
-            if isinstance(child.tag, str):
-                yield from (f"<{child.tag}>", *tokens(child), f"</{child.tag}>")
-            yield from child.tail or ""
+        for event, inner in iterwalk(element, events=("start", "end", "comment", "pi")):
+            if inner is not element and event in ("start", "end"):
+                yield f"<{inner.tag}>" if event == "start" else f"</{inner.tag}>"
+            if inner is not element or event == "start":
+                yield from (inner.text if event == "start" else inner.tail) or ""
 
     def node(element: Element) -> Node:
         if element.tag == "td":

@@ -1,6 +1,6 @@
 """Reading TEI, with its page and line breaks. Its text is what the print has, without the editor's additions."""
 
-from ocrd_eval.document import Page
+from ocrd_eval.document import Page, Region
 from ocrd_eval.formats.flow import FlowReader
 from ocrd_eval.formats.xml import Element, local_name
 
@@ -60,7 +60,8 @@ class TeiReader(FlowReader):
     def end_page(self) -> None:
         """Notes go after the text, and before what stands at the foot of the page."""
         self.end_region()
-        regions, foot = self.pages[-1].regions, []
+        regions = self.pages[-1].regions
+        foot: list[Region] = []
         while regions and regions[-1].kind in _RUNNING_MATTER.values():
             foot.insert(0, regions.pop())
         for note in self._notes:

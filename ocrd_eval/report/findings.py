@@ -154,6 +154,7 @@ def layout(system: SystemResult) -> list[Table]:
             ["", *columns, "Split", "Merged"],
             [[name, *cells(each), each.split, each.merged] for name, each in levels.items() if each],
             note=note,
+            wide=True,
         ),
         Table(
             f"Regions of {system.name} by type",

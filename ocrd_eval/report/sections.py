@@ -67,13 +67,13 @@ def sections_of(result: Result, added: Sequence[Section], folder: Path) -> list[
         Section(
             "why", "Why", detailed(lambda each: [findings.causes(each), findings.ladder(each), findings.rules(each)])
         ),
-        Section("failures", "Failures", if_any(findings.failures)),
-        Section("tables", "Tables", if_any(findings.tables)),
-        Section("layout", "Layout", if_any(findings.layout)),
         Section("pages", "Pages", [Widget("page-list"), Widget("page-view")]),
         Section(
             "confusions", "Confusions", [*each_system(lambda each: [findings.confusions(each)]), Widget("instances")]
         ),
+        Section("failures", "Failures", if_any(findings.failures)),
+        Section("tables", "Tables", if_any(findings.tables)),
+        Section("layout", "Layout", if_any(findings.layout)),
         Section("where", "Where", _breakdowns(result)),
         Section("characters", "Characters", detailed(measure_blocks.characters)),
         Section("words", "Words and lines", detailed(measure_blocks.words_and_lines)),

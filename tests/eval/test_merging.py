@@ -106,3 +106,8 @@ def test_other_files_are_refused(write, content, message):
     write({"x.json": content})
     with pytest.raises(InputError, match=f"x.json.*{message}"):
         merge("x.json")
+
+
+def test_a_notebook_shows_names_as_text():
+    view = compare(["ab"], ["ax"], names=["<b>"], max_cer=1)._repr_html_()
+    assert "50.00%" in view and "above the limit" in view and "<b>" not in view

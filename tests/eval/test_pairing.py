@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ocrd_eval import InputError
+from ocrd_eval import InputError, compare
 from ocrd_eval.inputs.matching import match_pages
 from ocrd_eval.inputs.pairing import pair_pages
 
@@ -142,3 +142,14 @@ def test_a_group_pairs_with_a_folder_named_like_the_scans(write, assets):
 def test_descriptions_and_notes_are_no_pages(write):
     touch(write, "gt/1.txt gt/METS.xml gt/metadata.xml gt/PPN1_mets.xml gt/README.md gt/notes.md ocr/1.txt")
     assert list(paired("gt", ["ocr"])) == ["1"]
+
+
+def test_a_file_of_several_pages_is_several_pages(write):
+    page = '<Page><TextBlock><TextLine><String CONTENT="{}"/></TextLine></TextBlock></Page>'.format
+    sheet = '<div class="ocr_page"><span class="ocr_line">{}</span></div>'.format
+    write({"book.xml": f"<alto><Layout>{page('one')}{page('two')}</Layout></alto>"})
+    write(
+        {"book.html": f"<html><body>{sheet('one')}{sheet('twa')}</body></html>", "gt/1.txt": "one", "gt/2.txt": "two"}
+    )
+    for gt in ("gt", "book.xml"):
+        assert [page.characters.errors for page in compare(gt, "book.html").pages] == [0, 1]

@@ -8,7 +8,6 @@ import ocrd_eval
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.loading import read_result
 from ocrd_eval.evaluation.saving import json_chunks
-from ocrd_eval.report.merging import merge
 from ocrd_eval.report.terminal import summary
 
 WORDS = ["regions", "word_confidences", "book", "9 9", "1 2 a", "|unit:codepoint"]
@@ -53,7 +52,7 @@ def files(tree):
 def use(folder):
     read_result(folder / "result.json")
     try:
-        result = merge(folder / "result.json", html=folder / "report.html")
+        result = ocrd_eval.merge(folder / "result.json", html=folder / "report.html")
     except InputError:  # these refusals speak of systems and pages, not of files
         return
     summary(result)
