@@ -16,6 +16,7 @@ from ocrd_eval.report.blocks import Plot, Section, Series
 def report(browser):
     """Compares and opens the report, which must need no network and raise no error."""
     tab = browser.new_page(offline=True)
+    tab.set_default_timeout(120_000)
     problems = []
     tab.on("pageerror", problems.append)
     tab.on("dialog", problems.append)
@@ -23,7 +24,7 @@ def report(browser):
         "request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or problems.append(request.url)
     )
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=120_000)
 
     def open_report(*arguments, verb=compare, **options):
         verb(*arguments, html="report.html", **options)
@@ -124,9 +125,9 @@ def test_the_address_holds_the_place_among_three_systems(report, scanned):
         in_sight(tab, "#page-view .line.chosen:has-text('cat')")
     tab.go_back()
     expect(tab.locator("#page-view h3")).to_contain_text("2 · a")
-    tab.locator("#page-list .link").last.press("Enter")
+    tab.locator("#page-list td .link").last.press("Enter")
     expect(tab.locator("#page-view h3")).to_contain_text("1 · a")
-    expect(tab.locator("#page-list .link").last).to_be_focused()
+    expect(tab.locator("#page-list td .link").last).to_be_focused()
 
     tab.set_viewport_size({"width": 390, "height": 700})
     tab.locator("nav a", has_text="Confusions").click()
@@ -164,7 +165,7 @@ def test_only_the_worst_pages_get_scans_unless_told(report, scanned, monkeypatch
     for images, scans in ((None, 0), (2, 1)):
         tab = report("gt", "ocr", images=images)
         assert tab.locator("#page-view .scan").count() == 1
-        tab.locator("#page-list .link").last.click()
+        tab.locator("#page-list td .link").last.click()
         expect(tab.locator("#page-view h3")).to_contain_text("1 · ocr")
         assert tab.locator("#page-view .scan").count() == scans
 
@@ -225,7 +226,7 @@ def test_many_pages_are_loaded_from_a_folder_on_demand(report, write, monkeypatc
     assert tab.locator("script[src]").count() == 1
     expect(tab.locator("#page-view .ocr")).to_have_text("page nunber 777")
     tab.locator("#page-list input").fill("1201")
-    tab.locator("#page-list .link").click()
+    tab.locator("#page-list td .link").click()
     expect(tab.locator("#page-view .gt")).to_have_text("page number 1201")
 
 

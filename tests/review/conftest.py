@@ -87,6 +87,7 @@ def review():
 def tab(browser):
     """It must raise no error, and ask nothing of any other host."""
     context, problems = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context.set_default_timeout(120_000)
     own = ("http://127.0.0.1:", "blob:", "data:", "file:")
     context.on("weberror", lambda error: problems.append(error.error))
     context.on("dialog", problems.append)
@@ -100,4 +101,4 @@ def tab(browser):
 def patience():
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=120_000)

@@ -200,6 +200,7 @@ async function* instancesOf(confusion) {
       if (!parts.some(isSought)) continue;
       const shown = rowElement(rows.find((row) => row.truth.includes(index)), view, scan, isSought);
       shown.querySelector(".number").replaceWith(linkTo(`${page.id}, line ${index + 1}`, () => go({ view: "pages", book: undefined, page: page.id, line: index + 1 }, byId("pages"), "pushState", "start")));
+      if (!shown.querySelector(".sought")) shown.append(note("It arises when the whole page is compared, from a wrong order or wrong line breaks."));
       yield shown;
     }
   }
