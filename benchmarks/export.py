@@ -1,6 +1,6 @@
 """PDFs of the held-out books' ground truth; the scans are JPEG in TIFF. ocrd-pagetopdf is spared joining its pages.
 Size is relative to the scans. Words found is the share of the truth's words, typed with today's letters, that
-pdftotext gives. `run --pdf` and OCRmyPDF read the same PDF; OCRmyPDF neither optimizes it nor converts it to PDF/A.
+pdftotext gives. `run --pdf` and OCRmyPDF read the same PDF with one job.
 """
 
 import shutil
@@ -51,8 +51,7 @@ def from_scans(pages: int) -> None:
     scans = [next((book / "OCR-D-IMG").glob("*")) for book in books("held-out")[:pages]]
     ocrd_eval.export([Page(image_filename=str(scan)) for scan in scans], "pdf", output=(source := folder / "in.pdf"))
     measure(ocrmypdf := peer("ocrmypdf", "pdf"), "--version")
-    quickest = ["--output-type", "pdf", "--optimize", "0", "-j", "1"]
-    other = measure(ocrmypdf, "-l", MODEL, *quickest, source, folder / "peer.pdf")
+    other = measure(ocrmypdf, "-l", MODEL, "-j", "1", source, folder / "peer.pdf")
     for name, model in {f"both with {MODEL}": ["--model", MODEL], "ours with its own model": []}.items():
         own = measure(ours("ocrd-eval"), "run", source, *model, "--pdf", "-j", "1", "-o", folder / "out")
         shutil.rmtree(folder / "out")

@@ -113,9 +113,9 @@ def _copied(image: Any, path: Path) -> EncodedImage | None:
         return None
     if image.info["compression"] == "group4" and len(image.tag_v2[Tiff.STRIPOFFSETS]) == 1:
         return _from_fax(image)
-    if image.info["compression"] == "jpeg" and image.mode in ("L", "RGB") and (data := _joined_strips(image)):
+    if image.info["compression"] == "jpeg" and image.mode in ("L", "RGB") and (joined := _joined_strips(image)):
         white_is_zero = image.tag_v2.get(Tiff.PHOTOMETRIC_INTERPRETATION) == 0
-        return EncodedImage(data, "DCTDecode", image.size, colours, inverted=white_is_zero)
+        return EncodedImage(joined, "DCTDecode", image.size, colours, inverted=white_is_zero)
     return None
 
 

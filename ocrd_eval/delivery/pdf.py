@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import pikepdf
 from pikepdf import Dictionary, Matrix, Name, Object, Pdf, Rectangle
@@ -187,9 +187,10 @@ class _Assembly:
 
     def finish(self, stack: ExitStack, contents: Contents) -> None:
         pdf, spool = self._pdf, stack.enter_context(self._spool.open())
-        font, places = self._font.add_to(pdf), {}
+        font = self._font.add_to(pdf)
+        places: dict[str, int] = {}
 
-        def stream(number: int) -> Object:
+        def stream(number: int) -> Any:
             return pdf.copy_foreign(spool.get_object(number, 0))
 
         for each in self.pages:
@@ -241,7 +242,7 @@ def _described(stream: Object, scan: Scan, profile: Object | None) -> Object:
     stream.ColorSpace = _COLOUR_SPACES[image.colours] if profile is None else [Name.ICCBased, profile]
     stream.BitsPerComponent = image.bits
     if image.parameters:
-        stream.DecodeParms = Dictionary(**image.parameters)
+        stream.DecodeParms = Dictionary({f"/{name}": value for name, value in image.parameters.items()})
     if image.inverted:
         stream.Decode = [1, 0] * image.colours
     return stream

@@ -42,7 +42,8 @@ class TextLayer(NamedTuple):
 
 
 def text_layer(source: Page) -> TextLayer:
-    page, words = with_word_boxes(source), []
+    page = with_word_boxes(source)
+    words: list[tuple[str, str]] = []
     turns: Counter[int] = Counter()
     for region in page.regions:
         for line in region.lines:

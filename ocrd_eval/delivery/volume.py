@@ -65,8 +65,8 @@ class VolumePage(NamedTuple):
         found = next(filter(self._is_usable, named), None)
         if found := found or next(iter(self.images), None):
             return _on_disk(found) if isinstance(found, MetsFile) else found
-        named = f"The image {page.image_filename!r}" if page.image_filename else "Its image"
-        raise InputError(f"{named} is neither beside the page's file, nor in the folder above, nor in a METS.")
+        image = f"The image {page.image_filename!r}" if page.image_filename else "Its image"
+        raise InputError(f"{image} is neither beside the page's file, nor in the folder above, nor in a METS.")
 
     def _is_usable(self, image: MetsFile | Path) -> bool:
         if isinstance(image, MetsFile):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ocrd_eval.document import Page
+from ocrd_eval.document import Page, joined
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import is_markup, plain, tsv
@@ -46,7 +46,7 @@ class EditableMarkup:
     def page(self) -> Page:
         from ocrd_eval.formats.markup import read_root
 
-        return self._file.page if self._file else read_root(self._root)
+        return self._file.page if self._file else joined(read_root(self._root))
 
     def save(
         self,

@@ -128,8 +128,8 @@ def _words(line: Line, frame: Frame) -> list[Word]:
     sources = _character_sources(given, frame, line.right_to_left)
     old, new = "".join(text for _, text in given).replace(" ", ""), "".join(texts)
     origins: dict[int, int] = {}
-    for _, first, end, target, target_end in Levenshtein.opcodes(old, new):
-        origins.update(zip(range(target, target_end), range(first, end), strict=False))
+    for step in Levenshtein.opcodes(old, new):
+        origins.update(zip(range(step.dest_start, step.dest_end), range(step.src_start, step.src_end), strict=False))
     shares = [
         [sources[origins[at]] for at in range(end - len(text), end) if at in origins]
         for text, end in zip(texts, accumulate(map(len, texts)), strict=True)

@@ -1,6 +1,7 @@
 """Files as other people's programs write them: nothing is lost in reading, and the PAGE that we write is valid."""
 
 import pytest
+from export.pages import full_page
 from formats.markup_samples import ALTO, HOCR_BODY, HTML, TEXT, XHTML, element, equiv, one_line, page
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +10,9 @@ from ocrd_validators import XsdPageValidator
 from ocrd_eval.document import Box, Line, Region, TableCell
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_page, read_pages, read_text
+from ocrd_eval.formats.alto_writer import to_alto
+from ocrd_eval.formats.editable import open_editable
+from ocrd_eval.formats.hocr_writer import to_hocr
 from ocrd_eval.formats.page_elements import moved_annotations
 from ocrd_eval.formats.page_file import PageFile
 
@@ -198,3 +202,9 @@ def test_a_tag_on_an_unchanged_word_stays_on_it(left, right, new_left, new_right
     old, new = f"{left}MARKEDWORDXYZ{right}", f"{new_left}MARKEDWORDXYZ{new_right}"
     moved = moved_annotations(f"place {{offset:{len(left)}; length:13;}}", old, new)
     assert moved == f"place {{offset:{len(new_left)}; length:13;}}"
+
+
+@pytest.mark.parametrize("write", [to_alto, to_hocr])
+def test_alto_and_hocr_opened_for_editing_show_their_page(tmp_path, write):
+    (tmp_path / "a.xml").write_bytes(write(full_page()))
+    assert open_editable(tmp_path / "a.xml").page.text == full_page().text
