@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ocrd_eval.document import Box, Page, Region, Segment, Zone
 from ocrd_eval.evaluation.alignment import SEPARATOR
 from ocrd_eval.evaluation.counts import Record
-from ocrd_eval.evaluation.geometry import Overlap, best_partners, box_of, overlaps, scaled
+from ocrd_eval.evaluation.geometry import BoxPair, best_partners, box_of, overlaps, scaled
 from ocrd_eval.evaluation.page_counts import DetectionCounts, OrderCounts, PageCounts
 from ocrd_eval.evaluation.result import most_frequent
 from ocrd_eval.evaluation.tallies import Tallies
@@ -114,7 +114,7 @@ def _boxes(segments: Sequence[Segment], page: Page, target: Page) -> list[Box]:
     return [scaled(box_of(segment.points), page, target) for segment in segments]
 
 
-def _matches(found: list[Overlap]) -> dict[int, int]:
+def _matches(found: list[BoxPair]) -> dict[int, int]:
     """The true box for found ones. As in COCO, each found box in turn takes the best true one that is still free."""
     matches: dict[int, int] = {}
     taken = set()
@@ -125,7 +125,7 @@ def _matches(found: list[Overlap]) -> dict[int, int]:
     return matches
 
 
-def _counts(found: list[Overlap], truths: int, reads: int) -> tuple[DetectionCounts, list[int]]:
+def _counts(found: list[BoxPair], truths: int, reads: int) -> tuple[DetectionCounts, list[int]]:
     """Also the place of each true box among the found ones, if it has one."""
     of_truth, of_read = best_partners(found)
     split = sum(pieces > 1 for pieces in Counter(of_read.values()).values())
@@ -135,7 +135,7 @@ def _counts(found: list[Overlap], truths: int, reads: int) -> tuple[DetectionCou
     ]
 
 
-def _count_types(found: list[Overlap], truths: list[str], reads: list[str], tallies: Tallies) -> None:
+def _count_types(found: list[BoxPair], truths: list[str], reads: list[str], tallies: Tallies) -> None:
     tallies.true_types.update(truths)
     tallies.found_types.update(reads)
     alike = _matches([each for each in found if truths[each.gt] == reads[each.ocr]])

@@ -18,7 +18,7 @@ class BoxedLine(NamedTuple):
     line: PlacedLine
 
 
-class Overlap(NamedTuple):
+class BoxPair(NamedTuple):
     iou: float  # intersection over union
     gt: int
     ocr: int
@@ -84,7 +84,7 @@ def _along_the_line(lines: list[BoxedLine], true_lines: list[BoxedLine]) -> list
     return across[::-1] if any(each.line.source.region.right_to_left for each in true_lines) else across
 
 
-def overlaps(gt: Sequence[Box], ocr: Sequence[Box]) -> list[Overlap]:
+def overlaps(gt: Sequence[Box], ocr: Sequence[Box]) -> list[BoxPair]:
     """The pairs of boxes that share much of the smaller one."""
     by_top = sorted(enumerate(ocr), key=lambda each: each[1].top)
     tops = [box.top for _, box in by_top]
@@ -97,11 +97,11 @@ def overlaps(gt: Sequence[Box], ocr: Sequence[Box]) -> list[Overlap]:
             common = (min(right, box.right) - max(left, box.left)) * (min(bottom, box.bottom) - max(top, box.top))
             areas = (right - left) * (bottom - top), (box.right - box.left) * (box.bottom - box.top)
             if common and common >= MIN_OVERLAP * min(areas):
-                found.append(Overlap(common / (sum(areas) - common), index, partner))
+                found.append(BoxPair(common / (sum(areas) - common), index, partner))
     return found
 
 
-def best_partners(found: list[Overlap]) -> tuple[dict[int, int], dict[int, int]]:
+def best_partners(found: list[BoxPair]) -> tuple[dict[int, int], dict[int, int]]:
     """For true boxes the found one that suits each best, and the reverse."""
     ordered = sorted(found)
     return {each.gt: each.ocr for each in ordered}, {each.ocr: each.gt for each in ordered}

@@ -38,6 +38,8 @@ _WITHOUT_LXML = range(8_000, 16_000_000)  # bytes: below, its stricter check cos
 _MARKUP_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml\s|!doctype html|html[\s>]|(\w+:)?(PcGts|alto|TEI)[\s>])", re.I)
 _HEAD = 1000  # bytes that hold the root element
 _PAGE_START = re.compile(rb"<(?:\w+:)?(?:Page|page|pb|surface)[\s/>]")  # ALTO, FineReader, TEI
+_ALTO_ROOT = re.compile(rb"<alto[\s>]")
+_ALTO_PAGE = re.compile(rb"Page(?<=<Page)[\s/>]")  # a search that starts with a rare letter is much faster
 _HOCR = re.compile(rb"""class\s*=\s*["']?[\w -]{0,80}?ocrx?_|name\s*=\s*["']?ocr-(?:system|capabilities)""")
 _FILES_REMEMBERED = 8  # a truth and its systems; else a book in one file would be parsed again for each page
 
@@ -95,10 +97,16 @@ def page_count(path: Path | str, encoding: str | None = None) -> int:
         return 1
     try:
         with open(path, "rb") as file:
-            if b"PcGts" in file.read(_HEAD):
-                return 1
-        content = plain.read_bytes(path).replace(b"\0", b"")  # without null bytes, UTF-16 reads as ASCII
-        if len(_PAGE_START.findall(content)) + content.count(b"ocr_page") - content.count(b"ocr_page ocr_") < 2:
+            head = file.read(_HEAD)
+        if b"PcGts" in head:
+            return 1
+        content = plain.read_bytes(path)
+        if _ALTO_ROOT.search(head):
+            starts = len(_ALTO_PAGE.findall(content))
+        else:
+            content = content.replace(b"\0", b"")  # without null bytes, UTF-16 reads as ASCII
+            starts = len(_PAGE_START.findall(content)) + content.count(b"ocr_page") - content.count(b"ocr_page ocr_")
+        if starts < 2:
             return 1
         return len(read_pages(path, "auto", encoding, outlines="none"))
     except (OSError, InputError):
