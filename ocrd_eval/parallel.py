@@ -92,9 +92,9 @@ def process(
     outcomes: Iterable[tuple[Item, Result | Failure]]
     if timeout is None:
         items = items if isinstance(items, Sequence) else list(items)
-        outcomes = zip(items, spread(work, items, jobs), strict=True)
+        outcomes = zip(items, _spread(work, items, jobs), strict=True)
     else:
-        outcomes = run_in_batches(work_on, items, batch, jobs, timeout)
+        outcomes = _run_in_batches(work_on, items, batch, jobs, timeout)
     total = len(items) if isinstance(items, Sized) else total or 0
     for done, (item, outcome) in enumerate(outcomes, 1):
         if isinstance(outcome, Failure):
@@ -104,7 +104,7 @@ def process(
         progress(done, total)
 
 
-def run_all(
+def _run_all(
     work: Callable[[Item], Result], items: Iterable[Item], jobs: int = 1, timeout: float | None = None
 ) -> Iterator[tuple[Item, Result | Failure]]:
     """Yield each item with its result, in order. Items and results are pickled; `work` is inherited."""
@@ -137,25 +137,25 @@ def run_all(
             worker.stop()
 
 
-def run_in_batches(
+def _run_in_batches(
     work: Callable[[list[Item]], list[Result | Failure]],
     items: Iterable[Item],
     size: int,
     jobs: int,
     timeout: float | None = None,
 ) -> Iterator[tuple[Item, Result | Failure]]:
-    """As `run_all`, with fewer messages. A batch that crashes or hangs is done again item by item."""
+    """As `_run_all`, with fewer messages. A batch that crashes or hangs is done again item by item."""
     pending = iter(items)
-    for batch, results in run_all(work, iter(lambda: list(islice(pending, size)), []), jobs, timeout):
+    for batch, results in _run_all(work, iter(lambda: list(islice(pending, size)), []), jobs, timeout):
         if not isinstance(results, Failure):
             yield from zip(batch, results, strict=True)
         elif len(batch) == 1:
             yield batch[0], results
         else:
-            yield from run_in_batches(work, batch, 1, jobs, timeout)
+            yield from _run_in_batches(work, batch, 1, jobs, timeout)
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result | Failure]:
+def _spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result | Failure]:
     """The results in order, from up to `jobs` processes."""
 
     def work_on(indexes: list[int]) -> list[Result | Failure]:  # workers inherit the items, which saves pickling
@@ -168,7 +168,7 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> 
             workers = min(jobs, left, int(each * left / SECONDS_FOR_A_WORKER))
             if workers > 1:
                 rest, size = range(index, len(items)), int(BATCH_SECONDS / each) + 1
-                yield from (result for _, result in run_in_batches(work_on, rest, size, workers))
+                yield from (result for _, result in _run_in_batches(work_on, rest, size, workers))
                 return
         started = time.perf_counter()
         result = attempt(work, item)

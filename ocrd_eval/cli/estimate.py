@@ -5,14 +5,14 @@ from typing import Any
 import click
 
 from ocrd_eval.api import estimate
+from ocrd_eval.cli.options import several_results_options, show_report
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.several import several_options, show_report
 
 
 @click.command("estimate")
 @click.option("--model", metavar="FILE", help="A corrector, which judges how plausible the text is.")
 @click.option("--gt", metavar="GT", help="Ground truth of some pages, to calibrate the estimates and give intervals.")
-@several_options
+@several_results_options
 def command(ocr: tuple[str, ...], **options: Any) -> None:
     """Estimate each page's error rate without ground truth, and rank pages and books.
 

@@ -1,15 +1,19 @@
-"""Options that several commands share."""
+"""The options and the output that several commands share."""
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
 from ocrd_eval.document import Level
 from ocrd_eval.errors import printable
+from ocrd_eval.parallel import available_cores
+
+if TYPE_CHECKING:
+    from ocrd_eval.report.standalone import Standalone
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -57,6 +61,19 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+several_results_options = together(
+    click.argument("ocr", nargs=-1, required=True),
+    profile_option,
+    mets_option,
+    encoding_option,
+    click.option("--gt-suffix", metavar="S", help="In folders, the ending of the ground truth's files."),
+    click.option("--ocr-suffix", metavar="S", multiple=True, help="The same for the OCR. Each one given is a result."),
+    json_option,
+    click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a report to look at."),
+    jobs_option(available_cores),
+)
+
+
 def write_output(chunks: Iterable[str]) -> None:
     """To standard output, as UTF-8 whatever the locale."""
     sys.stdout.buffer.writelines(chunk.encode(errors="replace") for chunk in chunks)
@@ -73,3 +90,9 @@ def exit_if_failed(failed: Mapping[str, str], unit: str = "page") -> None:
         warn(f"Error: {message}" if unit == "file" else f"Error: {unit} {name}: {message}")
     if failed:
         sys.exit(1)
+
+
+def show_report(report: "Standalone", summary: str, json: str | None) -> None:
+    """Print the summary, or the JSON that was sent to -, and end with an error if a page failed."""
+    write_output([report.json()] if json == "-" else [summary, "\n"])
+    exit_if_failed(report.failed)

@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from ocrd_eval.api import vote
-from ocrd_eval.cli.options import overwrite_option, warn
+from ocrd_eval.cli.options import overwrite_option, several_results_options, show_report, warn
 from ocrd_eval.cli.progress import progress_bar
-from ocrd_eval.cli.several import several_options, show_report
 
 
 @click.command("vote")
@@ -25,7 +24,7 @@ from ocrd_eval.cli.several import several_options, show_report
 @click.option("--save-weights", type=click.Path(dir_okay=False, path_type=Path), help="Keep what was learned.")
 @click.option("--weights", metavar="FILE", help="Vote by saved weights, and learn nothing.")
 @overwrite_option
-@several_options
+@several_results_options
 def command(ocr: tuple[str, ...], output: Path, **options: Any) -> None:
     """Make one better text of two or more OCR results.
 
