@@ -172,6 +172,7 @@ class PageEditor {
     if (changes.undo.length) changes.undo.at(-1).caret = row.input.selectionStart;
     row.keep();
     row.show();
+    if (!outbox.edits.length) byId("saved").textContent = "";
     if (kind !== row.kind) this.showProgress();
     this.showAlternatives();
   }
