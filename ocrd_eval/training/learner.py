@@ -64,7 +64,7 @@ def trainable(checkpoint: Checkpoint) -> Checkpoint:
         raise InputError(f"{checkpoint.path} cannot be trained because of {reason}. Start from another model.")
     if description.channels > 1:  # they all get the same gray line
         weights[0] = weights[0].sum(axis=2, keepdims=True)
-    plain = replace(description, preparation=preparation, channels=1, text=TextSteps(description.text.reorders))
+    plain = replace(description, preparation=preparation, channels=1)
     return Checkpoint(checkpoint.path, plain, weights, "")
 
 
@@ -135,7 +135,7 @@ class Learner:
         """Going through it trains the network. `weights` say how often each line is drawn."""
         from ocrd_eval.training.fitting import Fitting, LabelledLine
 
-        bare = TextSteps(self._description.text.reorders)
+        bare = TextSteps(self._description.text.reorders)  # the lines' spelling replaces the start's rules
         self._description = description = replace(self._description, charset=list(self.network.charset), text=bare)
         rules = spellings_for([line.text for line in lines], description)
         texts = [as_written(line.text.translate(_spelling_out(rules)), description) for line in lines]
@@ -155,7 +155,8 @@ class Learner:
             for line, text, weight in zip(lines, texts, weights or [1.0] * len(lines), strict=True)
             for engine in engines
         ]
-        reorders = description.text.reorders or not RIGHT_TO_LEFT.isdisjoint(map(bidirectional, characters))
+        # Calamari's reordering drops soft hyphens and joiners, so only a model that needs it gets it.
+        reorders = not RIGHT_TO_LEFT.isdisjoint(map(bidirectional, "".join(self.network.charset)))
         self._description = replace(description, text=TextSteps(reorders, list(rules)))
         return Fitting(self.network, examples, schedule, frozen)
 

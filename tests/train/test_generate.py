@@ -66,7 +66,7 @@ def test_a_generated_line_that_was_edited_stays(train, tmp_path):
     edited.write_text("mine")
     assert "was edited" in train(*command, ok=False)
     assert edited.read_text() == "mine" and len(list(edited.parent.glob("*.generated.*"))) == 4
-    assert "also an input" in train("generate", edited, "--overwrite", "-o", edited.parent, ok=False)
+    assert "would overwrite an input" in train("generate", edited, "--overwrite", "-o", edited.parent, ok=False)
 
 
 def test_unknown_fonts_and_empty_texts_are_refused(train, tmp_path):

@@ -10,6 +10,7 @@ from ocrd_eval.batch import adaptation
 from ocrd_eval.engines import load_engine
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.calamari.checkpoint import read_checkpoint
+from ocrd_eval.engines.calamari.engine import Calamari
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_page
 from ocrd_eval.formats.proofread import Proofs, write_proofs
@@ -41,6 +42,8 @@ def test_new_characters_are_learned_and_the_language_model_stays(lines, tmp_path
     description = read_checkpoint(tmp_path / "0.ckpt.json").description
     assert description.preparation == training.recipe.description.preparation
     assert description.language_model and len(description.known_lines) == len(training.lines)
+    again = Calamari(Recipe.of(str(tmp_path)).starts)  # as `train curve` and `run --adapt` load it
+    assert "\ufb06" in text_of(again.read(truth[18].image))
     assert "ə" in description.charset and "\ufb06" not in description.charset
 
 
