@@ -39,19 +39,19 @@ class EncodedImage(NamedTuple):
     icc_profile: bytes = b""
 
 
-class Scan(NamedTuple):
+class EncodedScan(NamedTuple):
     image: EncodedImage
     inches: tuple[float, float]
     turn: int  # degrees clockwise that its EXIF data asks for
 
 
-def read_scan(path: Path, frame: int = 0) -> Scan:
+def read_scan(path: Path, frame: int = 0) -> EncodedScan:
     with opened(path, frame) as image:
         dpi, profile = _resolution(image), image.info.get("icc_profile") or b""
         encoded = _copied(image, path) or _compressed(image)
     if profile[16:20] == {1: b"GRAY", 3: b"RGB ", 4: b"CMYK"}[encoded.colours] and encoded.bits > 1:
         encoded = encoded._replace(icc_profile=profile)
-    return Scan(encoded, (encoded.size[0] / dpi[0], encoded.size[1] / dpi[1]), exif_turn(path))
+    return EncodedScan(encoded, (encoded.size[0] / dpi[0], encoded.size[1] / dpi[1]), exif_turn(path))
 
 
 def viewer_jpeg(path: Path, page_size: tuple[int, int]) -> bytes:

@@ -15,7 +15,7 @@ import pikepdf
 from pikepdf import Dictionary, Matrix, Name, Object, Pdf, Rectangle
 
 from ocrd_eval.delivery.contents import Bookmark, Contents, read_contents
-from ocrd_eval.delivery.images import Scan, drawn_on_turned, page_frame, read_scan
+from ocrd_eval.delivery.images import EncodedScan, drawn_on_turned, page_frame, read_scan
 from ocrd_eval.delivery.pages import PageFormat
 from ocrd_eval.delivery.source_pdf import EarlierText, open_pdf, shown_box
 from ocrd_eval.delivery.text_layer import FONT, InvisibleFont, TextLayer, text_layer
@@ -47,7 +47,7 @@ Failed = Callable[[VolumePage, Failure], object]
 class _Prepared(NamedTuple):
     """What a worker makes of a page. One whose text cannot be read still shows its scan."""
 
-    scan: Scan | None
+    scan: EncodedScan | None
     layer: TextLayer | None
     language: str
     failure: Failure | None
@@ -58,7 +58,7 @@ class _Spooled(NamedTuple):
 
     source: VolumePage
     content: int
-    scan: Scan | None = None  # without its data
+    scan: EncodedScan | None = None  # without its data
     image: int = 0
     icc_profile: int = 0
     turn: int = 0
@@ -96,7 +96,7 @@ def write_pdf(
                 failed(source, failure)
         if not book.pages or not may_save():
             return
-        book.finish(stack, Contents() if volume.mets is None else read_contents(volume.mets))
+        pdf = book.finish(stack, Contents() if volume.mets is None else read_contents(volume.mets))
         with writing(target) as stream:
             pdf.save(
                 stream,
@@ -108,7 +108,7 @@ def write_pdf(
 
 
 class _Spool:
-    """Streams wait in a file, because pikepdf holds in memory all that does not come from another PDF."""
+    """Streams wait in a file, because pikepdf holds in memory all that it has not read from the PDF that it saves."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._offsets = file, [0]
@@ -185,13 +185,15 @@ class _Assembly:
         matrix = Matrix(1 / width, 0, 0, 1 / height, 0, 1) @ _QUARTERS[turn] @ onto_box
         return f"q {' '.join(f'{value:.6f}' for value in matrix.shorthand)} cm\n{self._font.operators(layer)}\nQ\n"
 
-    def finish(self, stack: ExitStack, contents: Contents) -> None:
-        pdf, spool = self._pdf, stack.enter_context(self._spool.open())
+    def finish(self, stack: ExitStack, contents: Contents) -> Pdf:
+        """A new book grows out of the spool itself, since a stream that is copied from there comes into memory."""
+        spool = stack.enter_context(self._spool.open())
+        pdf = self._pdf = self._pdf if self._own_pages else spool
         font = self._font.add_to(pdf)
         places: dict[str, int] = {}
 
-        def stream(number: int) -> Any:
-            return pdf.copy_foreign(spool.get_object(number, 0))
+        def stream(number: int) -> Object:
+            return spool.get_object(number, 0)
 
         for each in self.pages:
             if each.scan:
@@ -206,13 +208,15 @@ class _Assembly:
             else:
                 own = self._own_pages[self._places[each.source.id]]
                 own.add_resource(font, Name.Font, Name(FONT))
-                own.contents_add(stream(each.content), prepend=True)  # before anything can change the coordinates
+                text: Any = pdf.copy_foreign(stream(each.content))
+                own.contents_add(text, prepend=True)  # before anything can change the coordinates
         if not self._own_pages and any(each.source.label for each in self.pages):
             labels = (
                 [place, Dictionary(P=each.source.label or f"[{place + 1}]")] for place, each in enumerate(self.pages)
             )
             pdf.Root.PageLabels = Dictionary(Nums=[item for pair in labels for item in pair])
         self._describe(contents, places or self._places)
+        return pdf
 
     def _describe(self, contents: Contents, places: dict[str, int]) -> None:
         pdf = self._pdf
@@ -230,12 +234,12 @@ class _Assembly:
                 outline.root.extend(_outline(contents.bookmarks, places))
 
 
-def _points(scan: Scan) -> tuple[float, float]:
+def _points(scan: EncodedScan) -> tuple[float, float]:
     scale = min(POINTS_PER_INCH, _LONGEST_SIDE / max(scan.inches))
     return round(scan.inches[0] * scale, 3), round(scan.inches[1] * scale, 3)
 
 
-def _described(stream: Object, scan: Scan, profile: Object | None) -> Object:
+def _described(stream: Object, scan: EncodedScan, profile: Object | None) -> Object:
     image = scan.image
     stream.Type, stream.Subtype, stream.Filter = Name.XObject, Name.Image, Name(f"/{image.filter}")
     stream.Width, stream.Height = image.size

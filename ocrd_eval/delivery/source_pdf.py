@@ -41,7 +41,7 @@ class _State(NamedTuple):
 
 
 @dataclass
-class _Content:
+class _ContentStream:
     """Of a page or a form."""
 
     owner: Any
@@ -54,8 +54,8 @@ class EarlierText:
 
     def __init__(self, page: pikepdf.Page) -> None:
         self._page, self._box = page, shown_box(page)
-        self._contents: list[_Content] = []
-        self._visible: list[tuple[_Content, int]] = []
+        self._contents: list[_ContentStream] = []
+        self._visible: list[tuple[_ContentStream, int]] = []
         self._read(page, page.obj.get("/Resources", {}), _State(), 0)
 
     @property
@@ -75,7 +75,7 @@ class EarlierText:
                     content.owner.write(data, filter=Name.FlateDecode)
 
     def _read(self, owner: Any, resources: Any, state: _State, depth: int) -> None:
-        content, saved = _Content(owner, list(pikepdf.parse_content_stream(owner))), []
+        content, saved = _ContentStream(owner, list(pikepdf.parse_content_stream(owner))), []
         self._contents.append(content)
         for place, (operands, operator) in enumerate(content.instructions):
             name = str(operator)
@@ -133,7 +133,7 @@ class EarlierText:
         return min(covered.width / self._box.width, covered.height / self._box.height) >= _COVERING
 
 
-def _without_hidden(content: _Content) -> list[Any]:
+def _without_hidden(content: _ContentStream) -> list[Any]:
     """A text object that shows nothing any more also loses its positions. Its settings outlast it, and so they stay."""
     kept: list[Any] = []
     start, shows = 0, False

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pikepdf
 import pypdfium2
@@ -138,6 +140,17 @@ def test_uncompressed_masters_become_jpeg(tmp_path, mode):
     pdf = pdf_of(text_page(TEXTS[0]), image, tmp_path, "scan.tif")
     assert pdf.stat().st_size < (tmp_path / "scan.tif").stat().st_size
     assert difference(shown(pdf, image.size), scan("L") if mode == "I;16" else image) < 16
+
+
+def test_memory_does_not_grow_with_the_scans(tmp_path, call):
+    scan("RGB").save(tmp_path / "scan.jpg", quality=98)
+    script = """if True:
+        import ocrd_eval, re
+        for count in 4, 200:
+            ocrd_eval.export([ocrd_eval.Page(image_filename="scan.jpg")] * count, "pdf", output="a.pdf")
+            print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])"""
+    few, many = map(int, call(sys.executable, "-c", script, cwd=tmp_path).stdout.split())
+    assert 1024 * (many - few) < (tmp_path / "a.pdf").stat().st_size / 5
 
 
 def test_a_page_that_fails_is_named_and_the_others_are_finished(tmp_path, call):
