@@ -26,7 +26,7 @@ from ocrd_eval.imaging.view import page_view
 from ocrd_eval.voting.ballot import Ballot
 from ocrd_eval.voting.conventions import fold
 from ocrd_eval.voting.election import Election
-from ocrd_eval.voting.ensemble import VARIANTS
+from ocrd_eval.voting.ensemble import VARIANTS, variants_for
 from ocrd_eval.voting.learning import fit_calibration, fit_choice
 from ocrd_eval.voting.table import VoteTable
 from ocrd_eval.voting.truth import ColumnTruth
@@ -93,7 +93,8 @@ def lines_of(book):
 @cache
 def reading(book, voter):
     name, _, number = voter.partition(":")
-    engine, variant = engine_named(name), VARIANTS[int(number or 0)]
+    engine = engine_named(name)
+    variant = variants_for(engine)[int(number or 0)]
     key = book.name, WORN_HEIGHTS, MOST_LINES, engine.provenance["model-hash"], variant
     return kept(key, lambda: [engine.read(variant.of(image)) for _, image in lines_of(book)])
 

@@ -25,7 +25,7 @@ from ocrd_eval.imaging.view import MAX_SIDE, View
 from ocrd_eval.layout import segment_page
 from ocrd_eval.parallel import Failure, attempt
 from ocrd_eval.steps.pages import open_page, open_view, write_page
-from ocrd_eval.voting.ensemble import PLAIN, VARIANTS, Ensemble
+from ocrd_eval.voting.ensemble import Ensemble
 from ocrd_eval.workspace.task import Task
 
 if TYPE_CHECKING:
@@ -87,9 +87,7 @@ def load_models(
         loaded.setdefault(reader.provenance["model-hash"], reader)  # a copy under another name gets no second vote
     if len(loaded) == 1 and not accurate:
         return next(iter(loaded.values()))
-    return Ensemble(
-        sorted(loaded.values(), key=lambda each: each.provenance["model"]), VARIANTS if accurate else [PLAIN]
-    )
+    return Ensemble(sorted(loaded.values(), key=lambda each: each.provenance["model"]), accurate)
 
 
 def choose_model(pages: Sequence[BookPage], task_of: Callable[[BookPage], Task], preprocessing: bool = False) -> str:

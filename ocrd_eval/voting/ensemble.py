@@ -14,7 +14,7 @@ from ocrd_eval.document import Line, Page
 from ocrd_eval.engines.base import Engine, Symbol
 from ocrd_eval.engines.page import transcribe
 from ocrd_eval.engines.words import fill_line
-from ocrd_eval.imaging.lines import LineView, cut_page
+from ocrd_eval.imaging.lines import Cut, LineView, cut_page
 from ocrd_eval.imaging.view import MAX_SIDE, View
 from ocrd_eval.voting.ballot import Ballot, Entry
 from ocrd_eval.voting.conventions import LINE_END
@@ -35,7 +35,9 @@ class Variant(NamedTuple):
         if self == PLAIN or width * self.stretch + height >= MAX_SIDE:
             return image
         levels = np.rint(255 * np.linspace(0, 1, 256) ** self.weight).astype(np.uint8)
-        transform = np.array([[self.stretch, self.slant, max(0, -self.slant * height)], [0, 1, self.margin * height]])
+        transform = np.array(
+            [[self.stretch, self.slant, max(0, -self.slant * height)], [0, 1, self.margin * height]], float
+        )
         size = round(width * self.stretch + abs(self.slant) * height), round(height * (1 + 2 * self.margin))
         return cv2.warpAffine(cv2.LUT(image, levels), transform, size, borderMode=cv2.BORDER_REPLICATE)
 
@@ -51,6 +53,18 @@ VARIANTS = (
     Variant(stretch=0.95, slant=0.05, margin=-0.08),
     Variant(stretch=1.25, slant=-0.08, margin=-0.04),
 )
+# `print` and the models made from it size each line for themselves, and larger changes cost them more than a vote gains.
+MILD_VARIANTS = (
+    PLAIN,
+    Variant(stretch=1.08),
+    Variant(stretch=1.03, slant=0.08, margin=-0.03),
+    Variant(stretch=1.05, slant=-0.06, margin=0.03),
+    Variant(stretch=1.13, weight=1.5),
+)
+
+
+def variants_for(engine: Engine) -> Sequence[Variant]:
+    return MILD_VARIANTS if engine.provenance["engine"] == "calamari" and engine.cut is Cut.CLEAN else VARIANTS
 
 
 @dataclass(frozen=True)
@@ -73,7 +87,7 @@ class Voter:
 @dataclass(frozen=True)
 class Ensemble:
     engines: Sequence[Engine]
-    variants: Sequence[Variant] = (PLAIN,)
+    accurate: bool = False  # each engine also reads variants of each line
 
     @property
     def provenance(self) -> dict[str, str]:
@@ -81,7 +95,7 @@ class Ensemble:
         for key, value in (item for engine in self.engines for item in engine.provenance.items()):
             values.setdefault(key, []).append(value)
         joined = {key: " & ".join(dict.fromkeys(own)) for key, own in values.items()}
-        return joined | {"voters": str(len(self.engines) * len(self.variants))}
+        return joined | {"voters": str(len(self.engines) * (len(VARIANTS) if self.accurate else 1))}
 
     def recognize(self, page: Page, view: View, level: str) -> Page:
         return transcribe(page, view, lambda segmented: self._fill(segmented, view, level), level)
@@ -91,7 +105,7 @@ class Ensemble:
         for engine in self.engines:
             views = cuts[engine.cut]
             suited = engine.suited_to([line.image for line in views])
-            for variant in self.variants:
+            for variant in variants_for(engine) if self.accurate else [PLAIN]:
                 yield Voter(variant, views, [suited.read(variant.of(v.image)) if v.image.size else [] for v in views])
 
     def _fill(self, page: Page, view: View, level: str) -> None:
