@@ -11,7 +11,7 @@ import numpy as np
 
 from ocrd_eval.document import Box, Line, Page, format_points, parse_points
 from ocrd_eval.imaging.load import Gray
-from ocrd_eval.imaging.placement import baseline_turn, outline_on
+from ocrd_eval.imaging.placement import baseline_turn, outline_on, with_descenders
 from ocrd_eval.imaging.view import CONTEXT, MAX_SIDE, View, box_around
 
 WHITE = 255
@@ -63,7 +63,10 @@ def cut_line(view: View, line: Line, cut: Cut = Cut.CLEAN) -> LineView:
     view = view.of(line)
     if line.baseline and not line.images and (turn := baseline_turn(_baseline(line, view), view.outline(line))):
         view = view.turned(view.orientation + turn, line.polygon, margin=CONTEXT)
-    return _cut(view, view.outline(line), cut)
+    outline = view.outline(line)
+    if line.baseline and not line.images and cut is Cut.CLEAN:
+        outline = with_descenders(outline, _baseline(line, view))
+    return _cut(view, outline, cut)
 
 
 def cut_image(image: Gray, cut: Cut = Cut.CLEAN) -> LineView:

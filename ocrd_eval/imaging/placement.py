@@ -13,6 +13,8 @@ from ocrd_eval.imaging.load import Gray
 LEAST_SLOPE = 15  # degrees; the line cutter straightens a flatter line by its ink
 OFF_CENTRE = 0.1  # of a line's height; a baseline that is nearer to the middle does not tell up from down
 ASCENT, DESCENT = 1.75, 0.65  # of a line, in heights of its small letters
+DESCENDER_ROOM = 0.2  # of a line's height; usual outlines have so much below the baseline
+LEAST_ROOM = 0.07  # an outline with more is left alone, as in close setting it would gain only the next line's ink
 TALLEST_LETTER = 1 / 12  # of the image's longer side
 FEW_STROKES = 0.45  # of the most in any row; a row with fewer lies above the small letters
 SKETCH_SIDE = 1600  # pixels at which lines and the gaps between them still show
@@ -35,6 +37,16 @@ def baseline_turn(baseline: np.ndarray, outline: np.ndarray) -> float:
     backwards = depth < (OFF_CENTRE if abs(slope) > 180 - LEAST_SLOPE else -OFF_CENTRE)
     turn = (180 * backwards - slope + 180) % 360 - 180
     return turn if abs(turn) >= LEAST_SLOPE else 0
+
+
+def with_descenders(outline: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """Of an upright line. Outlines from Transkribus and FineReader often end at the baseline."""
+    top, bottom = outline[:, 1].min(), outline[:, 1].max()
+    room = (bottom - baseline[:, 1].mean()) / max(1, bottom - top)
+    if room >= LEAST_ROOM:
+        return outline
+    lacking = (DESCENDER_ROOM - max(0, room)) * (bottom - top)
+    return outline + np.outer(outline[:, 1] > (top + bottom) / 2, (0, lacking))
 
 
 def outline_on(baseline: np.ndarray, image: Gray) -> np.ndarray:

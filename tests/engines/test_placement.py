@@ -75,3 +75,9 @@ def test_an_image_that_the_lines_do_not_fit_is_refused(sheet, tmp_path, copy):
     Image.fromarray(copy(image)).save(tmp_path / "scan.png")
     with pytest.raises(InputError, match="800 x 800 .* do not fit .*scan.png"):
         page_view(page_of([Line(points=format_points(box)) for box, _ in places]), tmp_path)
+
+
+def test_an_outline_that_ends_at_the_baseline_keeps_its_descenders(sheet, tesseract):
+    image, places = sheet
+    lines = [Line(points=format_points([*box[:2], *base[::-1]]), baseline=format_points(base)) for box, base in places]
+    assert Recognize(tesseract()).read(page_of(lines), View(image)).text.split("\n") == TEXTS
