@@ -26,7 +26,7 @@ from ocrd_eval.imaging.view import page_view
 from ocrd_eval.voting.ballot import Ballot
 from ocrd_eval.voting.conventions import fold
 from ocrd_eval.voting.election import Election
-from ocrd_eval.voting.ensemble import VARIANTS, variants_for
+from ocrd_eval.voting.ensemble import VARIANTS, language_for, variants_for
 from ocrd_eval.voting.learning import fit_calibration, fit_choice
 from ocrd_eval.voting.table import VoteTable
 from ocrd_eval.voting.truth import ColumnTruth
@@ -36,6 +36,7 @@ SPREAD, MOST_LINES = 1.0, 26
 WORN_HEIGHTS = 17, 30  # pixels; `print` has learned from these books, and errs as on others only if they are worn
 # Left free, the fit would learn that these models in particular are right when they stand alone.
 BOUNDS = [("strays", -2, -0.2), ("apart", -2, -0.1), ("alternative", 0.3, 1), ("lacks_old_sign", 0, 3)]
+BOUNDS += [("lacks_signs", -1, -0.25)]  # these books have no voter of another script
 STOCK, NOISE = ["Fraktur", "frk", "Latin"], ["a", "b", "c"]
 
 
@@ -136,7 +137,9 @@ def examples(book, start):
         least = chance.choice([0.005, 0.02, 0.05])
         readings = [with_noise(texts, least, chance) if voters is NOISE else reading(book, name) for name in voters]
         ballots = [Ballot.of(as_page(own, level), name) for own, name in zip(readings, voters, strict=True)]
-        yield ColumnTruth(Election(VoteTable(ballots), start), truth)
+        in_run = level == "glyph"  # where the engines are at hand
+        language = language_for([engine_named(name.partition(":")[0]) for name in voters]) if in_run else None
+        yield ColumnTruth(Election(VoteTable(ballots), start, language), truth)
 
 
 def main():

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from unicodedata import category
 
 import numpy as np
 
+from ocrd_eval.align import decode
 from ocrd_eval.voting.conventions import (
     BLANK,
     CODE_BITS,
@@ -24,6 +26,9 @@ OFTEN = 20  # more occurrences say no more
 UNSEEN = 0.3  # added to the count of every character
 SMOOTHING = 8  # occurrences of a context from which it counts more than the shorter one
 CAPITAL, LETTER, DIGIT = "Aa0"
+LANGUAGE_REACH = 5  # characters on either side that a language model is shown
+
+Language = Callable[[str, str], float]  # in nats, how much likelier than usual the second text is after the first
 
 
 def _shape(cluster: str) -> str:
@@ -54,6 +59,7 @@ class Context:
         self.candidates, self.incumbents = candidates, plurality[columns]
         after = filled.cumsum()[columns] + MARGIN
         before = after - 1 - filled[columns]
+        self.neighbours = before, after
         left, right = self.text[[before - 1, before]], self.text[[after, after + 1, after + 2]]
         is_gap = candidates == NOTHING
         # By place and candidate: five characters, which make three triples. The last of a gap's does not span it.
@@ -73,6 +79,15 @@ class Context:
         """A page is too short for the statistics of letters, but shows where capitals, blanks and commas go."""
         is_counted = shapes(self.candidates) == shapes(self.incumbents)
         return self._likelihood(shapes(self.text), shapes(self.windows), is_counted)
+
+    def fluency(self, language: Language | None) -> np.ndarray:
+        if not language:
+            return np.zeros(len(self.candidates))
+        text, gains = characters(self.text), []
+        for before, after, code in zip(*self.neighbours, self.candidates.tolist(), strict=True):
+            left, right = text[max(0, before + 1 - LANGUAGE_REACH) : before + 1], text[after : after + LANGUAGE_REACH]
+            gains.append(language(decode(left), decode(chr(code) * (code != NOTHING) + right)))
+        return np.array(gains)
 
     def is_punctuation(self) -> np.ndarray:
         return ~np.isin(shapes(self.candidates), [NOTHING, BLANK, *map(ord, (CAPITAL, LETTER, DIGIT))])

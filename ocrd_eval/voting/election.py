@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ocrd_eval.align import decode
+from ocrd_eval.voting.context import Language
 from ocrd_eval.voting.conventions import BLANK, FOLDED, LINE_END, NOTHING, characters, known_mean, logit, separates
 from ocrd_eval.voting.evidence import gather
 from ocrd_eval.voting.table import VoteTable
@@ -19,10 +20,11 @@ HABITUAL = 2  # uses on a page that make a spelling a voter's convention, and no
 
 
 class Election:
-    def __init__(self, table: VoteTable, weights: Weights | None = None) -> None:
+    def __init__(self, table: VoteTable, weights: Weights | None = None, language: Language | None = None) -> None:
         self.table, self.weights = table, weights or default_weights()
+        self.language = language
         self.names = [ballot.name for ballot in table.ballots]
-        self.evidence = evidence = gather(table)
+        self.evidence = evidence = gather(table, language)
         self.starts = np.flatnonzero(np.diff(evidence.dispute, prepend=-1))  # the first candidate of each dispute
         scores = self.weights.scores(evidence, self.names)
         best = np.lexsort((-scores.round(9), evidence.dispute))[self.starts]

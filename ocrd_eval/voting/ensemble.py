@@ -12,11 +12,13 @@ import numpy as np
 from ocrd_eval.align import decode
 from ocrd_eval.document import Line, Page
 from ocrd_eval.engines.base import Engine, Symbol
+from ocrd_eval.engines.calamari.language import LanguageModel, built_in_table, folded
 from ocrd_eval.engines.page import transcribe
 from ocrd_eval.engines.words import fill_line
 from ocrd_eval.imaging.lines import Cut, LineView, cut_page
 from ocrd_eval.imaging.view import MAX_SIDE, View
 from ocrd_eval.voting.ballot import Ballot, Entry
+from ocrd_eval.voting.context import Language
 from ocrd_eval.voting.conventions import LINE_END
 from ocrd_eval.voting.election import Election
 from ocrd_eval.voting.table import VoteTable
@@ -53,7 +55,7 @@ VARIANTS = (
     Variant(stretch=0.95, slant=0.05, margin=-0.08),
     Variant(stretch=1.25, slant=-0.08, margin=-0.04),
 )
-# `print` and the models made from it size each line for themselves, and larger changes cost them more than a vote gains.
+# `print` and the models made from it size each line for themselves. Larger changes cost them more than a vote gains.
 MILD_VARIANTS = (
     PLAIN,
     Variant(stretch=1.08),
@@ -64,7 +66,19 @@ MILD_VARIANTS = (
 
 
 def variants_for(engine: Engine) -> Sequence[Variant]:
-    return MILD_VARIANTS if engine.provenance["engine"] == "calamari" and engine.cut is Cut.CLEAN else VARIANTS
+    return MILD_VARIANTS if _is_like_print(engine) else VARIANTS
+
+
+def language_for(engines: Sequence[Engine]) -> Language | None:
+    """The language model of `print` judges between the voters, if `print` is among them and may use it."""
+    if not any(_is_like_print(engine) and engine.provenance.get("dictionaries") != "false" for engine in engines):
+        return None
+    model = LanguageModel(built_in_table())
+    return lambda before, text: model.gain(folded(before), folded(text))
+
+
+def _is_like_print(engine: Engine) -> bool:
+    return engine.provenance["engine"] == "calamari" and engine.cut is Cut.CLEAN
 
 
 @dataclass(frozen=True)
@@ -111,7 +125,8 @@ class Ensemble:
     def _fill(self, page: Page, view: View, level: str) -> None:
         """Give every line of the page the text that wins."""
         readers = list(self.read(page, view))
-        election = Election(VoteTable([reader.ballot(str(number)) for number, reader in enumerate(readers)]))
+        table = VoteTable([reader.ballot(str(number)) for number, reader in enumerate(readers)])
+        election = Election(table, language=language_for(self.engines))
         readers = [readers[int(name)] for name in election.names]
         ends = (np.flatnonzero(election.verdict.codes == LINE_END) + 1).tolist()
         spans = iter(zip([0, *ends], ends, strict=False))

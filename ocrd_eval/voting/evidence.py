@@ -1,4 +1,4 @@
-"""What speaks for each candidate of a disputed column. Nothing here knows a language or an engine."""
+"""What speaks for each candidate of a disputed column."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrd_eval.voting.context import Context
+from ocrd_eval.voting.context import Context, Language
 from ocrd_eval.voting.conventions import BLANK, NOTHING, known_mean, logit, occurrences, packed
 from ocrd_eval.voting.table import VoteTable
 
@@ -38,6 +38,7 @@ PRIOR = (
     "nothing",  # it is a gap
     "blank",
     "punctuation",
+    "language",  # by a language model, where one is at hand
 )
 ENTANGLED = 0.1  # the share of disputes with three candidates from which errors are plainly not independent
 LEAST_PRIOR = 0.1  # enough to break ties
@@ -65,7 +66,7 @@ class Evidence(NamedTuple):
         return cls(numbers, numbers, np.empty((voters, 0), int), trust, support, np.empty((0, len(PRIOR))))
 
 
-def gather(table: VoteTable) -> Evidence:
+def gather(table: VoteTable, language: Language | None = None) -> Evidence:
     if not len(table.disputed):  # as in most files of one line, for which the statistics is most of the work
         return Evidence.none(len(table.ballots))
     statistics = _Statistics(table)
@@ -73,7 +74,7 @@ def gather(table: VoteTable) -> Evidence:
     trust = np.stack(np.broadcast_arrays(*of_voters), axis=-1)
     for_rivals = [statistics.alternatives() * statistics.dissents, statistics.lacks_old_sign() * statistics.dissents]
     support = np.stack([*for_rivals, statistics.favourite()], axis=-1)
-    prior = np.stack(statistics.priors(), axis=-1) * statistics.leeway
+    prior = np.stack([*statistics.priors(), statistics.context.fluency(language)], axis=-1) * statistics.leeway
     return Evidence(statistics.dispute, statistics.codes, statistics.said[:, statistics.dispute], trust, support, prior)
 
 

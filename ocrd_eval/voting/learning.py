@@ -126,7 +126,7 @@ def fit_calibration(pages: Sequence[ColumnTruth], start: Weights, spread: float)
     """So that the product of the chances of a word's columns is the chance of the word."""
     features, words, right, count = [], [], [], 0
     for page in pages:
-        election = Election(page.election.table, start)
+        election = Election(page.election.table, start, page.election.language)
         verdict, (known, is_right) = election.verdict, page.right_words(election)
         first, last = verdict.words[known].T
         lengths = verdict.ends[last - 1] - verdict.starts[first]

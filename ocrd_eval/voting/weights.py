@@ -100,6 +100,7 @@ def load_weights(path: Path | str) -> Weights:
 
 def parse_weights(text: str, source: Path | str = "The text") -> Weights:
     saved = parse_json(text, _Saved, FORMAT, source)
+    saved.choice.setdefault("language", 0)  # the weights of 0.2.0 lack it
     return Weights(
         np.array([saved.choice[name] for name in CHOICE]),
         np.array([saved.calibration[name] for name in CALIBRATION]),
