@@ -101,3 +101,8 @@ def test_a_model_stays_loaded_until_its_file_changes(tmp_path):
     assert load_engine("auto", path) is first
     shutil.copy(find_traineddata("deu"), path)
     assert load_engine("auto", path).provenance["model-hash"] != first.provenance["model-hash"]
+
+
+def test_print_votes_alone_and_records_that_its_language_model_was_off(scan, page):
+    assert ocrd_eval.cer(page.text, ocrd_eval.recognize(scan, accurate=True).text) < 0.02
+    assert load_engine("auto", "print", dictionaries=False).provenance["dictionaries"] == "false"

@@ -67,6 +67,8 @@ class Calamari:
             "model": _name([checkpoint.path for checkpoint in checkpoints]),
             "model-hash": digest(*(checkpoint.hash for checkpoint in checkpoints)),
         }
+        if not dictionaries and any(fold.description.language_model for fold in self._folds):
+            self.provenance["dictionaries"] = "false"
 
     def suited_to(self, images: Sequence[np.ndarray]) -> Calamari:
         if self.cut is Cut.CLEAN:
