@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-import waitress
 from flask import Flask, Response, abort, render_template, request, send_from_directory
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from ocrd_eval.errors import InputError, describe
@@ -53,7 +53,7 @@ class Server:
         if test:
             _add_test(app, test)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-        self._server = waitress.create_server(app, sockets=[listener], max_request_body_size=LARGEST_REQUEST)
+        self._server = create_server(app, sockets=[listener], max_request_body_size=LARGEST_REQUEST)
         self.run: Callable[[], None] = self._server.run
 
 

@@ -54,7 +54,7 @@ class Shelf:
 
 def _workspaces(folder: Path) -> dict[str, Path]:
     """`run` puts books of the same name a level deeper."""
-    found = []
+    found: list[Path] = []
     for below in folder.glob("[!.]*/"):
         found += [below / "mets.xml"] if (below / "mets.xml").is_file() else below.glob("[!.]*/mets.xml")
     return {path.parent.relative_to(folder).as_posix(): path for path in found}
