@@ -30,7 +30,7 @@ from ocrd_eval.training.network import LineNetwork
 HEIGHT, LAYERS = ARCHITECTURES[BUILT_IN]
 STEPS = 23_000
 RENDERED_PACKS, PACK_LINES = 6, 10_000
-RECUT_LINES = 25_000
+RECUT_LINES, RARE_LINES = 25_000, 8_000
 SAVE_EVERY = 100  # steps
 
 
@@ -43,6 +43,8 @@ def pack_lines(clones: Path, work: Path, transcripts: dict[str, list[str]]) -> N
     for seed in range(RENDERED_PACKS):
         if not (path := work / "packs" / f"rendered.{seed}.json").exists():
             packs.write(path, rendering.rendered(styles, transcripts, PACK_LINES, seed))
+    if not (path := work / "packs" / "rare.json").exists():
+        packs.write(path, rendering.rendered(styles, transcripts, RARE_LINES, 99, rendering.RARE_PROGRAMME))
     if not (path := work / "packs" / "recut.json").exists():
         packs.write(path, recutting.recut(path.parent, RECUT_LINES))
 

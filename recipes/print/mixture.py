@@ -17,10 +17,10 @@ SHARES = {
     "gallica15": 4, "boccace": 1.5, "faictz": 1.5, "verard": 1,
     "gallica16": 3.5, "gallica17": 3, "gallica18": 2.5, "ocr17": 2, "ocr17-coarse": 2, "cremma": 3,
     "expositions": 1.3, "brevets": 1, "corse": 0.8, "catalogues": 2.5, "english": 0.8, "italian": 0.5,
-    "commentaries": 2, "rendered": 38,
+    "commentaries": 2, "rendered": 37, "rare": 6,
 }  # fmt: skip
 GOTHIC = {"gallica15", "boccace", "faictz", "verard"}
-EXACT = {"books", "rendered"}  # whose transcriptions part r from ꝛ, and ä from aͤ
+EXACT = {"books", "rendered", "rare"}  # whose transcriptions part r from ꝛ, and ä from aͤ
 LONGEST = 45  # in line heights
 FEWEST_COLUMNS = 0.19  # of the height, to a character; a line with fewer is cut or transcribed wrongly
 

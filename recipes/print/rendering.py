@@ -24,6 +24,9 @@ PROGRAMME = {
     "sans": (4.5, {"any": 3, "newspaper": 1}),
     "typewriter": (4.5, {"any": 4, "newspaper": 1}),
 }
+RARE_PROGRAMME = {
+    style: (share, {"rare": 1.0}) for style, share in {"roman": 10, "sans": 4, "italic": 3, "typewriter": 2}.items()
+}
 EMPHASIS = {"fraktur": "roman", "gothic": "early", "italic": "early"}  # of a word that stands out; else italics
 LINES_PER_CASE = 8
 MARKS = "\u0300-\u036f\u1dc0-\u1dff"
@@ -31,14 +34,16 @@ LETTERS = re.compile(f".[{MARKS}]*")
 LIGATURES = re.compile(f"(?:ch|ck|tz|ſt|ſſ|ſi|ff|fi|fl|ct|ll)(?![{MARKS}])|.[{MARKS}]*")
 
 
-def rendered(styles: Styles, transcripts: dict[str, list[str]], count: int, seed: int) -> Iterator[tuple]:
+def rendered(
+    styles: Styles, transcripts: dict[str, list[str]], count: int, seed: int, programme: dict = PROGRAMME
+) -> Iterator[tuple]:
     """Each line's image as it would be cut from a page, its text, and no origin."""
     chance = Random(seed)
     for _ in range(count // LINES_PER_CASE):
-        style = _drawn({style: share for style, (share, _) in PROGRAMME.items()}, chance)
+        style = _drawn({style: share for style, (share, _) in programme.items()}, chance)
         cases = Case(styles, style, chance), Case(styles, EMPHASIS.get(style, "italic"), chance)
         for _ in range(LINES_PER_CASE):
-            text = _spelled(_copy(_drawn(PROGRAMME[style][1], chance), transcripts, chance), style, chance)
+            text = _spelled(_copy(_drawn(programme[style][1], chance), transcripts, chance), style, chance)
             if is_writable(text := level_2(text)):
                 is_initial = len(text) == 1 and text.isupper() and chance.random() < 0.6
                 ink = _set(text, (Case(styles, "initial", chance),) * 2 if is_initial else cases, chance)
@@ -51,6 +56,8 @@ def _drawn(shares: dict[str, float], chance: Random) -> str:
 
 
 def _copy(kind: str, transcripts: dict[str, list[str]], chance: Random) -> str:
+    if kind == "rare":
+        return " ".join(texts.rare_word(chance) for _ in range(chance.randint(2, 5)))
     if kind in transcripts:
         start = chance.randrange(len(transcripts[kind]))
         words = "\n".join(transcripts[kind][start : start + 3]).replace("-\n", "").split()[: chance.randint(3, 9)]

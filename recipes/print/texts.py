@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+import string
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
@@ -85,6 +87,29 @@ def prose(language: str, count: int, chance: Random, power: float = 0.8) -> str:
             word += chance.choice([*",,,,,,,,,,....;;::!?", " —", ".—"])
         parts.append(word)
     return " ".join(parts[1:])
+
+
+@cache
+def _words_by_letter() -> list[list[str]]:
+    """For each letter outside ASCII that a language really uses, its words."""
+    found = defaultdict(list)
+    for language in LANGUAGES:
+        for word in vocabulary(language, 0.8)[0][:8000]:
+            for letter in () if word.isascii() else set(normalize("NFC", word)):
+                found[letter].append(word)
+    return [found[letter] for letter in sorted(found) if not letter.isascii() and len(found[letter]) >= 8]
+
+
+def rare_word(chance: Random) -> str:
+    """With an accent or a sign that prose has too seldom to learn it from, or a code that no language predicts."""
+    if (kind := chance.random()) < 0.17:
+        number, sign = str(chance.randrange(300)), chance.choice("++=×<>%°€€£$§#@&*†©_|!?[]{}•/")
+        return chance.choice([sign + number, number + sign, f"{number} {sign}"])
+    if kind < 0.25:
+        return "".join(chance.choices(string.ascii_letters + 3 * string.digits, k=chance.randint(2, 6)))
+    word = chance.choice(chance.choice(_words_by_letter()))
+    word = chance.choice([word, word, word, word.capitalize(), word.upper()])
+    return word + chance.choice(["", "", "", "", "", ",", ".", "!", ";"])
 
 
 def figure(chance: Random) -> str:
