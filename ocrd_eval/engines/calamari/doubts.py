@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from heapq import nlargest
 from math import exp, log
 from operator import itemgetter
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from ocrd_eval.engines.ctc import Scale, find_runs, likely, symbols_of
 LEAST_CHANCE = 0.015  # a label below it is no rival, whatever the language says
 MOST_CANDIDATES = 8  # for one doubt
 LONGEST_DOUBT = 6  # frames; a longer one is parted, since it has too many readings
-BEAM = 4
+BEAM, BEAM_DEPTH = 4, 3.5  # readings that are followed, and how many nats they may lag behind the best
 LANGUAGE_WEIGHT = 0.45  # more would mend the spelling of early books
 # These three make a confidence the chance of being right. They were fitted on sources that `print` did not learn from.
 SHARPNESS = 0.65  # of the candidates' scores
@@ -77,24 +76,31 @@ class Decoder:
         clear[-1] += EDGE
         texts = [[self._text(candidate.labels) for candidate in doubt.candidates] for doubt in doubts]
 
-        def score(index: int, choice: int, before: str, after: str) -> float:
-            gain = language.gain(before, texts[index][choice] + after[: ORDER - 1])
-            return doubts[index].candidates[choice].score + LANGUAGE_WEIGHT * gain
+        known: dict[tuple[int, str, str], list[float]] = {}
+
+        def scored(index: int, before: str, after: str) -> list[float]:
+            if (key := (index, before, after := after[: ORDER - 1])) not in known:
+                known[key] = [
+                    candidate.score + LANGUAGE_WEIGHT * language.gain(before, text + after)
+                    for candidate, text in zip(doubts[index].candidates, texts[index], strict=True)
+                ]
+            return known[key]
 
         beam: list[tuple[float, str, Labels]] = [(0.0, (EDGE + first)[1 - ORDER :], ())]
         for index, after in enumerate(clear):
             options = [
-                (total + score(index, choice, before, after), (before + text + after)[1 - ORDER :], (*chosen, choice))
+                (total + score, (before + text + after)[1 - ORDER :], (*chosen, choice))
                 for total, before, chosen in beam
-                for choice, text in enumerate(texts[index])
+                for choice, (text, score) in enumerate(zip(texts[index], scored(index, before, after), strict=True))
             ]
-            beam = nlargest(BEAM, {option[1]: option for option in sorted(options)}.values())
+            beam = sorted({option[1]: option for option in sorted(options)}.values(), reverse=True)[:BEAM]
+            beam = [option for option in beam if option[0] > beam[0][0] - BEAM_DEPTH]
         choices = list(beam[0][2])
         parts = [own[choice] + after for own, choice, after in zip(texts, choices, clear, strict=True)]
         whole, place, scores = EDGE + first + "".join(parts), 1 + len(first), []
         for index, (own, part) in enumerate(zip(texts, parts, strict=True)):
             before, end = whole[max(0, place - ORDER + 1) : place], place + len(own[choices[index]])
-            scores.append([score(index, choice, before, whole[end : end + ORDER]) for choice in range(len(own))])
+            scores.append(scored(index, before, whole[end : end + ORDER]))
             place += len(part)
         return choices, scores
 
@@ -108,13 +114,13 @@ def _doubts(probabilities: np.ndarray, path: list[int], blank: int) -> list[Doub
     for probability, frame, label in likely(probabilities, LEAST_CHANCE):
         rivals[frame].append((probability, label))
     doubts, end = [], 0
-    for start in range(len(path)):
-        if start < end or len(rivals[start]) < 2:
+    for start in [frame for frame, found in enumerate(rivals) if len(found) > 1]:
+        if start < end:
             continue
         # It ends with a frame that has one label, on which all paths meet.
         end = next((frame for frame in range(start, len(path)) if len(rivals[frame]) < 2), len(path)) + 1
         options = [
-            nlargest(MOST_CANDIDATES, found) or [(1.0, best)]
+            sorted(found, reverse=True)[:MOST_CANDIDATES] or [(1.0, best)]
             for found, best in zip(rivals[start:end], path[start:end], strict=True)
         ]
         if len(options) > LONGEST_DOUBT:
@@ -134,13 +140,17 @@ def _candidates(options: list[list[Option]], before: int, blank: int) -> list[Ca
             for probability, label in frame:
                 key = labels if label in (blank, last) else (*labels, label), label
                 _add(grown, key, chance * probability, (*path, label))
-        states = dict(nlargest(2 * MOST_CANDIDATES, grown.items(), itemgetter(1)))
+        states = grown if len(grown) <= 2 * MOST_CANDIDATES else dict(_likeliest(grown, 2 * MOST_CANDIDATES))
     readings: dict[Labels, tuple[float, Labels]] = {}
     for (labels, _), (chance, path) in states.items():
         _add(readings, labels, chance, path)
-    best = nlargest(MOST_CANDIDATES, readings.items(), itemgetter(1))
+    best = _likeliest(readings, MOST_CANDIDATES)
     least = LEAST_CHANCE * best[0][1][0]
     return [Candidate(labels, log(chance), path) for labels, (chance, path) in best if chance > least]
+
+
+def _likeliest(sums: dict, count: int) -> list:
+    return sorted(sums.items(), key=itemgetter(1), reverse=True)[:count]
 
 
 def _add(sums: dict, key: object, chance: float, path: Labels) -> None:
