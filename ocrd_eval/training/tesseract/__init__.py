@@ -22,7 +22,7 @@ from ocrd_eval.training.tesseract.history import History, RoundPlan
 from ocrd_eval.training.tesseract.lstmtraining import WIDEST_SAMPLE, train_round
 from ocrd_eval.training.tesseract.model import Trainable, Weights
 from ocrd_eval.training.tesseract.samples import Sampler
-from ocrd_eval.training.tesseract.start import adapt
+from ocrd_eval.training.tesseract.start import extend
 
 LEAST_VALIDATION_LINES = 50  # lines that rounds are compared on; degraded copies fill up a few held-out ones
 COPY_DAMAGE = 0.6  # enough for the copies to differ, and too little to make them illegible
@@ -48,7 +48,7 @@ class TesseractTraining:
         usable, self.skipped = screen(lines, self._start_engine, lambda line: _fits(line, original))
         self.lines, self.held_out = hold_out(usable)
         self.added = original.alphabet.missing(line.text for line in usable)
-        self._model, self._unused_outputs = adapt(original, self._start_engine, self.lines, self.added)
+        self._model, self._unused_outputs = extend(original, self._start_engine, self.lines, self.added)
         self.schedule = RoundPlan(rounds) if rounds else RoundPlan.for_text(sum(len(line.text) for line in self.lines))
         key = digest(start, fingerprint(usable), str(self.schedule))
         self.history = History(key, self._model.weights, sum(len(line.text) for line in self.held_out))

@@ -51,12 +51,12 @@ def try_installed(
     return sorted(trials, key=lambda trial: trial.counts.errors)
 
 
-class Adapted(NamedTuple):
+class ExtendedModel(NamedTuple):
     model: Trainable
     unused_outputs: list[int]  # outputs that the lines do not have, and that no new character replaces
 
 
-def adapt(model: Trainable, engine: Engine, lines: Sequence[TrainingLine], added: list[str]) -> Adapted:
+def extend(model: Trainable, engine: Engine, lines: Sequence[TrainingLine], added: list[str]) -> ExtendedModel:
     """A new character begins as a blend of the old ones that `engine` takes it for."""
     old, rows = model.alphabet, model.weights[-1]
     written = {character for line in lines for character in old.split(line.text)}
@@ -69,7 +69,7 @@ def adapt(model: Trainable, engine: Engine, lines: Sequence[TrainingLine], added
     involved = written | {nearest for character in added for nearest, _ in mistaken_for[character].most_common(1)}
     busy = {model.layout.blank, *(code for character in involved for code in alphabet.spelling(character))}
     extended = replace(model, alphabet=alphabet, weights=[*model.weights[:-1], np.vstack([rows, *new_rows])])
-    return Adapted(extended, sorted(set(range(len(rows))) - busy))
+    return ExtendedModel(extended, sorted(set(range(len(rows))) - busy))
 
 
 def _confusions(
