@@ -96,7 +96,7 @@ def page_count(path: Path | str, encoding: str | None = None) -> int:
     if not str(path).lower().endswith(MARKUP_SUFFIXES):
         return 1
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             head = file.read(_HEAD)
         if b"PcGts" in head:
             return 1

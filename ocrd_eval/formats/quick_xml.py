@@ -22,7 +22,7 @@ _TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
 _DECLARED_PREFIX = re.compile(rb"xmlns:([\w.-]+)")
 _NOT_IN_NAMES = re.compile("[^A-Za-z0-9_:.À-ÖØ-öø-ÿ-]")
 _SEPARATOR = "\x1f"  # not allowed in XML
-_CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
+_NOT_IN_XML = bytes(range(32)).translate(None, b"\t\n\r").decode() + "\ufffe\uffff"
 
 
 class MarkupReader:
@@ -117,10 +117,14 @@ def _root(document: Any) -> Node:
 def tolerated(content: bytes) -> bytes | None:
     """A PAGE or ALTO file that the readers here accept, made well-formed: no command may refuse what another reads.
 
-    What they let pass cannot change the text: a repeated attribute, a raw < in a value, two hyphens in a comment.
+    What they let pass cannot change the text: a repeated attribute, a raw < in a value, two hyphens in a comment,
+    a byte in one of PAGE's attributes that is no character.
     """
     start = _START.match(content)
-    if not start or start["root"] not in (b"PcGts", b"alto") or not (document := _checked(content)):
+    if not start or start["root"] not in (b"PcGts", b"alto") or not _checked(content):
+        return None
+    content = content.decode(errors="replace").translate(dict.fromkeys(map(ord, _NOT_IN_XML))).encode()
+    if not (document := _checked(content)):
         return None
     declared = {"", "xml", "xmlns", *(name.decode() for name in _DECLARED_PREFIX.findall(content))}
     for found in document.select_nodes("//*"):
@@ -144,18 +148,17 @@ def _well_formed(name: str, declared: set[str]) -> str:
 
 def _checked(content: bytes) -> Any:
     """The document, unless it has a fault that could change a text. This does not depend on what is read from it."""
-    if _has_bad_character(content) or _has_bad_reference(content):
+    if b"\0" in content or _SEPARATOR.encode() in content or _has_bad_reference(content):
         return None
     document = _parse(content)
-    return document if document and not document.document_element().next_sibling() else None
-
-
-def _has_bad_character(content: bytes) -> bool:
-    try:
-        text = content.decode()
+    if not document or document.document_element().next_sibling():
+        return None
+    try:  # PAGE's text is all between its tags, and a small part of the file
+        is_page = document.document_element().name().endswith("PcGts")
+        text = _queries("")["."].evaluate_string(_root(document)) if is_page else content.decode()
     except UnicodeDecodeError:
-        return True
-    return "\ufffe" in text or "\uffff" in text or any(map(content.__contains__, _CONTROLS))
+        return None
+    return None if any(map(text.__contains__, _NOT_IN_XML)) else document
 
 
 def _has_bad_reference(content: bytes) -> bool:

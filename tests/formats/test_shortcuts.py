@@ -163,11 +163,9 @@ GOOD = one_line("Mühle & Rad").replace("</Page>", " " * 9000 + "</Page>").encod
         GOOD.replace(b"Rad", b"\x0c"),
         GOOD.replace("ü".encode(), b"\xfc"),
         GOOD.replace(b'id="l"', b"id=l"),
-        GOOD.replace(b"a.png", b"\xfc.png"),
         GOOD.replace(b"a.png", b"&#2;.png"),
-        GOOD.replace(b"a.png", b"\x02.png"),
     ],
-    ids=range(16),
+    ids=range(14),
 )
 def test_broken_xml_is_still_refused(tmp_path, content):
     assert quick(GOOD, "auto") == "Mühle & Rad"
@@ -178,10 +176,10 @@ def test_broken_xml_is_still_refused(tmp_path, content):
 
 @pytest.mark.parametrize("padding", [0, 9000])
 @pytest.mark.parametrize(
-    "fault", ['id="l" id="m"', 'id="l" comments="a<b"', 'id="l" x:y="z"', 'id="l"><!-- a -- b --><x:y/><z></z']
+    "fault", [b' id="m"', b' comments="a<b"', b' comments="\xfc\x02"', b' x:y="z"', b"><!-- a -- b --><x:y/><z></z"]
 )
 def test_harmless_faults_pass_at_every_size_and_door(tmp_path, fault, padding):
-    (tmp_path / "a.xml").write_text(one_line("a & b").replace('id="l"', fault) + " " * padding)
+    (tmp_path / "a.xml").write_bytes(one_line("a & b").encode().replace(b'id="l"', b'id="l"' + fault) + b" " * padding)
     assert read_text(tmp_path / "a.xml") == "a & b"
     PageFile.open(tmp_path / "a.xml").save(tmp_path / "b.xml")
     assert etree.parse(tmp_path / "b.xml").find(".//{*}TextLine").get("id") == "l"
