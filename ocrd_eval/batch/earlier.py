@@ -30,7 +30,7 @@ FORMAT = 2
 SAMPLED_PAGES = 12  # enough that a cover sheet and blank leaves, which two books may share, do not decide
 
 
-class Adapted(msgspec.Struct):
+class Adaptation(msgspec.Struct):
     start: str  # a hash of the model that learned
     basis: str  # a hash of the pages' ids and corrections
     has_model: bool  # a short book teaches nothing
@@ -47,7 +47,7 @@ class RunRecord(msgspec.Struct):
     container: str = ""  # a hash of the PDF or TIFF
     description: Description | None = None
     model: str = ""  # that was chosen for it
-    adapted: Adapted | None = None
+    adapted: Adaptation | None = None
 
     @classmethod
     def load(cls, folder: Path) -> RunRecord:

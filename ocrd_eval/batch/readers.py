@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from ocrd_eval.batch.earlier import Adapted, RunRecord
+from ocrd_eval.batch.earlier import Adaptation, RunRecord
 from ocrd_eval.batch.notices import Remark, Topic
 from ocrd_eval.batch.options import RunOptions, several
 from ocrd_eval.batch.pages import MODEL
@@ -97,7 +97,7 @@ class Readers:
         pages = [(path, corrected.get(page_id)) for page_id, path in texts.items()]
         with Written(folder).replacing_folder(MODEL) as (scratch, moved):
             made = adapt(learner, pages, folder, scratch, self.options.jobs)
-        record.adapted = Adapted(start, basis, bool(made), list(corrected) if made else [])
+        record.adapted = Adaptation(start, basis, bool(made), list(corrected) if made else [])
         record.save(folder)
         return [(Topic.SET_ASIDE, str(path)) for path in moved]
 

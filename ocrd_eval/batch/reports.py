@@ -110,7 +110,7 @@ def _summaries(runs: Sequence[BookRun], result: Result, estimates: Estimates) ->
         scores.setdefault(page.labels.get("book", ""), []).append(page.characters)
     for run in runs:
         scored, estimated = scores.get(run.book.name, []), estimates.books.get(run.book.name)
-        failures = run.failed | run.source_faults
+        failures, about = run.failed | run.source_faults, run.about
         yield BookSummary(
             run.book.name,
             run.book.path,
@@ -121,7 +121,9 @@ def _summaries(runs: Sequence[BookRun], result: Result, estimates: Estimates) ->
             Counts.sum(scored).rate if scored else None,
             float(estimated.rate) if estimated else None,
             next(iter(failures.values()), ""),
-            *(run.about.get(name, "") for name in ("model", "script", "language")),
+            about.get("model", ""),
+            about.get("script", ""),
+            about.get("language", ""),
             sum(page.clues.unread for page in run.observations) if run.observations else None,
         )
 
