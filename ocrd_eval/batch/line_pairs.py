@@ -66,7 +66,7 @@ class Aligner:
         self, source: Path, gt: str, output: Path, jobs: int, failed: Callable[[Path, str], object]
     ) -> Iterator[tuple[Path, Aligned | None]]:
         """Each transcribed page's folder of line pairs. None stands for one that is left as it is."""
-        guard_outputs([output / f"*{TEXT_SUFFIX}"], [], filter(Path.is_dir, [Path(gt)]))
+        guard_outputs([output / f"*{TEXT_SUFFIX}"], [], [gt] if Path(gt).is_dir() else [])
 
         def fail(folder: Path, failure: Failure) -> None:
             failed(folder, pages[folder].page.blame_source(failure.message))
