@@ -10,11 +10,12 @@ import shapely
 
 from ocrd_eval.document import Line, Page, Region, Zone, parse_points
 from ocrd_eval.layout.blocks import Block, find_runs, paragraphs, seems_right_to_left, slant_of
+from ocrd_eval.layout.gaps import HEADING
 from ocrd_eval.layout.order import ReadingOrder
 from ocrd_eval.layout.outlines import around, fitted_around, on_page, points_of
 from ocrd_eval.layout.survey import Survey
 from ocrd_eval.layout.tables import find_cells, tabulated
-from ocrd_eval.layout.traces import Trace, boxes_of
+from ocrd_eval.layout.traces import Trace, boxes_of, usual_height
 from ocrd_eval.layout.zones import LEAST_PICTURE, holds
 
 RULE_WIDTH = 4  # pixels of the network
@@ -78,6 +79,8 @@ class Arrangement:
         lines = [trace.line for trace in block.traces]
         points = fitted_around(lines, survey.area)
         region = Region(self._name("region"), points=points, lines=lines, kind=block.kind, cell=block.cell)
+        if block.kind == "paragraph" and not block.cell and usual_height(block.traces) > HEADING * survey.height and len(lines) < 4:
+            region.kind = "heading"
         if survey.view.orientation != self._orientation:
             region.orientation = round((survey.view.orientation + 180) % 360 - 180, 2)
         name_lines(region)

@@ -14,6 +14,7 @@ NARROW_GAP, WIDE_GAP = 1.0, 4.0
 NEAR, FAR = 2.7, 9  # how far up and down other lines bear on a gap
 RIVER = 6.5  # blanks that stand below each other for no longer, between whole lines, do so by chance
 LABEL = 2  # the number of an entry in a list is no wider, and no further from it
+HEADING = 1.5  # times the height of the text; a larger line may well span columns
 COLUMN = 7  # the least width of a column of running text
 GUTTER_LINES = 4  # so many lines must leave a gutter free before one that crosses it is cut
 APART = [KINDS.index(kind) for kind in ("page-number", "marginalia", "catch-word", "signature-mark", "cell")]
@@ -33,10 +34,10 @@ def mended(traces: list[Trace], maps: Maps) -> list[Trace]:
         if len(chains[gap.after]) == 1 and _continues(gap, boxes, maps):
             chains[gap.after] = [*chains.pop(gap.before), gap.after]
         elif max(gap.before.width, gap.after.width) > COLUMN * gap.before.height:
-            gutters.append((gap.before.right, gap.after.left, gap.before.y_at(gap.before.right)))
+            gutters.append((gap.before.right, gap.after.left, gap.before.y_at(gap.before.right), max(gap.before.height, gap.after.height)))
     traces = [joined(chain) for chain in chains.values()]
     boxes = boxes_of(traces)
-    free = np.array(gutters).reshape(-1, 3)
+    free = np.array(gutters).reshape(-1, 4)
     return [part for trace in traces for part in _cut_at_gutters(trace, free, boxes, maps.view.image)]
 
 
@@ -86,9 +87,9 @@ def _continues(gap: Gap, boxes: np.ndarray, maps: Maps) -> bool:
 
 
 def _cut_at_gutters(trace: Trace, gutters: np.ndarray, boxes: np.ndarray, image: np.ndarray) -> list[Trace]:
-    """`gutters` has the start, end and level of each gap between columns. A line is cut only where it has a blank."""
+    """`gutters` has the start, end, level and line height of each gap between columns. A cut needs a blank."""
     height = trace.height
-    near = np.abs(gutters[:, 2] - trace.middle) < FAR * height
+    near = (np.abs(gutters[:, 2] - trace.middle) < FAR * height) & (height < HEADING * gutters[:, 3])
     inside = gutters[near & (gutters[:, 0] > trace.left + height) & (gutters[:, 1] < trace.right - height)]
     if len(inside) < GUTTER_LINES:
         return [trace]

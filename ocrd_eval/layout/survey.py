@@ -62,7 +62,8 @@ def survey_page(view: View, area: shapely.Geometry, guess: bool = False) -> Surv
     survey.pictures = united(survey.pictures + screens + dark_pictures(sighting.ink, survey.view, survey.height))
     boxes = sorted(find_areas(survey.maps, "sideways", survey.height), key=lambda box: -np.prod(box[2:] - box[:2]))
     for box in boxes[:MOST_SIDEWAYS]:
-        _add_sideways(survey, box, view)
+        if not any(holds(screen, *(box[:2] + box[2:]) / 2) for screen in screens):
+            _add_sideways(survey, box, view)
     _add_unread(survey, sighting, guess)
     return survey
 

@@ -19,6 +19,7 @@ from ocrd_eval.report.standalone import Standalone, with_diagonal
 from ocrd_eval.report.terminal import LISTED, table_text
 from ocrd_eval.report.wording import NOT_DEFINED, counted, percent
 
+NOTABLE = 0.1  # the share of a page that must seem lost or misplaced for the page to be named
 MOST_PLOTTED = 1000  # pages
 MOST_SCANS = 12  # each adds about 200 kB to a report
 UNCALIBRATED = (
@@ -44,7 +45,7 @@ def estimates_json(result: Estimates) -> dict[str, Any]:
     books = [_book(book, own.observations, result) for book, own in result.by_book().items()]
     _rank(pages)
     _rank(books)
-    sizes = [(page["characters"] or 1, page["estimated_cer"]) for page in pages if "rank" in page]
+    sizes = [(page["characters"] + page["unread_characters"] or 1, page["estimated_cer"]) for page in pages if "rank" in page]
     about = {
         "note": CALIBRATED.format(counted(result.calibrated_on, "page")) if result.calibrated_on else UNCALIBRATED,
         "evidence": [kind for kind in KINDS if any(kind in page.clues.evidence for page in result.observations)],
@@ -72,6 +73,8 @@ def _page(page: Observation, estimate: Estimate | None) -> dict[str, Any]:
         "characters": page.clues.characters,
         "mean_confidence": page.clues.mean_confidence,
         "evidence": list(page.clues.evidence),
+        "unread_characters": page.clues.unread,
+        "misplaced": page.clues.misplaced,
         **({"true_cer": error_rate(*page.truth)} if page.truth else {}),
     }
 
@@ -93,8 +96,15 @@ def estimate_notes(saved: Mapping[str, Any]) -> list[Note]:
         "no text": [page["id"] for page in unknown if not page["characters"]],
         "no confidences and no other evidence": [page["id"] for page in unknown if page["characters"]],
     }
+    losses = {
+        "Text seems to be missing": [
+            page["id"] for page in saved["pages"] if page.get("unread_characters", 0) > NOTABLE * page["characters"]
+        ],
+        "The reading order seems wrong": [page["id"] for page in saved["pages"] if page.get("misplaced", 0) > NOTABLE],
+    }
     return [
         Note(saved["estimate"]["note"], warning=True),
+        *(Note(f"{what} on {counted(len(ids), 'page')}: {name_some(ids)}") for what, ids in losses.items() if ids),
         *(
             Note(f"No estimate for {counted(len(ids), 'page')} with {why}: {name_some(ids)}")
             for why, ids in reasons.items()
