@@ -18,7 +18,7 @@ from ocrd_eval.formats import read_text
 
 PEER_MODELS = {"French books": ("german_print", "fra"), "English books": ("german_print", "eng")}
 GIVEN_LINES = ("early books", "newspapers")
-MOST_PAGES = {"French books": 10, "English books": 6}
+MOST_PAGES = {"French books": 8, "English books": 5}
 
 
 def tesseract(image: Path, model: str, *outputs: object) -> list[object]:
@@ -67,13 +67,17 @@ def compare_times(scans: list[Scan]) -> None:
     figure(what, f"{own:.1f} s", f"Tesseract {peer:.1f} s, to ALTO and text", f"{peer / own:.1f}x")
 
 
-def main() -> None:
-    quick = arguments(__doc__).parse_args().quick
+def samples(quick: bool) -> dict[str, list[Scan]]:
     sets = {}
     for kind, scans in materials().items():
         most = 1 if quick else MOST_PAGES.get(kind, len(scans))
         sets[kind] = [scans[at] for at in np.linspace(0, len(scans) - 1, most).round().astype(int)] if scans else []
-    sets = {kind: scans for kind, scans in sets.items() if scans}
+    return {kind: scans for kind, scans in sets.items() if scans}
+
+
+def main() -> None:
+    quick = arguments(__doc__).parse_args().quick
+    sets = samples(quick)
     every = [scan for scans in sets.values() for scan in scans]
     texts, pages, megabytes = run(every, "bare")
     read, ratios = dict(zip(every, texts, strict=True)), []
@@ -85,10 +89,19 @@ def main() -> None:
         ratios.append(peer / own)
         what = f"CER on {len(scans)} pages of {kind}"
         figure(what, f"{own:.2%}{given}", f"Tesseract with {model} {peer:.2%}", f"{peer / own:.1f}x")
-    figure("Geometric mean of these ratios; peak memory", f"{megabytes:.0f} MB", "", f"{prod(ratios) ** (1 / len(ratios)):.1f}x")
-    compare_times(every[:: 8][: 1 if quick else None])
-    known = [(page, scan.errors(read[scan])) for scan, page in zip(every, pages, strict=True) if page["mean_confidence"]]
-    rows = [(errors / length, page["estimated_cer"], -page["mean_confidence"]) for page, (errors, length) in known if length]
+    figure(
+        "Geometric mean of these ratios; peak memory",
+        f"{megabytes:.0f} MB",
+        "",
+        f"{prod(ratios) ** (1 / len(ratios)):.1f}x",
+    )
+    compare_times(every[::8][: 1 if quick else None])
+    known = [
+        (page, scan.errors(read[scan])) for scan, page in zip(every, pages, strict=True) if page["mean_confidence"]
+    ]
+    rows = [
+        (errors / length, page["estimated_cer"], -page["mean_confidence"]) for page, (errors, length) in known if length
+    ]
     estimate, confidence = spearmanr(rows).statistic[0, 1:]
     what = f"Rank correlation of the estimate with the CER of {len(rows)} pages"
     figure(what, f"{estimate:.2f}", f"mean confidence {confidence:.2f}")

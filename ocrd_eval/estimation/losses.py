@@ -16,7 +16,7 @@ from ocrd_eval.imaging.border import find_border
 from ocrd_eval.imaging.ink import legible, sketch
 from ocrd_eval.imaging.view import View, rotated
 from ocrd_eval.layout.blocks import find_runs
-from ocrd_eval.layout.traces import Trace, boxes_of
+from ocrd_eval.layout.tracing import Trace, boxes_of
 from ocrd_eval.layout.unread import covered_marks, letter_rows, reads_like_text, text_marks
 
 LEAST_UNREAD = 20  # letters; fewer may be a stamp or dirt
@@ -49,10 +49,18 @@ def misplaced_share(page: Page) -> float:
     parts = {trace: cut for run in find_runs(traces, []) for trace, cut in _cut_at_gutters(run, page.orientation or 0)}
     traces = [part for trace in traces for part in parts[trace][:: -1 if backwards else 1]]
     places = {trace: place for place, trace in enumerate(traces)}
-    runs = [run for run in find_runs(traces, []) if len(run) > 2 and max(_width(trace) for trace in run) > COLUMN_WIDTH]
+    runs = [run for run in _close_runs(traces) if len(run) > 2 and max(_width(trace) for trace in run) > COLUMN_WIDTH]
     runs = sorted(sorted(runs, key=len)[-MOST_RUNS:], key=lambda run: np.median([places[trace] for trace in run]))
     mended = [places[trace] for run in _in_possible_order(runs, backwards) for trace in run]
     return Levenshtein.distance(sorted(mended), mended) / max(1, len(traces))
+
+
+def _close_runs(traces: list[Trace]) -> Iterator[list[Trace]]:
+    """After a wider gap, another article may begin."""
+    for run in find_runs(traces, []):
+        steps = np.diff([trace.middle for trace in run])
+        wide = np.flatnonzero(steps > 1.4 * np.median(steps)) + 1 if len(steps) else []
+        yield from (list(part) for part in np.split(np.array(run), wide))
 
 
 def _width(trace: Trace) -> float:

@@ -9,13 +9,16 @@ import numpy as np
 
 from ocrd_eval.imaging.ink import Ink, find_ink
 from ocrd_eval.imaging.marks import DOWN, box_of
+from ocrd_eval.imaging.view import box_around
 
 MAX_SKEW = 15
 MIN_SKEW = 0.1  # less is not worth the blur of turning
 SEARCHES = (MAX_SKEW, 0.5, 0.25), (0.6, 0.05, 0.1)  # reach and step in degrees, and blur in letter heights
 STRIP = 40  # letter heights
 MIN_PAIRS = 12  # of letters side by side, to speak of a line
-GLANCE, CLOSE_LOOK = 40, 150  # letters that Tesseract classifies, each in four orientations
+LETTERS = 150  # so many are classified by Tesseract, each in four orientations
+SAMPLE_SIDE = 32  # letter heights of the square that the layout network is shown
+OVERTURNED = 0.1  # if it gives no higher chance that the lines stand on their head, Tesseract is not asked
 KNOWN_SIZE = 28  # pixels; the height of letters at 300 dpi
 SURE = 4.0  # on the scale of Tesseract's confidence; it is wrong by up to 3 on capitals and plates
 
@@ -53,13 +56,13 @@ def upright(ink: Ink) -> Ink:
     """The ink straightened, and turned by quarters where the letters leave no doubt."""
     level = _turned(ink, measure_skew(ink))
     if _lines_are_level(level):
-        if _uprightness(level, GLANCE) >= SURE / 2 or (evidence := _uprightness(level, CLOSE_LOOK)) >= SURE / 2:
+        if _seems_upright(level) or (evidence := _uprightness(level)) >= SURE / 2:
             return level
         if evidence <= -SURE:
             return _turned(level, 180)
     across = _turned(ink, 90)
     across = _turned(across, measure_skew(across))
-    evidence = _uprightness(across, CLOSE_LOOK) if _lines_are_level(across) else 0
+    evidence = _uprightness(across) if _lines_are_level(across) else 0
     return level if abs(evidence) < SURE else _turned(across, 0 if evidence > 0 else 180)
 
 
@@ -73,11 +76,23 @@ def _lines_are_level(ink: Ink) -> bool:
     return along <= across
 
 
-def _uprightness(ink: Ink, letters: int) -> float:
-    """Evidence that level lines stand upright (above 0) or on their head, from the shapes of so many letters."""
+def _seems_upright(ink: Ink) -> bool:
+    from ocrd_eval.layout.network import BEST_LETTER, predict
+
+    if len(ink.pairs) < MIN_PAIRS:
+        return True
+    middle, reach = np.median(ink.centres[ink.pairs[:, 0]], axis=0), SAMPLE_SIDE * ink.size / 2
+    sample = ink.view.cropped(box_around(np.array([middle - reach, middle + reach])))
+    maps = predict(sample.resized(BEST_LETTER / ink.size))
+    cores = cv2.resize(maps.cores, maps.kinds.shape[:0:-1], interpolation=cv2.INTER_AREA) ** 2
+    return bool(np.sum(cores * maps.kinds[-1]) < OVERTURNED * cores.sum())
+
+
+def _uprightness(ink: Ink) -> float:
+    """Evidence that level lines stand upright (above 0) or on their head, from the shapes of their letters."""
     if len(ink.pairs) < MIN_PAIRS:
         return 0.0
-    api, sample = _detector(), _sample(ink, letters)
+    api, sample = _detector(), _sample(ink, LETTERS)
     api.SetImageBytes(sample.tobytes(), sample.shape[1], sample.shape[0], 1, sample.shape[1])
     api.SetSourceResolution(300)
     found = api.DetectOrientationScript()

@@ -9,11 +9,11 @@ import shapely
 
 from ocrd_eval.document import Page, Region
 from ocrd_eval.imaging.view import View
-from ocrd_eval.layout.arranging import Arrangement
-from ocrd_eval.layout.given import complete, lacks_cells, lacks_lines
+from ocrd_eval.layout.completion import complete, lacks_cells, lacks_lines
+from ocrd_eval.layout.elements import PageElements, find_elements
+from ocrd_eval.layout.filtering import drop_noise
 from ocrd_eval.layout.outlines import area_of, around
-from ocrd_eval.layout.review import review
-from ocrd_eval.layout.survey import Survey, survey_page
+from ocrd_eval.layout.regions import RegionBuilder
 from ocrd_eval.shapes import valid_shape
 
 
@@ -30,16 +30,16 @@ def segment_page(page: Page, view: View, read: Callable[[Page], None] | None = N
         if read:
             read(page)
         return page
-    survey = survey_page(view, area_of(view), guess=read is not None)
+    elements = find_elements(view, area_of(view), guess=read is not None)
     right_to_left = None
     if read:
-        read(replace(page, regions=_unordered(survey, view)))
-        review(survey)
+        read(replace(page, regions=_unordered(elements)))
+        drop_noise(elements)
         right_to_left = (
-            sum(len(trace.line.text) * (1 if trace.line.right_to_left else -1) for trace in survey.all_traces) > 0
+            sum(len(trace.line.text) * (1 if trace.line.right_to_left else -1) for trace in elements.all_traces) > 0
         )
-    found = Arrangement(page, view.orientation, right_to_left)
-    found.add(survey)
+    found = RegionBuilder(page, view.orientation, right_to_left)
+    found.add(elements)
     given = shapely.union_all([valid_shape(zone.polygon) for zone in page.zones])
     zones = [zone for zone in found.zones if zone.kind == "Table" or not given.intersects(valid_shape(zone.polygon))]
     return replace(
@@ -47,12 +47,13 @@ def segment_page(page: Page, view: View, read: Callable[[Page], None] | None = N
     )
 
 
-def _unordered(survey: Survey, view: View) -> list[Region]:
+def _unordered(elements: PageElements) -> list[Region]:
     """All lines, in as few regions as their orientations allow."""
-    lines = [trace.line for trace in survey.traces + survey.initials]
+    lines = [trace.line for trace in elements.traces + elements.initials]
     region = Region(
-        points=around([line.polygon for line in lines], survey.area) if lines else "",
+        points=around([line.polygon for line in lines], elements.area) if lines else "",
         lines=lines,
-        orientation=survey.view.orientation,
+        orientation=elements.view.orientation,
     )
-    return [region, *(each for _, turned in survey.sideways for each in _unordered(turned, view))]
+    passages = (each for _, turned in elements.sideways for each in (turned, turned.overturned) if each)
+    return [region, *(each for passage in passages for each in _unordered(passage))]

@@ -12,7 +12,7 @@ import shapely
 
 from ocrd_eval.document import TableCell
 from ocrd_eval.layout.network import KINDS
-from ocrd_eval.layout.traces import Trace, boxes_of, neighbours, usual_height
+from ocrd_eval.layout.tracing import Trace, boxes_of, neighbours, usual_height
 
 LEADING = 2.4  # line heights from one line's middle to the next, at most
 OTHER_SIZE = 1.35  # lines that differ by this factor are of different types
@@ -88,7 +88,7 @@ def paragraphs(run: list[Trace], right_to_left: bool) -> Iterator[Block]:
 def _differ(last: Trace, line: Trace, pitch: float) -> bool:
     small, large = sorted((last.height, line.height))
     flush = min(abs(last.left - line.left), abs(last.right - line.right)) < small / 2 and large < 1.15 * small
-    runs_on = flush and min(last.width, line.width) > 0.8 * max(last.width, line.width, 12 * small)
+    runs_on = flush and last.width > 0.8 * max(line.width, 15 * small) and line.kinds[KINDS.index("paragraph")] > 0.5
     other_kind = not runs_on and np.minimum(last.kinds, line.kinds)[: len(KINDS)].sum() < 0.45
     return bool(other_kind or large > OTHER_SIZE * small or line.middle - last.middle > pitch + 0.45 * small)
 
@@ -99,7 +99,7 @@ def _begins(edges: np.ndarray, number: int) -> bool:
     near = ends[max(0, number - 4) : number + 3]
     flush = np.abs(near[:, None] - near) < 0.35
     margins = near[flush.sum(axis=1) >= min(3, len(near) - 1)]
-    if len(near) < 3 or not len(margins) or np.sum(np.abs(near - margins.max()) < 0.35) < len(near) / 3:
+    if len(near) < 3 or not len(margins) or np.sum(np.abs(near - margins.max()) < 0.35) < 0.4 * len(near):
         return False
     follows_short = ends[number - 1] < margins.max() - 2 and np.abs(margins - ends[number - 1]).min() > 0.35
     others = np.delete(starts[number - 1 : number + 2], 1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrd_eval.layout.network import KINDS, MARK_STEP, Maps
-from ocrd_eval.layout.traces import RULE, Trace, are_level, boxes_of, joined, neighbours
+from ocrd_eval.layout.tracing import RULE, Trace, are_level, boxes_of, joined, neighbours
 
 # Lengths are in line heights. A narrow gap parts lines only where the network saw an end, a wide one only at a gutter.
 NARROW_GAP, WIDE_GAP = 1.0, 4.0
@@ -34,7 +34,14 @@ def mended(traces: list[Trace], maps: Maps) -> list[Trace]:
         if len(chains[gap.after]) == 1 and _continues(gap, boxes, maps):
             chains[gap.after] = [*chains.pop(gap.before), gap.after]
         elif max(gap.before.width, gap.after.width) > COLUMN * gap.before.height:
-            gutters.append((gap.before.right, gap.after.left, gap.before.y_at(gap.before.right), max(gap.before.height, gap.after.height)))
+            gutters.append(
+                (
+                    gap.before.right,
+                    gap.after.left,
+                    gap.before.y_at(gap.before.right),
+                    max(gap.before.height, gap.after.height),
+                )
+            )
     traces = [joined(chain) for chain in chains.values()]
     boxes = boxes_of(traces)
     free = np.array(gutters).reshape(-1, 4)

@@ -19,6 +19,7 @@ KINDS = (
 )  # fmt: skip
 AREAS = ("paper", "picture", "table", "sideways", "drop-capital", "annotation")
 MARK_STEP, MEASURE_STEP, CLASS_STEP = 2, 4, 8  # pixels of the view for one of each output
+BEST_LETTER = 10.6  # pixels; the height of a usual letter, in a line of 18
 STRIDE = 16  # the sides of the input are multiples of this
 MARGIN = 16  # pixels of paper after the image, so that a line can end at its edge
 
@@ -37,7 +38,7 @@ class Maps:
     areas: np.ndarray  # one plane for each of AREAS
 
 
-def look_at(view: View) -> Maps:
+def predict(view: View) -> Maps:
     """Lines are seen best at 12 to 24 pixels in height."""
     padding = [(0, MARGIN + -side % STRIDE) for side in view.image.shape]
     image = np.pad(view.image, padding, constant_values=paper_level(view.image))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ocrd_eval.layout.blocks import Block
-from ocrd_eval.layout.traces import boxes_of, in_rows
+from ocrd_eval.layout.tracing import boxes_of, in_rows
 
 HEAD = ("header", "page-number")
 FOOT = ("catch-word", "signature-mark", "page-number")  # in this order, as a catchword continues the text
@@ -21,7 +21,7 @@ DEEPEST = 60  # cuts within cuts; only noise goes further
 
 
 @dataclass(eq=False)
-class Place:
+class Slot:
     """Where a block or a rule stands, with the columns upright and read from the left."""
 
     left: float
@@ -43,7 +43,7 @@ class Place:
     def lines(self) -> int:
         return len(self.block.traces) if self.block else 0
 
-    def shares_width(self, other: Place) -> bool:
+    def shares_width(self, other: Slot) -> bool:
         return min(self.right, other.right) > max(self.left, other.left)
 
 
@@ -62,7 +62,7 @@ class ReadingOrder:
         apart = {*head, *foot, *footnotes, *notes}
         insets = self._insets([place for place in body if place not in apart], flows)
         apart.update(insets)
-        walls = [replace(Place(*rule.min(axis=0), *rule.max(axis=0)), rule=rule) for rule in map(self._upright, rules)]
+        walls = [replace(Slot(*rule.min(axis=0), *rule.max(axis=0)), rule=rule) for rule in map(self._upright, rules)]
         text = self._cut([place for place in body if place not in apart] + walls, notes, 0)
         for inset, hosts in sorted(insets.items(), key=lambda item: -item[0].top):
             text.insert(
@@ -70,7 +70,7 @@ class ReadingOrder:
             )
         ordered = head + _with_notes(text, notes) + self._cut(footnotes, [], DEEPEST // 2) + foot
         for initial in initials:
-            start = Place(
+            start = Slot(
                 initial.right, initial.top + self.height / 2, initial.right + 2 * self.height, initial.top + self.height
             )
             begun = min(ordered, key=lambda place: sum(_distance(place, start)), default=None)
@@ -81,17 +81,19 @@ class ReadingOrder:
         x = points[:, 0] - self.slant * points[:, 1]
         return np.column_stack([-x, points[:, 1]])[::-1] if self.right_to_left else np.column_stack([x, points[:, 1]])
 
-    def _place(self, block: Block) -> Place:
+    def _place(self, block: Block) -> Slot:
         ends = [trace.curve[[0, -1]] for trace in block.traces] or [block.box.reshape(2, 2)]
         xs = self._upright(np.vstack(ends))[:, 0]
-        return Place(xs.min(), block.box[1], xs.max(), block.box[3], block)
+        return Slot(xs.min(), block.box[1], xs.max(), block.box[3], block)
 
-    def _set_apart(self, places: list[Place]) -> tuple[list[Place], ...]:
+    def _set_apart(self, places: list[Slot]) -> tuple[list[Slot], ...]:
         """What stands at the head, at the foot, in footnotes and in the margins."""
         text = [place for place in places if place.lines and place.kind not in (*HEAD, *FOOT, "marginalia")]
         top = min((place.top for place in text), default=np.inf) + self.height / 2
         bottom = max((place.bottom for place in text), default=-np.inf) - self.height
         head = [place for place in places if place.kind in HEAD and place.top < top and place.lines < 3]
+        first = min((place.bottom for place in head), default=np.inf)
+        head = [place for place in head if place.top < first or place.bottom < top]  # else an entry's number
         foot = [
             place
             for place in places
@@ -103,7 +105,7 @@ class ReadingOrder:
             for place in text
             if place.kind == "footnote" and not any(it.top > place.top and it.shares_width(place) for it in main)
         ]
-        wide = [place for place in text if place.lines > 1]
+        wide = [place for place in text if place.lines > 1 and place.kind == "paragraph"]
         notes = [place for place in places if place.kind == "marginalia" and self._in_margin(place, wide)]
         for block in (place.block for place in head if place.block):
             block.kind = self._kind_at_head(block)
@@ -124,9 +126,9 @@ class ReadingOrder:
         letters = sum(map(str.isalpha, text.strip("IVXLivxlj. "))) if text else block.width / self.height - 1
         return "header" if letters > 3 else "page-number" if any(map(str.isdigit, text)) else block.kind
 
-    def _insets(self, places: list[Place], flows: Sequence[list[Block]]) -> dict[Place, set[Block]]:
+    def _insets(self, places: list[Slot], flows: Sequence[list[Block]]) -> dict[Slot, set[Block]]:
         """The pictures and captions that columns run around, each with the blocks of those columns."""
-        insets: dict[Place, set[Block]] = {}
+        insets: dict[Slot, set[Block]] = {}
         small = [place for place in places if place.block and place.lines <= INSET_LINES]
         boxes = np.array([place.block.box for place in small if place.block]).reshape(-1, 4)
         for flow in flows:
@@ -141,10 +143,10 @@ class ReadingOrder:
                     insets.setdefault(small[number], set()).update(flow)
         return insets
 
-    def _in_margin(self, note: Place, text: list[Place]) -> bool:
-        return any(place.width > 1.8 * note.width and _distance(place, note)[1] < 6 * self.height for place in text)
+    def _in_margin(self, note: Slot, text: list[Slot]) -> bool:
+        return any(place.width > 1.8 * note.width and _is_beside(place, note, self.height) for place in text)
 
-    def _cut(self, places: list[Place], notes: list[Place], depth: int) -> list[Place]:
+    def _cut(self, places: list[Slot], notes: list[Slot], depth: int) -> list[Slot]:
         """Marginal notes that only the cuts bring out are added to `notes`."""
         blocks = [place for place in places if place.block]
         if len(blocks) < 2 or depth > DEEPEST:
@@ -170,7 +172,7 @@ class ReadingOrder:
                 parts = self._forced(blocks)
         return [place for part in parts for place in self._cut(part, notes, depth + 1)]
 
-    def _peeled(self, places: list[Place]) -> list[list[Place]]:
+    def _peeled(self, places: list[Slot]) -> list[list[Slot]]:
         """A title above all columns, or an imprint well below them, belongs to none, however narrow it is."""
         first, *middle = self._strips([place for place in places if place.block])
         if middle and len(first) == 1 and first[0].lines in (1, 2) and first[0].kind != "paragraph":
@@ -180,20 +182,20 @@ class ReadingOrder:
         end = max((place.bottom for place in others if place.block), default=np.inf) + self.height / 2
         return [others, last] if last and all(place.lines == 1 and place.top > end for place in last) else []
 
-    def _span(self, place: Place) -> tuple[float, float]:
+    def _span(self, place: Slot) -> tuple[float, float]:
         slack = min(SLACK * self.height, place.width / 3)
         return place.left + slack, place.right - slack
 
-    def _columns(self, places: list[Place]) -> list[list[Place]]:
+    def _columns(self, places: list[Slot]) -> list[list[Slot]]:
         return _groups(places, [self._span(place) for place in places])
 
-    def _strips(self, places: list[Place]) -> list[list[Place]]:
+    def _strips(self, places: list[Slot]) -> list[list[Slot]]:
         slacks = (min(0.35 * self.height, (place.bottom - place.top) / 2) for place in places)
         return _groups(
             places, [(place.top + slack, place.bottom - slack) for place, slack in zip(places, slacks, strict=True)]
         )
 
-    def _side_by_side(self, columns: list[list[Place]]) -> bool:
+    def _side_by_side(self, columns: list[list[Slot]]) -> bool:
         """Whether these are columns, rather than lines that are set to the left and to the right in turn."""
         filled = sorted(columns, key=lambda column: -sum(place.lines for place in column))
         others = [place for column in filled[1:] for place in column if place.block]
@@ -203,7 +205,7 @@ class ReadingOrder:
             for other in others
         ) or (len(others) > 3 and all(sum(place.lines for place in column) > 3 for column in filled[:2]))
 
-    def _bands(self, places: list[Place]) -> list[list[Place]]:
+    def _bands(self, places: list[Slot]) -> list[list[Slot]]:
         """From top to bottom, the longest runs of strips that leave a gutter, and the strips between them."""
         strips, bands, start = self._strips(places), [], 0
         while start < len(strips):
@@ -223,7 +225,7 @@ class ReadingOrder:
             start = end
         return bands
 
-    def _forced(self, places: list[Place]) -> list[list[Place]]:
+    def _forced(self, places: list[Slot]) -> list[list[Slot]]:
         """Where articles interlock, the cut that harms least. A block that it runs through goes with its start."""
         spans = np.array([self._span(place) for place in places])
         depths = np.array([(place.top + self.height / 2, place.bottom - self.height / 2) for place in places])
@@ -241,11 +243,11 @@ class ReadingOrder:
             [place for place, side in zip(places, first, strict=True) if side == wanted] for wanted in (True, False)
         ]
 
-    def _row_by_row(self, places: list[Place]) -> list[Place]:
+    def _row_by_row(self, places: list[Slot]) -> list[Slot]:
         rows = _groups(places, [(place.top, place.top + 0.6 * self.height) for place in places])
         return [place for row in rows for place in sorted(row, key=lambda place: place.left)]
 
-    def _as_rows(self, columns: list[list[Place]]) -> list[Place]:
+    def _as_rows(self, columns: list[list[Slot]]) -> list[Slot]:
         """Line by line, if short entries stand in most rows of the widest column, as in a table of contents."""
         blocks = [[place.block for place in column if place.block] for column in columns]
         if any(not block.traces for column in blocks for block in column):
@@ -261,16 +263,17 @@ class ReadingOrder:
         return [self._place(Block.of(traces, "paragraph"))]
 
 
-def _between(rules: list[Place], places: list[Place]) -> list[list[Place]]:
-    parts: list[list[Place]] = [[] for _ in range(len(rules) + 1)]
+def _between(rules: list[Slot], places: list[Slot]) -> list[list[Slot]]:
+    parts: list[list[Slot]] = [[] for _ in range(len(rules) + 1)]
     for place in places:
         x, y = (place.left + place.right) / 2, (place.top + place.bottom) / 2
         parts[sum(bool(np.interp(x, *rule.rule.T) < y) for rule in rules if rule.rule is not None)].append(place)
     return parts
 
 
-def _without_notes(columns: list[list[Place]], notes: list[Place]) -> list[list[Place]]:
+def _without_notes(columns: list[list[Slot]], notes: list[Slot]) -> list[list[Slot]]:
     widths = [max(place.width for place in column) for column in columns]
+    lines = [sum(place.lines for place in column if place.kind != "heading") for column in columns]
     kept = []
     for number, (column, width) in enumerate(zip(columns, widths, strict=True)):
         blocks = [place.block for place in column if place.block]
@@ -278,7 +281,7 @@ def _without_notes(columns: list[list[Place]], notes: list[Place]) -> list[list[
             (trace.width for other in columns for place in other if place.block for trace in place.block.traces),
             default=0,
         )
-        is_narrow = width < NOTE_WIDTH * min(max(widths), widest)
+        is_narrow = width < NOTE_WIDTH * min(max(widths), widest) and lines[number] < 1.5 * lines[np.argmax(widths)]
         if (
             number in (0, len(columns) - 1)
             and is_narrow
@@ -293,9 +296,9 @@ def _without_notes(columns: list[list[Place]], notes: list[Place]) -> list[list[
     return kept
 
 
-def _with_notes(text: list[Place], notes: list[Place]) -> list[Place]:
+def _with_notes(text: list[Slot], notes: list[Slot]) -> list[Slot]:
     """A marginal note follows the paragraph that it begins beside."""
-    followers: dict[Place | None, list[Place]] = {}
+    followers: dict[Slot | None, list[Slot]] = {}
     for note in sorted(notes, key=lambda note: note.top):
         first = replace(note, bottom=note.top + (note.bottom - note.top) / note.lines / 2)
         first.top = first.bottom
@@ -304,7 +307,12 @@ def _with_notes(text: list[Place], notes: list[Place]) -> list[Place]:
     return [each for place in text for each in (place, *followers.get(place, ()))] + followers.get(None, [])
 
 
-def _distance(one: Place, other: Place) -> tuple[float, float]:
+def _is_beside(one: Slot, other: Slot, height: float) -> bool:
+    down, across = _distance(one, other)
+    return down < height / 2 and across < 6 * height
+
+
+def _distance(one: Slot, other: Slot) -> tuple[float, float]:
     """Down and across."""
     return max(one.top - other.bottom, other.top - one.bottom, 0), max(
         one.left - other.right, other.left - one.right, 0
@@ -321,10 +329,10 @@ def _merged(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return merged
 
 
-def _groups(places: list[Place], spans: list[tuple[float, float]]) -> list[list[Place]]:
+def _groups(places: list[Slot], spans: list[tuple[float, float]]) -> list[list[Slot]]:
     """The places whose spans overlap, one group after the other."""
     starts = [start for start, _ in _merged(spans)]
-    groups: list[list[Place]] = [[] for _ in starts]
+    groups: list[list[Slot]] = [[] for _ in starts]
     for place, number in zip(places, np.searchsorted(starts, [start for start, _ in spans], "right"), strict=True):
         groups[number - 1].append(place)
     return groups

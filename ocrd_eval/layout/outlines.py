@@ -11,7 +11,7 @@ import shapely
 from ocrd_eval.document import Line, format_points
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.network import MARK_STEP, Maps
-from ocrd_eval.layout.traces import CORE, RULE, Trace
+from ocrd_eval.layout.tracing import CORE, RULE, Trace
 from ocrd_eval.shapes import largest_part, valid_shape
 
 # Margins in line heights, since the network knows a line's edges to a pixel or two.

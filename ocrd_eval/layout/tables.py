@@ -8,7 +8,7 @@ import numpy as np
 
 from ocrd_eval.document import TableCell
 from ocrd_eval.layout.blocks import Block
-from ocrd_eval.layout.traces import Trace, in_rows
+from ocrd_eval.layout.tracing import Trace, in_rows
 
 SPANNING = 0.15  # the share of rows that may run across a gap between columns, as headings do
 RULED_ROWS = 4  # lines; if rules leave no more between them, each such band is one row

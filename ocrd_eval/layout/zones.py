@@ -10,7 +10,7 @@ from ocrd_eval.document import Box
 from ocrd_eval.imaging.ink import Ink
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.network import AREAS, CLASS_STEP, MARK_STEP, Maps
-from ocrd_eval.layout.traces import RULE
+from ocrd_eval.layout.tracing import RULE
 
 LEAST_RULE = 2.5  # line heights; a dash is shorter
 RULE_GAP = 1.5  # line heights of a broken rule that are bridged

@@ -45,7 +45,9 @@ def estimates_json(result: Estimates) -> dict[str, Any]:
     books = [_book(book, own.observations, result) for book, own in result.by_book().items()]
     _rank(pages)
     _rank(books)
-    sizes = [(page["characters"] + page["unread_characters"] or 1, page["estimated_cer"]) for page in pages if "rank" in page]
+    sizes = [
+        (page["characters"] + page["unread_characters"] or 1, page["estimated_cer"]) for page in pages if "rank" in page
+    ]
     about = {
         "note": CALIBRATED.format(counted(result.calibrated_on, "page")) if result.calibrated_on else UNCALIBRATED,
         "evidence": [kind for kind in KINDS if any(kind in page.clues.evidence for page in result.observations)],

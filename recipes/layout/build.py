@@ -18,7 +18,7 @@ from sheets import Sheet
 from training import train
 
 COMPOSED_PAGES = 1200
-STEPS = 6000
+FIRST_STEPS, SECOND_STEPS = 6000, 4500
 
 
 def kept(path: Path, make: Callable[[], list[Sheet]]) -> list[Sheet]:
@@ -42,8 +42,10 @@ def main(corpora: Path, books: Path, work: Path) -> None:
     real = kept(work / "real.pickle", lambda: [s for page in truth_files(corpora, books) if (s := read_sheet(*page))])
     print(len(real), "real pages", flush=True)
     composed = kept(work / "composed.pickle", lambda: compose(real, 1))
-    train(real + composed, work / "first.pt", STEPS)
-    export(work / "first.pt", work / "layout.onnx")
+    train(real + composed, work / "first.pt", FIRST_STEPS)
+    composed += kept(work / "more.pickle", lambda: compose(real, 2))
+    train(real + composed, work / "second.pt", SECOND_STEPS, start=work / "first.pt", rate=0.6)
+    export(work / "second.pt", work / "layout.onnx")
 
 
 if __name__ == "__main__":

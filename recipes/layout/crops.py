@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from random import choice, randint, uniform
+from random import choice, choices, randint, uniform
 
 import cv2
 import numpy as np
@@ -23,12 +23,28 @@ def crop(sheet: Sheet) -> tuple[np.ndarray, ...]:
     size = np.array(sheet.image.shape[::-1])
     reach = np.minimum(size / 2, 0.42 * SIDE / zoom)
     centre = np.random.uniform(-0.03 * size, 1.03 * size).clip(reach, size - reach)
+    if sheet.curves and chance(0.4):  # page numbers, notes, catchwords and cells have few pixels
+        short = min(choices(sheet.curves, k=12), key=lambda curve: curve[-1, 0] - curve[0, 0])
+        centre = (short.mean(axis=0) + np.random.uniform(-0.3, 0.3, 2) * SIDE / zoom).clip(reach, size - reach)
     matrix = cv2.getRotationMatrix2D(centre.tolist(), np.random.normal(0, choice((0.3, 0.6, 2))), zoom)
     matrix[0] *= uniform(0.88, 1.12)
     matrix[:, 2] = SIDE / 2 - matrix[:, :2] @ centre
     parts = (_damaged(_warped(sheet.image, matrix, zoom), height), *_targets(sheet, matrix, zoom))
+    parts = _curled(parts) if chance(0.12) else parts
     quarters = 2 if chance(0.06) else choice((1, 3)) if chance(0.04) and not (sheet.unknown or sheet.areas) else 0
     return _turned(parts, quarters) if quarters else parts
+
+
+def _curled(parts: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
+    """Lines bend sharply where a page runs into the spine."""
+    reach, slope, side = uniform(25, 70), uniform(-0.6, 0.6), choice((1, -1))
+    lift = np.cumsum(slope * np.exp(np.minimum(0, (np.arange(SIDE) - uniform(0.6, 1) * SIDE) / reach)))[::side]
+    curled = []
+    for part in parts:
+        step, places = SIDE // part.shape[-1], np.arange(part.shape[-1])
+        rows = places[:, None] + (lift[step // 2 :: step] / step).round().astype(int)
+        curled.append(part[..., rows % len(places), places])
+    return tuple(curled)
 
 
 def _turned(parts: tuple[np.ndarray, ...], quarters: int) -> tuple[np.ndarray, ...]:

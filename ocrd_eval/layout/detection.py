@@ -11,8 +11,8 @@ from ocrd_eval.imaging.ink import Ink, legible, sketch
 from ocrd_eval.imaging.orientation import measure_skew
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.gaps import mended
-from ocrd_eval.layout.network import Maps, look_at
-from ocrd_eval.layout.traces import Trace, boxes_of, trace_lines, usual_height
+from ocrd_eval.layout.network import BEST_LETTER, Maps, predict
+from ocrd_eval.layout.tracing import Trace, boxes_of, trace_lines, usual_height
 
 NOTABLE_SKEW = 0.3  # degrees
 # Heights of lines in the network's pixels.
@@ -20,14 +20,13 @@ BEST, LEAST, MOST = 18, 13, 25
 SMALL_PRINT = 10  # a twentieth of the text may be smaller
 HEADLINE = 48  # a larger one is looked at again from afar
 AFAR = 3
-LINE_TO_LETTER = 1.7  # the usual ratio of their heights
 BLIND_SIDE = 1000  # pixels of a page that shows no letters to go by
 MOST_PIXELS = 14e6  # a broadsheet has 9 million; this bounds time and memory
 MOST_ZOOM = 3
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FoundLines:
     maps: Maps
     traces: list[Trace]
     ink: Ink
@@ -37,28 +36,28 @@ class Sighting:
         return self.maps.view
 
 
-def sight(view: View) -> Sighting:
+def detect(view: View) -> FoundLines:
     view = legible(view)
     ink = sketch(view)
     skew = measure_skew(ink)
     orientation = view.orientation + (skew if abs(skew) >= NOTABLE_SKEW else 0)
     most = min(MOST_ZOOM, (MOST_PIXELS / view.image.size) ** 0.5)
     letter = ink.size * view.box.right / ink.view.box.right
-    factor = BEST / LINE_TO_LETTER / letter if len(ink.pairs) > 20 else min(1, BLIND_SIDE / max(view.box))
+    factor = BEST_LETTER / letter if len(ink.pairs) > 20 else min(1, BLIND_SIDE / max(view.box))
 
     def at(factor: float) -> tuple[Maps, list[Trace]]:
         step = max(1, int(0.8 / factor))
         scaled = (ink.view if step == view.box.right // ink.view.box.right else view.reduced(step)).resized(
             factor * step
         )
-        maps = look_at(scaled if orientation == view.orientation else scaled.turned(orientation, scaled.corners))
+        maps = predict(scaled if orientation == view.orientation else scaled.turned(orientation, scaled.corners))
         return maps, mended(trace_lines(maps), maps)
 
     maps, traces = at(factor := min(factor, most))
     better = min(most, factor * _better_zoom(traces))
     if abs(better / factor - 1) > 0.15:
         maps, traces = at(better)
-    return Sighting(maps, _with_headlines(traces, maps, ink), ink)
+    return FoundLines(maps, _with_headlines(traces, maps, ink), ink)
 
 
 def _better_zoom(traces: list[Trace]) -> float:
@@ -77,7 +76,7 @@ def _with_headlines(traces: list[Trace], maps: Maps, ink: Ink) -> list[Trace]:
     large = ink.boxes[ink.clear & (ink.heights * zoom > 0.8 * HEADLINE) & (ink.areas > 0.2 * ink.heights * ink.widths)]
     if len(large) < 2:
         return traces
-    afar = look_at(view.reduced(AFAR))
+    afar = predict(view.reduced(AFAR))
     headlines = [
         replace(trace, curve=trace.curve * AFAR, measures=trace.measures * AFAR)
         for trace in mended(trace_lines(afar), afar)

@@ -12,10 +12,10 @@ from ocrd_eval.imaging.ink import legible, sketch
 from ocrd_eval.imaging.lines import LEAST_SIDE
 from ocrd_eval.imaging.marks import box_of
 from ocrd_eval.imaging.view import View
-from ocrd_eval.layout.arranging import Arrangement, name_lines
+from ocrd_eval.layout.elements import PageElements, find_elements
 from ocrd_eval.layout.outlines import area_of, on_page, outlined, points_of
-from ocrd_eval.layout.survey import Survey, survey_page
-from ocrd_eval.layout.traces import Trace, in_rows, joined
+from ocrd_eval.layout.regions import RegionBuilder, name_lines
+from ocrd_eval.layout.tracing import Trace, in_rows, joined
 from ocrd_eval.shapes import valid_shape
 
 OWN_SHARE = 0.3  # of a line or of a region's width: with less, the line only reaches in from outside
@@ -34,20 +34,20 @@ def lacks_cells(zone: Zone, page: Page) -> bool:
 
 
 def complete(page: Page, view: View) -> Page:
-    """The whole page is surveyed once, since the network tells more from a line's surroundings."""
-    survey = survey_page(view, area_of(view))
+    """The whole page is analysed once, since the network tells more from a line's surroundings."""
+    elements = find_elements(view, area_of(view))
     regions = [replace(region) for region in page.regions]
     for region in filter(lacks_lines, regions):
         holes = [part.polygon for part in regions if part.parent == region.id and len(part.polygon) > 2]
         shape = valid_shape(region.polygon).difference(shapely.union_all([valid_shape(hole) for hole in holes]))
-        level = not region.images and abs((region.orientation or view.orientation) - survey.view.orientation) < 3
-        lines = _lines(survey, shape, region) if level and region.kind != "drop-capital" else []
+        level = not region.images and abs((region.orientation or view.orientation) - elements.view.orientation) < 3
+        lines = _lines(elements, shape, region) if level and region.kind != "drop-capital" else []
         region.lines = lines or _lines_alone(view.of(region).inside(region.polygon, holes), shape, region)
         name_lines(region)
-    cells = Arrangement(page, view.orientation)
+    cells = RegionBuilder(page, view.orientation)
     for table in (zone for zone in page.zones if lacks_cells(zone, page)):
         shape, start = valid_shape(table.polygon), len(cells.regions)
-        for seen in (survey, *(turned for _, turned in survey.sideways)):
+        for seen in (elements, *(turned for _, turned in elements.sideways)):
             if traces := _outlined(_inside(seen, shape), seen, shape):
                 cells.add_cells(table, traces, replace(seen, area=shape), right_to_left=False)
         place = _place_of(shape, regions)
@@ -55,16 +55,16 @@ def complete(page: Page, view: View) -> Page:
     return replace(page, regions=regions)
 
 
-def _lines(survey: Survey, shape: shapely.Geometry, region: Region) -> list[Line]:
+def _lines(elements: PageElements, shape: shapely.Geometry, region: Region) -> list[Line]:
     """A region is one column, so what is level in it is one line. Its drop capital comes first."""
     outline = valid_shape(region.polygon)
-    rows = [joined(row) for row in in_rows(_inside(survey, shape))]
-    lines = [trace.line for trace in _outlined(rows, survey, outline)]
-    initials = [valid_shape(trace.line.polygon) for trace in survey.initials]
+    rows = [joined(row) for row in in_rows(_inside(elements, shape))]
+    lines = [trace.line for trace in _outlined(rows, elements, outline)]
+    initials = [valid_shape(trace.line.polygon) for trace in elements.initials]
     own = [initial for initial in initials if lines and initial.intersection(shape).area > 0.8 * initial.area]
-    turned = [line for _, passage in survey.sideways for line in _lines(passage, shape, region)]
+    turned = [line for _, passage in elements.sideways for line in _lines(passage, shape, region)]
     first = [
-        Line(points=points_of(on_page(shapely.get_coordinates(initial), View(survey.view.image), outline)))
+        Line(points=points_of(on_page(shapely.get_coordinates(initial), View(elements.view.image), outline)))
         for initial in own[:1]
     ]
     return [line for line in first + lines + turned if line.points]
@@ -76,7 +76,7 @@ def _lines_alone(view: View, shape: shapely.Geometry, region: Region) -> list[Li
         return []
     framed = view.turned(view.orientation, view.corners, margin=min(view.image.shape) // 4 + 8)
     if region.kind != "drop-capital" and (
-        lines := _lines(survey_page(framed, valid_shape(region.polygon)), shape, region)
+        lines := _lines(find_elements(framed, valid_shape(region.polygon)), shape, region)
     ):
         return lines
     ink = sketch(legible(framed))
@@ -87,14 +87,14 @@ def _lines_alone(view: View, shape: shapely.Geometry, region: Region) -> list[Li
     return [Line(points=points)] if points else []
 
 
-def _inside(survey: Survey, shape: shapely.Geometry) -> list[Trace]:
+def _inside(elements: PageElements, shape: shapely.Geometry) -> list[Trace]:
     """The parts of lines that lie in a shape of the page."""
     if shape.is_empty:
         return []
-    shape = shapely.transform(shape, survey.view.from_page)
+    shape = shapely.transform(shape, elements.view.from_page)
     left, top, right, bottom = shape.bounds
     parts = []
-    for trace in survey.traces:
+    for trace in elements.traces:
         if trace.left < right and trace.right > left and top - trace.height < trace.middle < bottom + trace.height:
             part = shapely.intersection(shapely.linestrings(trace.curve), shape)
             if part.length > OWN_SHARE * min(trace.width, right - left):
@@ -102,9 +102,9 @@ def _inside(survey: Survey, shape: shapely.Geometry) -> list[Trace]:
     return parts
 
 
-def _outlined(traces: list[Trace], survey: Survey, area: shapely.Geometry) -> list[Trace]:
+def _outlined(traces: list[Trace], elements: PageElements, area: shapely.Geometry) -> list[Trace]:
     for trace in traces:
-        trace.line = outlined(trace, survey.maps, area)
+        trace.line = outlined(trace, elements.maps, area)
     return [trace for trace in traces if trace.line.points]
 
 

@@ -6,41 +6,49 @@ from dataclasses import replace
 from statistics import median
 
 from ocrd_eval.document import Glyph, Line
-from ocrd_eval.layout.survey import Survey
-from ocrd_eval.layout.traces import SURE, Trace
+from ocrd_eval.layout.elements import PageElements
+from ocrd_eval.layout.tracing import SURE, Trace
 from ocrd_eval.layout.zones import holds
 
 LONG = 12  # characters
 GOOD_CONFIDENCE = 0.96  # of a usual line, read by a model that fits
 LEAST_CONFIDENCE = 0.7  # of a line that the network is not sure of
+LEAST_FOR_NUMBERS = 0.6  # the strength of a core; a page number has a weak one, and is read with little context
 LEAST_FOR_GUESSES = {1: 0.98, 2: 0.93, 3: 0.9}  # by the number of letters and digits
 LEAST_FOR_LONG_GUESSES = 0.85
 
 
-def review(survey: Survey) -> None:
+def drop_noise(elements: PageElements) -> None:
     """Sets aside what does not read as text. Demands fall with the page's usual confidence, so that a model of the
     wrong script still keeps the lines."""
-    long = [trace.line.confidence or 0 for trace in survey.traces if len(trace.line.text) >= LONG and trace.strength]
+    long = [trace.line.confidence or 0 for trace in elements.traces if len(trace.line.text) >= LONG and trace.strength]
     strictness = min(1, median(long) / GOOD_CONFIDENCE) if len(long) > 2 else 1
-    noise = {trace for trace in survey.traces if not _is_text(trace, strictness) and not _is_entry(trace, survey)}
-    survey.noise += [
+    noise = {trace for trace in elements.traces if not _is_text(trace, strictness) and not _is_entry(trace, elements)}
+    elements.noise += [
         trace.line
-        for trace in survey.traces
+        for trace in elements.traces
         if trace in noise and (trace.strength or trace.width > 2 * trace.height and not trace.in_picture)
     ]
-    survey.traces = [trace for trace in survey.traces if trace not in noise]
-    for initial in survey.initials:
+    elements.traces = [trace for trace in elements.traces if trace not in noise]
+    for initial in elements.initials:
         _keep_one_letter(initial.line)
-    for _, turned in survey.sideways:
-        review(turned)
+    for number, (box, turned) in enumerate(elements.sideways):
+        better = max(turned, turned.overturned or turned, key=_legibility)
+        elements.sideways[number] = box, better
+        drop_noise(better)
 
 
-def _is_entry(trace: Trace, survey: Survey) -> bool:
+def _legibility(elements: PageElements) -> float:
+    """The width of its lines, less that of what was read with doubt."""
+    return sum(trace.width / elements.view.box.right * (trace.line.confidence or 0) ** 4 for trace in elements.traces)
+
+
+def _is_entry(trace: Trace, elements: PageElements) -> bool:
     """In a table, a number is to be expected."""
     is_number = any(map(str.isdigit, trace.line.text)) and (
         trace.strength or (trace.line.confidence or 0) > LEAST_CONFIDENCE
     )
-    return bool(is_number) and any(holds(box, *trace.centre) for box in survey.tables)
+    return bool(is_number) and any(holds(box, *trace.centre) for box in elements.tables)
 
 
 def _is_text(trace: Trace, strictness: float) -> bool:
@@ -50,6 +58,8 @@ def _is_text(trace: Trace, strictness: float) -> bool:
         if letters < len(text) / 2 or (letters == 1 and not text.isdigit()):
             return False
         return letters > 0 and confidence >= LEAST_FOR_GUESSES.get(letters, LEAST_FOR_LONG_GUESSES)
+    if text.strip(". ").isdigit() and trace.strength > LEAST_FOR_NUMBERS:
+        return True
     return bool(text) and (trace.strength >= SURE or (letters > 0 and confidence >= strictness * LEAST_CONFIDENCE))
 
 
