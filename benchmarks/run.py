@@ -24,6 +24,7 @@ TOPICS = {
     "recognition_scripts": "Both runtimes, across models and scripts",
     "print_model": "The model `print`",
     "calamari": "Recognition with Calamari models",
+    "layout": "Whole pages from bare scans",
     "preprocessing": "From bare scans",
     "collection": "Collections",
     "training": "Training",

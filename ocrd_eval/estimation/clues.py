@@ -30,6 +30,7 @@ class Clues(NamedTuple):
     admitted: float = 0  # the error rate that its own confidences imply
     unread: int = 0  # characters on its image that lie in no line
     misplaced: float = 0  # the share of errors that breaks in its order account for
+    model: str = ""  # that read it; confidences mean different things from model to model
 
     @property
     def size(self) -> int:
@@ -56,7 +57,8 @@ def find_clues(page: Page, others: Sequence[Page] = (), implausibility: Callable
         evidence["plausibility"] = [log(max(0.1, implausibility(text)))]
     odd = [bool(_ODD.search(word)) for word in text.split()]
     oddness = log(sum(odd) / max(1, len(odd)) + FEW_WORDS)
-    return Clues(len(ballot.text.strip()), _mean_confidence(ballot), oddness, evidence, admitted)
+    model = next((step.model for step in reversed(page.history) if step.model), "")
+    return Clues(len(ballot.text.strip()), _mean_confidence(ballot), oddness, evidence, admitted, model=model)
 
 
 def _mean_confidence(ballot: Ballot) -> float | None:

@@ -81,7 +81,7 @@ def _default_log(clues: Clues) -> float:
     if not clues.characters:  # and yet another result or the image has text
         return 0
     name, values = features(clues)
-    fitted = float(np.dot(_coefficients()[name], values))
+    fitted = float(np.dot(_coefficients().get(f"{name} of {clues.model}") or _coefficients()[name], values))
     if clues.admitted and "disagreement" not in clues.evidence:
         fitted = max(fitted, log(clues.admitted))  # the share of wrong words levels off on unreadable pages
     return log(clues.lost + (1 - clues.lost) * exp(min(0, fitted)))

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from ocrd_eval.document import Line, Page
 from ocrd_eval.formats.levels import best_text
 from ocrd_eval.imaging.border import find_border
-from ocrd_eval.imaging.ink import legible, sketch
+from ocrd_eval.imaging.ink import FAINT, legible, sketch
 from ocrd_eval.imaging.view import View, rotated
 from ocrd_eval.layout.blocks import find_runs
 from ocrd_eval.layout.tracing import Trace, boxes_of
@@ -33,7 +33,8 @@ def unread_letters(page: Page, view: View) -> tuple[int, int]:
     marks = text_marks(ink) & ((ink.centres >= (left, top)) & (ink.centres <= (right, bottom))).all(axis=1)
     texts = [*page.lines, *(region for region in page.regions if not region.lines)]
     read = covered_marks(ink, (segment.polygon for segment in texts if best_text(segment)))
-    drawn = covered_marks(ink, (zone.polygon for zone in page.zones if zone.kind not in ("Noise", "Table")))
+    textual = ("Table",) if FAINT in ink.view.features else ("Table", "Noise")  # faint noise shows through
+    drawn = covered_marks(ink, (zone.polygon for zone in page.zones if zone.kind not in textual))
     unread = sum(len(row) for row in letter_rows(ink, marks & ~read & ~drawn) if reads_like_text(ink, row))
     return unread if unread >= LEAST_UNREAD else 0, int(np.sum(marks & read))
 

@@ -16,6 +16,7 @@ PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through fr
 DARKEST_PAPER = 0.4  # of the paper's usual brightness
 GOOD_PAPER, GOOD_CONTRAST = 180, 0.5  # a gray, and the share of it that the darkest print takes away
 MOST_GAIN = 3.5  # more would make print of the paper's grain
+FAINT, FAINT_GAIN = "faint", 2  # the feature of a view so pale that its print may be the back showing through
 SKETCH_SIDE = 1501  # pixels; the first try is smaller than this
 CELL = 32  # pixels; the squares in which dots are counted
 SMALL_LETTER, GOOD_LETTER = 10, 13  # heights in pixels; smaller letters run into each other, larger ones cost time
@@ -132,11 +133,10 @@ def legible(view: View) -> View:
     contrast = 1 - np.percentile(even[surround == 0], 0.1) / 255
     gain = np.clip(GOOD_CONTRAST / max(contrast, 0.01), 1, MOST_GAIN)
     levels = max(paper, GOOD_PAPER) * (1 - gain * (1 - np.arange(256) / paper))
-    return (
-        view
-        if gain == 1 and paper >= GOOD_PAPER
-        else replace(view, image=cv2.LUT(view.image, levels.clip(0, 255).astype(np.uint8)))
-    )
+    if gain == 1 and paper >= GOOD_PAPER:
+        return view
+    features = (*view.features, FAINT) if gain > FAINT_GAIN else view.features
+    return replace(view, image=cv2.LUT(view.image, levels.clip(0, 255).astype(np.uint8)), features=features)
 
 
 def sketch(view: View) -> Ink:

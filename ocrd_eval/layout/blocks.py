@@ -19,7 +19,7 @@ OTHER_SIZE = 1.35  # lines that differ by this factor are of different types
 
 
 @dataclass(eq=False)
-class Block:
+class LayoutBlock:
     """What takes one place in the reading order. A picture has no traces, and a table only cells."""
 
     box: np.ndarray
@@ -28,7 +28,7 @@ class Block:
     cell: TableCell | None = None
 
     @classmethod
-    def of(cls, traces: list[Trace], kind: str = "") -> Block:
+    def of(cls, traces: list[Trace], kind: str = "") -> LayoutBlock:
         boxes = boxes_of(traces)
         chances = np.array([trace.width for trace in traces]) @ [trace.kinds[: KINDS.index("cell")] for trace in traces]
         return cls(
@@ -72,7 +72,7 @@ def find_runs(traces: Sequence[Trace], rules: Sequence[np.ndarray]) -> list[list
     return list(runs.values())
 
 
-def paragraphs(run: list[Trace], right_to_left: bool) -> Iterator[Block]:
+def paragraphs(run: list[Trace], right_to_left: bool) -> Iterator[LayoutBlock]:
     pitch = float(np.median(np.diff([trace.middle for trace in run]))) if len(run) > 1 else 0
     edges = np.array([(trace.left, trace.right) for trace in run]) / usual_height(run)
     edges = -edges[:, ::-1] if right_to_left else edges
@@ -80,9 +80,9 @@ def paragraphs(run: list[Trace], right_to_left: bool) -> Iterator[Block]:
     for number in range(1, len(run)):
         last, line = run[number - 1 : number + 1]
         if _differ(last, line, pitch) or _begins(edges, number):
-            yield Block.of(run[start:number])
+            yield LayoutBlock.of(run[start:number])
             start = number
-    yield Block.of(run[start:])
+    yield LayoutBlock.of(run[start:])
 
 
 def _differ(last: Trace, line: Trace, pitch: float) -> bool:

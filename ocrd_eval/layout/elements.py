@@ -9,9 +9,11 @@ import numpy as np
 import shapely
 
 from ocrd_eval.document import Line
+from ocrd_eval.imaging.ink import Ink
 from ocrd_eval.imaging.marks import box_of
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.detection import BEST, FoundLines, detect
+from ocrd_eval.layout.gaps import COLUMN
 from ocrd_eval.layout.network import KINDS, Maps
 from ocrd_eval.layout.outlines import corners_of, on_page, outlined, points_of
 from ocrd_eval.layout.tracing import SURE, Trace, boxes_of, usual_height
@@ -21,6 +23,7 @@ from ocrd_eval.layout.zones import dark_pictures, find_areas, find_rules, halfto
 MOST_SIDEWAYS = 24  # passages on a page
 MOST_GUESSES = 100  # rows of letters on a page that are read although the network saw no line
 RULE_REACH = 1.5  # line heights around all text, within which a rule belongs to it
+LEAST_NUMBERS = 12  # short lines on a page, for it to have a column of numbers
 IN_PICTURE = 8  # letters that such a row needs inside a picture, where hatching looks like letters
 
 
@@ -67,6 +70,7 @@ def find_elements(view: View, area: shapely.Geometry, guess: bool = False) -> Pa
     for box in boxes[:MOST_SIDEWAYS]:
         if not any(holds(screen, *(box[:2] + box[2:]) / 2) for screen in screens):
             _add_sideways(elements, box, view)
+    _add_signs(elements, detection.ink)
     _add_unread(elements, detection, guess)
     return elements
 
@@ -167,6 +171,23 @@ def _shape_of(traces: Iterable[Trace]) -> shapely.Geometry:
 def _share_in(shape: shapely.Geometry, trace: Trace) -> float:
     outline = shapely.Polygon(trace.line.polygon)
     return outline.intersection(shape).area / outline.area if shape.intersects(outline) else 0.0
+
+
+def _add_signs(elements: PageElements, ink: Ink) -> None:
+    """The network tends to leave out the minus that stands before a number in a column."""
+    loose = ink.clear & ~covered_marks(ink, (trace.line.polygon for trace in elements.all_traces))
+    starts, ends = (elements.view.from_page(ink.view.to_page(ink.boxes[loose][:, at : at + 2])) for at in (0, 2))
+    middles, (widths, heights) = (starts[:, 1] + ends[:, 1]) / 2, (ends - starts).T
+    short = [(number, trace) for number, trace in enumerate(elements.traces) if trace.width < COLUMN * trace.height]
+    for number, trace in short if len(short) >= LEAST_NUMBERS else ():
+        near = (np.abs(middles - trace.middle) < trace.height / 4) & (np.abs(ends[:, 0] - trace.left) < trace.height)
+        signs = (
+            near & (starts[:, 0] < trace.left) & (np.abs(widths / trace.height - 0.8) < 0.4) & (heights < widths / 2)
+        )
+        if signs.any():
+            longer = trace.between(starts[signs, 0].min(), trace.right)
+            longer.line = outlined(longer, elements.maps, elements.area)
+            elements.traces[number] = longer if longer.line.points else trace
 
 
 def _add_unread(elements: PageElements, detection: FoundLines, guess: bool) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import median
 
 from ocrd_eval.document import Glyph, Line
+from ocrd_eval.imaging.ink import FAINT
 from ocrd_eval.layout.elements import PageElements
 from ocrd_eval.layout.tracing import SURE, Trace
 from ocrd_eval.layout.zones import holds
@@ -14,6 +15,7 @@ LONG = 12  # characters
 GOOD_CONFIDENCE = 0.96  # of a usual line, read by a model that fits
 LEAST_CONFIDENCE = 0.7  # of a line that the network is not sure of
 LEAST_FOR_NUMBERS = 0.6  # the strength of a core; a page number has a weak one, and is read with little context
+LEAST_FOR_FAINT = 0.9  # a faint page that reads worse is a blank one, with mirrored text from its back
 LEAST_FOR_GUESSES = {1: 0.98, 2: 0.93, 3: 0.9}  # by the number of letters and digits
 LEAST_FOR_LONG_GUESSES = 0.85
 
@@ -24,6 +26,9 @@ def drop_noise(elements: PageElements) -> None:
     long = [trace.line.confidence or 0 for trace in elements.traces if len(trace.line.text) >= LONG and trace.strength]
     strictness = min(1, median(long) / GOOD_CONFIDENCE) if len(long) > 2 else 1
     noise = {trace for trace in elements.traces if not _is_text(trace, strictness) and not _is_entry(trace, elements)}
+    if FAINT in elements.view.features and long and median(long) < LEAST_FOR_FAINT:
+        noise = set(elements.traces)
+        elements.initials = []
     elements.noise += [
         trace.line
         for trace in elements.traces
@@ -58,7 +63,12 @@ def _is_text(trace: Trace, strictness: float) -> bool:
         if letters < len(text) / 2 or (letters == 1 and not text.isdigit()):
             return False
         return letters > 0 and confidence >= LEAST_FOR_GUESSES.get(letters, LEAST_FOR_LONG_GUESSES)
-    if text.strip(". ").isdigit() and trace.strength > LEAST_FOR_NUMBERS:
+    numbers = [
+        word
+        for word in trace.line.words
+        if word.text.strip(".").isdigit() and (word.confidence or 0) > LEAST_CONFIDENCE
+    ]
+    if (numbers or text.strip(". ").isdigit()) and trace.strength > LEAST_FOR_NUMBERS:
         return True
     return bool(text) and (trace.strength >= SURE or (letters > 0 and confidence >= strictness * LEAST_CONFIDENCE))
 

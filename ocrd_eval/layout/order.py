@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ocrd_eval.layout.blocks import Block
+from ocrd_eval.layout.blocks import LayoutBlock
+from ocrd_eval.layout.gaps import COLUMN
 from ocrd_eval.layout.tracing import boxes_of, in_rows
 
 HEAD = ("header", "page-number")
@@ -21,14 +22,14 @@ DEEPEST = 60  # cuts within cuts; only noise goes further
 
 
 @dataclass(eq=False)
-class Slot:
+class Placed:
     """Where a block or a rule stands, with the columns upright and read from the left."""
 
     left: float
     top: float
     right: float
     bottom: float
-    block: Block | None = None
+    block: LayoutBlock | None = None
     rule: np.ndarray | None = None
 
     @property
@@ -43,7 +44,7 @@ class Slot:
     def lines(self) -> int:
         return len(self.block.traces) if self.block else 0
 
-    def shares_width(self, other: Slot) -> bool:
+    def shares_width(self, other: Placed) -> bool:
         return min(self.right, other.right) > max(self.left, other.left)
 
 
@@ -53,7 +54,9 @@ class ReadingOrder:
     slant: float = 0
     right_to_left: bool = False
 
-    def of(self, blocks: Sequence[Block], flows: Sequence[list[Block]], rules: Sequence[np.ndarray]) -> list[Block]:
+    def of(
+        self, blocks: Sequence[LayoutBlock], flows: Sequence[list[LayoutBlock]], rules: Sequence[np.ndarray]
+    ) -> list[LayoutBlock]:
         """`flows` are the blocks that follow each other down a column. Kinds that do not fit are corrected."""
         places = [self._place(block) for block in blocks]
         initials = [place for place in places if place.kind == "drop-capital"]
@@ -62,7 +65,7 @@ class ReadingOrder:
         apart = {*head, *foot, *footnotes, *notes}
         insets = self._insets([place for place in body if place not in apart], flows)
         apart.update(insets)
-        walls = [replace(Slot(*rule.min(axis=0), *rule.max(axis=0)), rule=rule) for rule in map(self._upright, rules)]
+        walls = [replace(Placed(*rule.min(axis=0), *rule.max(axis=0)), rule=rule) for rule in map(self._upright, rules)]
         text = self._cut([place for place in body if place not in apart] + walls, notes, 0)
         for inset, hosts in sorted(insets.items(), key=lambda item: -item[0].top):
             text.insert(
@@ -70,7 +73,7 @@ class ReadingOrder:
             )
         ordered = head + _with_notes(text, notes) + self._cut(footnotes, [], DEEPEST // 2) + foot
         for initial in initials:
-            start = Slot(
+            start = Placed(
                 initial.right, initial.top + self.height / 2, initial.right + 2 * self.height, initial.top + self.height
             )
             begun = min(ordered, key=lambda place: sum(_distance(place, start)), default=None)
@@ -81,12 +84,12 @@ class ReadingOrder:
         x = points[:, 0] - self.slant * points[:, 1]
         return np.column_stack([-x, points[:, 1]])[::-1] if self.right_to_left else np.column_stack([x, points[:, 1]])
 
-    def _place(self, block: Block) -> Slot:
+    def _place(self, block: LayoutBlock) -> Placed:
         ends = [trace.curve[[0, -1]] for trace in block.traces] or [block.box.reshape(2, 2)]
         xs = self._upright(np.vstack(ends))[:, 0]
-        return Slot(xs.min(), block.box[1], xs.max(), block.box[3], block)
+        return Placed(xs.min(), block.box[1], xs.max(), block.box[3], block)
 
-    def _set_apart(self, places: list[Slot]) -> tuple[list[Slot], ...]:
+    def _set_apart(self, places: list[Placed]) -> tuple[list[Placed], ...]:
         """What stands at the head, at the foot, in footnotes and in the margins."""
         text = [place for place in places if place.lines and place.kind not in (*HEAD, *FOOT, "marginalia")]
         top = min((place.top for place in text), default=np.inf) + self.height / 2
@@ -120,15 +123,15 @@ class ReadingOrder:
             notes,
         )
 
-    def _kind_at_head(self, block: Block) -> str:
+    def _kind_at_head(self, block: LayoutBlock) -> str:
         """A running title and a page number look alike, but for their length and their text."""
         text = "".join(trace.line.text for trace in block.traces)
         letters = sum(map(str.isalpha, text.strip("IVXLivxlj. "))) if text else block.width / self.height - 1
         return "header" if letters > 3 else "page-number" if any(map(str.isdigit, text)) else block.kind
 
-    def _insets(self, places: list[Slot], flows: Sequence[list[Block]]) -> dict[Slot, set[Block]]:
+    def _insets(self, places: list[Placed], flows: Sequence[list[LayoutBlock]]) -> dict[Placed, set[LayoutBlock]]:
         """The pictures and captions that columns run around, each with the blocks of those columns."""
-        insets: dict[Slot, set[Block]] = {}
+        insets: dict[Placed, set[LayoutBlock]] = {}
         small = [place for place in places if place.block and place.lines <= INSET_LINES]
         boxes = np.array([place.block.box for place in small if place.block]).reshape(-1, 4)
         for flow in flows:
@@ -143,10 +146,10 @@ class ReadingOrder:
                     insets.setdefault(small[number], set()).update(flow)
         return insets
 
-    def _in_margin(self, note: Slot, text: list[Slot]) -> bool:
+    def _in_margin(self, note: Placed, text: list[Placed]) -> bool:
         return any(place.width > 1.8 * note.width and _is_beside(place, note, self.height) for place in text)
 
-    def _cut(self, places: list[Slot], notes: list[Slot], depth: int) -> list[Slot]:
+    def _cut(self, places: list[Placed], notes: list[Placed], depth: int) -> list[Placed]:
         """Marginal notes that only the cuts bring out are added to `notes`."""
         blocks = [place for place in places if place.block]
         if len(blocks) < 2 or depth > DEEPEST:
@@ -172,7 +175,7 @@ class ReadingOrder:
                 parts = self._forced(blocks)
         return [place for part in parts for place in self._cut(part, notes, depth + 1)]
 
-    def _peeled(self, places: list[Slot]) -> list[list[Slot]]:
+    def _peeled(self, places: list[Placed]) -> list[list[Placed]]:
         """A title above all columns, or an imprint well below them, belongs to none, however narrow it is."""
         first, *middle = self._strips([place for place in places if place.block])
         if middle and len(first) == 1 and first[0].lines in (1, 2) and first[0].kind != "paragraph":
@@ -182,20 +185,20 @@ class ReadingOrder:
         end = max((place.bottom for place in others if place.block), default=np.inf) + self.height / 2
         return [others, last] if last and all(place.lines == 1 and place.top > end for place in last) else []
 
-    def _span(self, place: Slot) -> tuple[float, float]:
+    def _span(self, place: Placed) -> tuple[float, float]:
         slack = min(SLACK * self.height, place.width / 3)
         return place.left + slack, place.right - slack
 
-    def _columns(self, places: list[Slot]) -> list[list[Slot]]:
+    def _columns(self, places: list[Placed]) -> list[list[Placed]]:
         return _groups(places, [self._span(place) for place in places])
 
-    def _strips(self, places: list[Slot]) -> list[list[Slot]]:
+    def _strips(self, places: list[Placed]) -> list[list[Placed]]:
         slacks = (min(0.35 * self.height, (place.bottom - place.top) / 2) for place in places)
         return _groups(
             places, [(place.top + slack, place.bottom - slack) for place, slack in zip(places, slacks, strict=True)]
         )
 
-    def _side_by_side(self, columns: list[list[Slot]]) -> bool:
+    def _side_by_side(self, columns: list[list[Placed]]) -> bool:
         """Whether these are columns, rather than lines that are set to the left and to the right in turn."""
         filled = sorted(columns, key=lambda column: -sum(place.lines for place in column))
         others = [place for column in filled[1:] for place in column if place.block]
@@ -205,7 +208,7 @@ class ReadingOrder:
             for other in others
         ) or (len(others) > 3 and all(sum(place.lines for place in column) > 3 for column in filled[:2]))
 
-    def _bands(self, places: list[Slot]) -> list[list[Slot]]:
+    def _bands(self, places: list[Placed]) -> list[list[Placed]]:
         """From top to bottom, the longest runs of strips that leave a gutter, and the strips between them."""
         strips, bands, start = self._strips(places), [], 0
         while start < len(strips):
@@ -225,7 +228,7 @@ class ReadingOrder:
             start = end
         return bands
 
-    def _forced(self, places: list[Slot]) -> list[list[Slot]]:
+    def _forced(self, places: list[Placed]) -> list[list[Placed]]:
         """Where articles interlock, the cut that harms least. A block that it runs through goes with its start."""
         spans = np.array([self._span(place) for place in places])
         depths = np.array([(place.top + self.height / 2, place.bottom - self.height / 2) for place in places])
@@ -243,11 +246,11 @@ class ReadingOrder:
             [place for place, side in zip(places, first, strict=True) if side == wanted] for wanted in (True, False)
         ]
 
-    def _row_by_row(self, places: list[Slot]) -> list[Slot]:
+    def _row_by_row(self, places: list[Placed]) -> list[Placed]:
         rows = _groups(places, [(place.top, place.top + 0.6 * self.height) for place in places])
         return [place for row in rows for place in sorted(row, key=lambda place: place.left)]
 
-    def _as_rows(self, columns: list[list[Slot]]) -> list[Slot]:
+    def _as_rows(self, columns: list[list[Placed]]) -> list[Placed]:
         """Line by line, if short entries stand in most rows of the widest column, as in a table of contents."""
         blocks = [[place.block for place in column if place.block] for column in columns]
         if any(not block.traces for column in blocks for block in column):
@@ -257,21 +260,23 @@ class ReadingOrder:
         lines = [trace for block in main for trace in block.traces]
         rows = in_rows(lines + entries)
         shared = sum(len(row) > 1 for row in rows)
-        if np.median([trace.width / trace.height for trace in entries]) > 5 or shared < 0.5 * len(rows):
+        widths = np.array([trace.width / trace.height for trace in entries])
+        if widths[widths > COLUMN].sum() > widths.sum() / 3 or np.median(widths) > 5 or shared < 0.5 * len(rows):
             return []
         traces = [trace for row in rows for trace in (row[::-1] if self.right_to_left else row)]
-        return [self._place(Block.of(traces, "paragraph"))]
+        is_table = sum(len(row) > 2 for row in rows) >= max(3, len(rows) / 2)
+        return [self._place(LayoutBlock.of(traces, "table" if is_table else "paragraph"))]
 
 
-def _between(rules: list[Slot], places: list[Slot]) -> list[list[Slot]]:
-    parts: list[list[Slot]] = [[] for _ in range(len(rules) + 1)]
+def _between(rules: list[Placed], places: list[Placed]) -> list[list[Placed]]:
+    parts: list[list[Placed]] = [[] for _ in range(len(rules) + 1)]
     for place in places:
         x, y = (place.left + place.right) / 2, (place.top + place.bottom) / 2
         parts[sum(bool(np.interp(x, *rule.rule.T) < y) for rule in rules if rule.rule is not None)].append(place)
     return parts
 
 
-def _without_notes(columns: list[list[Slot]], notes: list[Slot]) -> list[list[Slot]]:
+def _without_notes(columns: list[list[Placed]], notes: list[Placed]) -> list[list[Placed]]:
     widths = [max(place.width for place in column) for column in columns]
     lines = [sum(place.lines for place in column if place.kind != "heading") for column in columns]
     kept = []
@@ -296,9 +301,9 @@ def _without_notes(columns: list[list[Slot]], notes: list[Slot]) -> list[list[Sl
     return kept
 
 
-def _with_notes(text: list[Slot], notes: list[Slot]) -> list[Slot]:
+def _with_notes(text: list[Placed], notes: list[Placed]) -> list[Placed]:
     """A marginal note follows the paragraph that it begins beside."""
-    followers: dict[Slot | None, list[Slot]] = {}
+    followers: dict[Placed | None, list[Placed]] = {}
     for note in sorted(notes, key=lambda note: note.top):
         first = replace(note, bottom=note.top + (note.bottom - note.top) / note.lines / 2)
         first.top = first.bottom
@@ -307,12 +312,12 @@ def _with_notes(text: list[Slot], notes: list[Slot]) -> list[Slot]:
     return [each for place in text for each in (place, *followers.get(place, ()))] + followers.get(None, [])
 
 
-def _is_beside(one: Slot, other: Slot, height: float) -> bool:
+def _is_beside(one: Placed, other: Placed, height: float) -> bool:
     down, across = _distance(one, other)
     return down < height / 2 and across < 6 * height
 
 
-def _distance(one: Slot, other: Slot) -> tuple[float, float]:
+def _distance(one: Placed, other: Placed) -> tuple[float, float]:
     """Down and across."""
     return max(one.top - other.bottom, other.top - one.bottom, 0), max(
         one.left - other.right, other.left - one.right, 0
@@ -329,10 +334,10 @@ def _merged(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return merged
 
 
-def _groups(places: list[Slot], spans: list[tuple[float, float]]) -> list[list[Slot]]:
+def _groups(places: list[Placed], spans: list[tuple[float, float]]) -> list[list[Placed]]:
     """The places whose spans overlap, one group after the other."""
     starts = [start for start, _ in _merged(spans)]
-    groups: list[list[Slot]] = [[] for _ in starts]
+    groups: list[list[Placed]] = [[] for _ in starts]
     for place, number in zip(places, np.searchsorted(starts, [start for start, _ in spans], "right"), strict=True):
         groups[number - 1].append(place)
     return groups

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from ocrd_eval.document import Line, Page, Region, Zone, parse_points
-from ocrd_eval.layout.blocks import Block, find_runs, paragraphs, seems_right_to_left, slant_of
+from ocrd_eval.layout.blocks import LayoutBlock, find_runs, paragraphs, seems_right_to_left, slant_of
 from ocrd_eval.layout.elements import PageElements
 from ocrd_eval.layout.gaps import HEADING
 from ocrd_eval.layout.order import ReadingOrder
@@ -41,9 +41,9 @@ class RegionBuilder:
         right_to_left = seems_right_to_left(runs) if self._right_to_left is None else self._right_to_left
         flows = [list(paragraphs(run, right_to_left)) for run in runs]
         blocks = [block for flow in flows for block in flow] + tables
-        blocks += [Block.of([initial], "drop-capital") for initial in elements.initials]
-        turned = {Block(box, "sideways"): passage for box, passage in elements.sideways}
-        pictures = [Block(box, "picture") for box in elements.pictures if _is_picture(box, elements)]
+        blocks += [LayoutBlock.of([initial], "drop-capital") for initial in elements.initials]
+        turned = {LayoutBlock(box, "sideways"): passage for box, passage in elements.sideways}
+        pictures = [LayoutBlock(box, "picture") for box in elements.pictures if _is_picture(box, elements)]
         large = [
             picture for picture in pictures if min(picture.box[2:] - picture.box[:2]) > LEAST_PICTURE * elements.height
         ]
@@ -75,7 +75,7 @@ class RegionBuilder:
         for cell in find_cells(traces, elements.rules_across, table.id, right_to_left):
             self.add_region(cell, elements)
 
-    def add_region(self, block: Block, elements: PageElements) -> None:
+    def add_region(self, block: LayoutBlock, elements: PageElements) -> None:
         lines = [trace.line for trace in block.traces]
         points = fitted_around(lines, elements.area)
         region = Region(self._name("region"), points=points, lines=lines, kind=block.kind, cell=block.cell)
@@ -112,14 +112,14 @@ def _rename(line: Line, name: str) -> None:
         segment.id = name + segment.id.removeprefix(old)
 
 
-def _tables(elements: PageElements) -> tuple[list[Block], list[Trace]]:
+def _tables(elements: PageElements) -> tuple[list[LayoutBlock], list[Trace]]:
     """The tables, and the lines that lie in none."""
     tables, traces = [], elements.traces
     for box in elements.tables:
         reach = box + np.array([-1, -0.3, 1, 0.3]) * elements.height
         inside = [trace for trace in traces if holds(reach, *trace.centre)]
         if inside := tabulated(inside):
-            tables.append(Block.of(inside, "table"))
+            tables.append(LayoutBlock.of(inside, "table"))
             traces = [trace for trace in traces if trace not in inside]
     return tables, traces
 

@@ -7,14 +7,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from ocrd_eval.document import TableCell
-from ocrd_eval.layout.blocks import Block
+from ocrd_eval.layout.blocks import LayoutBlock
 from ocrd_eval.layout.tracing import Trace, in_rows
 
 SPANNING = 0.15  # the share of rows that may run across a gap between columns, as headings do
 RULED_ROWS = 4  # lines; if rules leave no more between them, each such band is one row
 
 
-def find_cells(traces: Sequence[Trace], rules: Sequence[np.ndarray], name: str, right_to_left: bool) -> list[Block]:
+def find_cells(
+    traces: Sequence[Trace], rules: Sequence[np.ndarray], name: str, right_to_left: bool
+) -> list[LayoutBlock]:
     """Row by row. Columns are counted from the left in either direction."""
     lines = in_rows(traces)
     edges = _column_edges(lines)
@@ -29,7 +31,7 @@ def find_cells(traces: Sequence[Trace], rules: Sequence[np.ndarray], name: str, 
             else:
                 spans.append((first, last, [trace]))
         for first, last, members in reversed(spans) if right_to_left else spans:
-            cell = Block.of([trace for line in in_rows(members) for trace in line], "paragraph")
+            cell = LayoutBlock.of([trace for line in in_rows(members) for trace in line], "paragraph")
             cell.cell = TableCell(name, number, first, 1, last - first + 1)
             cells.append(cell)
     return cells
