@@ -15,6 +15,7 @@ from ocrd_eval.estimation.clues import Clues, find_clues
 from ocrd_eval.estimation.estimates import COEFFICIENTS, log_rate
 
 PAGES = {"early books": 24, "newspapers": 3}  # and 5 of each other kind
+MOST_SLOPE = 1.5  # these pages are mostly good, and a steeper line would overshoot on bad ones
 
 
 def observed(scan: Scan) -> list:
@@ -32,7 +33,9 @@ def main() -> None:
                 rows.append([1, *Clues(*clues).evidence["confidence"], log_rate(errors, length)])
     values, truths = np.array(rows)[:, :-1], np.array(rows)[:, -1]
     # Outliers count little. Most are pages whose ground truth has another order.
-    found = least_squares(lambda x: values @ x - truths, [0, 1], loss="soft_l1", f_scale=0.2)
+    found = least_squares(
+        lambda x: values @ x - truths, [0, 1], bounds=(-np.inf, [np.inf, MOST_SLOPE]), loss="soft_l1", f_scale=0.2
+    )
     level, slope = found.x.round(3).tolist()
     print(fitted := [level, 0, slope])  # odd words added nothing to the ranking
     if not quick:

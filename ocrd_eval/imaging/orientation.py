@@ -16,7 +16,7 @@ MIN_SKEW = 0.1  # less is not worth the blur of turning
 SEARCHES = (MAX_SKEW, 0.5, 0.25), (0.6, 0.05, 0.1)  # reach and step in degrees, and blur in letter heights
 STRIP = 40  # letter heights
 MIN_PAIRS = 12  # of letters side by side, to speak of a line
-LETTERS = 150  # so many are classified by Tesseract, each in four orientations
+GLANCE, CLOSE_LOOK = 40, 150  # letters that Tesseract classifies, each in four orientations
 SAMPLE_SIDE = 32  # letter heights of the square that the layout network is shown
 OVERTURNED = 0.1  # if it gives no higher chance that the lines stand on their head, Tesseract is not asked
 KNOWN_SIZE = 28  # pixels; the height of letters at 300 dpi
@@ -52,17 +52,22 @@ def _turned(ink: Ink, turn: float) -> Ink:
     return find_ink(view.turned(view.orientation + turn, view.corners, margin, fill=0)) if turn else ink
 
 
-def upright(ink: Ink) -> Ink:
-    """The ink straightened, and turned by quarters where the letters leave no doubt."""
+def upright(ink: Ink, latin: bool = False) -> Ink:
+    """The ink straightened, and turned by quarters where the letters leave no doubt.
+
+    A page that is known to be in `latin` script is judged faster. Cyrillic on its head would pass that test too.
+    """
     level = _turned(ink, measure_skew(ink))
     if _lines_are_level(level):
-        if _seems_upright(level) or (evidence := _uprightness(level)) >= SURE / 2:
+        if latin and _seems_upright(level):
+            return level
+        if _uprightness(level, GLANCE) >= SURE / 2 or (evidence := _uprightness(level, CLOSE_LOOK)) >= SURE / 2:
             return level
         if evidence <= -SURE:
             return _turned(level, 180)
     across = _turned(ink, 90)
     across = _turned(across, measure_skew(across))
-    evidence = _uprightness(across) if _lines_are_level(across) else 0
+    evidence = _uprightness(across, CLOSE_LOOK) if _lines_are_level(across) else 0
     return level if abs(evidence) < SURE else _turned(across, 0 if evidence > 0 else 180)
 
 
@@ -85,14 +90,14 @@ def _seems_upright(ink: Ink) -> bool:
     sample = ink.view.cropped(box_around(np.array([middle - reach, middle + reach])))
     maps = predict(sample.resized(BEST_LETTER / ink.size))
     cores = cv2.resize(maps.cores, maps.kinds.shape[:0:-1], interpolation=cv2.INTER_AREA) ** 2
-    return bool(np.sum(cores * maps.kinds[-1]) < OVERTURNED * cores.sum())
+    return bool(np.sum(cores * maps.kinds[-1]) < OVERTURNED * cores.sum()) and _ascender_evidence(ink) > 1
 
 
-def _uprightness(ink: Ink) -> float:
-    """Evidence that level lines stand upright (above 0) or on their head, from the shapes of their letters."""
+def _uprightness(ink: Ink, letters: int) -> float:
+    """Evidence that level lines stand upright (above 0) or on their head, from the shapes of so many letters."""
     if len(ink.pairs) < MIN_PAIRS:
         return 0.0
-    api, sample = _detector(), _sample(ink, LETTERS)
+    api, sample = _detector(), _sample(ink, letters)
     api.SetImageBytes(sample.tobytes(), sample.shape[1], sample.shape[0], 1, sample.shape[1])
     api.SetSourceResolution(300)
     found = api.DetectOrientationScript()

@@ -48,9 +48,9 @@ def preprocess(
     return Preprocessed(changed, view, (*(name for name in done if done[name]), *view.features))
 
 
-def straightened(page: Page, view: View) -> tuple[Page, View]:
+def straightened(page: Page, view: View, latin: bool = False) -> tuple[Page, View]:
     """For reading at once. Text that is cut off stays as noise, and OCR-D wants the Border around every region."""
-    ink = upright(sketch(view))
+    ink = upright(sketch(view), latin)
     page, view, _ = preprocess(page, view, ink=ink)
     if not page.regions and (cut_off := _cut_off(page, ink)):
         corners = np.array([corner for points in (page.border, *cut_off) for corner in parse_points(points)], np.int32)

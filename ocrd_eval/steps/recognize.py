@@ -55,7 +55,7 @@ class Recognize:
         write_page(task, file, page)
 
     def read(self, page: Page, view: View) -> Page:
-        page, view = _prepared(page, view, self.preprocessing)
+        page, view = _prepared(page, view, self.preprocessing, latin=self.engine.provenance["model"] == "print")
         if isinstance(self.engine, Ensemble):
             page = self.engine.recognize(page, view, self.level)
         else:
@@ -140,11 +140,11 @@ def _sample(page: Page, view: View) -> list[np.ndarray]:
     return sample_lines([cut.image for _, cut in cut_page(segment_page(without_text(page), view), view)])
 
 
-def _prepared(page: Page, view: View, preprocessing: bool) -> tuple[Page, View]:
+def _prepared(page: Page, view: View, preprocessing: bool, latin: bool = False) -> tuple[Page, View]:
     """Lines that have no place on the image are dropped, so that they are found anew."""
     regions = [_placed(region) for region in page.regions]
     page = replace(page, regions=regions if any(region.points or region.lines for region in regions) else [])
-    return straightened(page, view) if preprocessing else (page, view)
+    return straightened(page, view, latin) if preprocessing else (page, view)
 
 
 def _placed(region: Region) -> Region:
