@@ -27,11 +27,11 @@ TOPICS = {
     "layout": "Whole pages from bare scans",
     "preprocessing": "From bare scans",
     "collection": "Collections",
+    "export": "Export",
     "training": "Training",
     "correction": "Post-correction",
     "voting": "Voting and estimation",
     "sizes": "Every feature, at three sizes",
-    "hard_inputs": "Every feature, on hard inputs",
 }
 FIGURES = ROOT / "docs" / "figures.md"
 VERSIONS = (
@@ -47,10 +47,10 @@ def introduction() -> str:
     [processor, *_] = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or ["unnamed"]
     return f"""# Figures
 
-`make benchmarks` installs the peers from PyPI in environments of their own and writes this page; `TOPICS=evaluation`
-renews one section. It reads the public data from `../shared/data`. Times include start-up and child processes, with
-numeric libraries held to one thread. Both sides of a ratio come from one run of one script; topics that use one
-core may be measured two at a time. Compare ratios rather than seconds.
+`make benchmarks` installs the peers from PyPI and writes this page; `TOPICS=evaluation` renews a section. It reads the
+public data from `../shared/data`, and clones of the public repositories from `../corpora`. Times include start-up and
+child processes, with one thread for numeric libraries. Both sides of a ratio come from one run of the section's script,
+and two scripts may run at a time. Compare ratios rather than seconds. `benchmarks/hard_inputs.py` times unusual inputs.
 
 | | |
 |---|---|
@@ -58,7 +58,9 @@ core may be measured two at a time. Compare ratios rather than seconds.
 | Ours | {versions(ours("python"), "ocrd-eval", "ocrd", "onnxruntime", "rapidfuzz", "tesserocr")} |
 | Peers | {versions(peer("python"), "dinglehopper", "ocrd_tesserocr", "jiwer")}, calamari-ocr 2.3.1 |
 | Books | 45 prints of 1509-1827 from [OCR-D-GT-VD-SBB](https://github.com/OCR-D/OCR-D-GT-VD-SBB), transcribed by \
-Staatsbibliothek zu Berlin and the OCR-D project. Every fifth, 9 books of 36 pages, is held out from tuning. |
+Staatsbibliothek zu Berlin and the OCR-D project. Every fifth, 9 books of 36 pages, is held out from training. |
+| Newspapers | [Neue Zürcher Zeitung](https://github.com/impresso/NZZ-black-letter-ground-truth), 1799-1943, \
+transcribed by Phillip Ströbel and Simon Clematide. german_print has probably learned from them; our models have not. |
 | Polish text | [PolEval 2021, task 3](https://github.com/poleval/2021-ocr-correction), transcribed by \
 Wikisource volunteers |
 """
