@@ -99,7 +99,7 @@ def _cut(view: View, outline: np.ndarray, cut: Cut) -> LineView:
         return _nothing(view)
     if cut is Cut.BOX:
         return LineView(view.image, view.transform, view.orientation)
-    mask = np.zeros(view.image.shape, np.uint8)
+    mask: Gray = np.zeros(view.image.shape, np.uint8)
     cv2.fillPoly(mask, [polygon], (WHITE,), offset=(-box.left, -box.top))
     mask = cv2.dilate(mask, _square(2 * grow + 1))
     image = _cleaned(view.image, mask, thickness)
@@ -213,7 +213,7 @@ def _without_neighbours(image: Gray, mask: Gray, lift: np.ndarray, thickness: fl
     profile = np.bincount(rows).astype(np.float32)[:, None]
     rows -= cv2.GaussianBlur(profile, (1, 0), 0, sigmaY=thickness / 5, borderType=cv2.BORDER_CONSTANT).argmax()
     count, labels = cv2.connectedComponents(ink)
-    pieces, on_rim = labels[ys, xs], rim[ys, xs].view(bool)
+    pieces, on_rim = labels[ys, xs].astype(int), rim[ys, xs].view(bool)
 
     def pieces_with(pixels: np.ndarray) -> np.ndarray:
         return (np.bincount(pieces[pixels], minlength=count) > 0)[pieces]

@@ -80,7 +80,7 @@ def load_models(
         raise InputError("Give --engine once for each --model, or leave it out.")
     if len(engines) != len(models):
         engines = [engine_of(model) or (*engines, "tesseract")[0] for model in models]
-    loaded = {}
+    loaded: dict[str, Engine] = {}
     for engine, model in zip(engines, models, strict=True):
         own_variables = "" if engine != "tesseract" and "tesseract" in engines else variables
         reader = load_engine(engine, model, runtime, variables=own_variables, dictionaries=dictionaries)
