@@ -59,7 +59,7 @@ def command(
     from ocrd_eval.training.curve import Experiment, Split
 
     recipe = _recipe(start, rounds)
-    guard_outputs([output / "curve.html"], [], filter(Path.is_dir, map(Path, truth.sources)))
+    guard_outputs([output / "curve.html"], [], [source for source in truth.sources if Path(source).is_dir()])
     split = Split.of(truth.lines(recipe.cut if recipe else None), test_pages)
     if max(sizes) > len(split.training):
         click.echo(f"The curve ends at {counted(len(split.training), 'page')}: no more are left to train on.")

@@ -53,7 +53,7 @@ def command(
     from ocrd_eval.training.suggest import export, suggest_pages, suitable_model, transcribed_files
     from ocrd_eval.training.transcriptions import TEXT_SUFFIX, find_untranscribed
 
-    guard_outputs([output and output / f"*{TEXT_SUFFIX}"], [], filter(Path.is_dir, [Path(images)]))
+    guard_outputs([output and output / f"*{TEXT_SUFFIX}"], [], [images] if Path(images).is_dir() else [])
     truth, failed = GivenTruth(sources, mets, pages), dict[str, str]()
     lines = truth.lines(required=False)
     candidates = find_untranscribed(images, mets, transcribed_files(truth.files(), lines))

@@ -95,7 +95,7 @@ def _piece(other: np.ndarray, size: tuple[int, int], chance: Random) -> np.ndarr
 def _clip(line: np.ndarray, chance: Random) -> None:
     """An outline that cuts off ascenders or descenders."""
     rows, columns = line.shape
-    depths = np.linspace(*(rows * chance.uniform(0, 0.22) for _ in range(2)), columns)
+    depths = np.linspace(rows * chance.uniform(0, 0.22), rows * chance.uniform(0, 0.22), columns)
     (line if chance.random() < 0.3 else line[::-1])[np.arange(rows)[:, None] < depths] = 0
 
 

@@ -30,7 +30,7 @@ class Spelling(NamedTuple):
     old: str
     new: str
 
-    def __call__(self, text: str) -> str:
+    def __call__(self, text: str, /) -> str:
         return text.replace(self.old, self.new)
 
 

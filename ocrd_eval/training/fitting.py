@@ -82,8 +82,8 @@ class Fitting:
         """Here Muon gains nothing for its time."""
         network = self.network
         inner = [p for part in (network.features, network.sequence) for p in part.parameters()]
-        groups = [{"params": [p], "scale": p.detach().square().mean().sqrt().item()} for p in inner]
-        output = {"params": list(network.output.parameters()), "scale": OUTPUT_SIZE}
+        groups: list[dict] = [{"params": [p], "scale": p.detach().square().mean().sqrt().item()} for p in inner]
+        output: dict = {"params": list(network.output.parameters()), "scale": OUTPUT_SIZE}
         return [torch.optim.AdamW([*groups, output], betas=BETAS, weight_decay=0, fused=True)]
 
     def __iter__(self) -> Iterator[float]:
@@ -125,7 +125,7 @@ class Fitting:
             logits = self.network(images.to(self.device))
         logits = self._merged(logits.float(), lines)
         targets = torch.tensor([self.labels[character] for line in lines for character in line.text], dtype=torch.long)
-        lengths = [len(logits)] * len(lines), [len(line.text) for line in lines]
+        lengths = torch.tensor([len(logits)] * len(lines)), torch.tensor([len(line.text) for line in lines])
         loss = functional.ctc_loss(logits.log_softmax(2), targets, *lengths, reduction="sum", zero_infinity=True)
         return loss / max(len(lines), len(targets))
 

@@ -110,7 +110,7 @@ def find_misfits(engine: Engine, lines: Sequence[TrainingLine]) -> dict[Training
         if readings[index][1] >= SURE and sum(map(familiar.__contains__, text)) >= FAMILIAR * len(text):
             return True
         rival = process.extractOne(read[index], others, scorer=Levenshtein.normalized_similarity)
-        return len(read[index]) > FEWEST_ERRORS and rival[1] >= RIVAL_LIKENESS
+        return len(read[index]) > FEWEST_ERRORS and rival is not None and rival[1] >= RIVAL_LIKENESS
 
     misfits = []
     for run in (list(run) for doubtful, run in groupby(range(len(lines)), is_doubtful) if doubtful):

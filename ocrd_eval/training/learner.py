@@ -157,7 +157,7 @@ class Learner:
         ]
         # Calamari's reordering drops soft hyphens and joiners, so only a model that needs it gets it.
         reorders = not RIGHT_TO_LEFT.isdisjoint(map(bidirectional, "".join(self.network.charset)))
-        self._description = replace(description, text=TextSteps(reorders, list(rules)))
+        self._description = replace(description, text=TextSteps(reorders, [*rules]))  # type: ignore[list-item]
         return Fitting(self.network, examples, schedule, frozen)
 
     def checkpoint(self, known: Iterable[str] = ()) -> Checkpoint:

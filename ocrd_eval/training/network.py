@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from math import ceil, prod
+from typing import Any
 
 import numpy as np
 import torch
@@ -111,8 +112,8 @@ class _Convolution(nn.Module):
     def weights(self) -> list[Tensor]:
         folded = self.convolution
         if self.norm:
-            statistics = self.norm.running_mean, self.norm.running_var, self.norm.eps
-            kernel, bias = nn.utils.fuse_conv_bn_weights(folded.weight, None, *statistics, *self.norm.parameters())
+            parts: list[Any] = [self.norm.running_mean, self.norm.running_var, self.norm.eps, *self.norm.parameters()]
+            kernel, bias = nn.utils.fuse_conv_bn_weights(folded.weight, None, *parts)
         else:
             kernel, bias = folded.parameters()
         return [kernel.permute(3, 2, 1, 0), bias]
