@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 import secrets
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -220,9 +221,21 @@ class AcceptanceTest:
             Section("verdict", "Result", result),
             Section("method", "Method", [Table("", ["Item", "Value"], [list(fact) for fact in facts.items()], 2)]),
             Section("wrong", "Wrong or missing characters", errors),
+            Section("books", "Books", self._books(done)),
             *failure_sections(draw.failed),
         ]
         write_sections(path, f"Acceptance test of {self._shelf.folder.name}", "", sections)
+
+    def _books(self, done: Progression) -> list[Block]:
+        """A printed record has to say by itself which books it certifies."""
+        if "" in self._shelf.books:
+            return []
+        counts = Counter(zip((place.book for place in self.draw.places), done.judgements, strict=False))
+        rows: list[list[Any]] = [
+            [name, *(f"{n:,}" for n in (len(book.contents.page_ids), counts[name, "right"], counts[name, "wrong"]))]
+            for name, book in self._shelf.books.items()
+        ]
+        return [Table("", ["Book", "Pages", "Right characters", "Wrong or missing"], rows)]
 
 
 def _quoted(place: DrawnCharacter) -> Sample | str:

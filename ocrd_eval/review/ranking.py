@@ -71,8 +71,8 @@ class Ranking:
 
     def _reported_books(self) -> dict[str, Row]:
         def row(cells: dict[str, str]) -> Row:
-            measured = bool(cells["cer"]) and not cells["estimated_cer"]
-            rate = cells["estimated_cer"] or cells["cer"]
+            measured = bool(cells["cer"]) and (cells["scored"] == cells["pages"] or not cells["estimated_cer"])
+            rate = cells["cer" if measured else "estimated_cer"]
             figures = {"rate": float(rate) if rate else None, "measured": measured, "pages": int(cells["pages"])}
             return figures | {"failure": cells["first_failure"]}
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from lxml import html
 from playwright.sync_api import expect
 from scipy.stats import binom, binomtest
 from workspaces import GT, files_of, replace_in, texts
@@ -54,6 +55,14 @@ def test_a_test_is_resumed_until_its_text_has_changed(workspace):
     again = opened(test.draw.seed)
     assert again.draw.earlier == 1 and not again.progression().judgements
     assert [place.box for place in again.draw.places] == [place.box for place in test.draw.places]
+
+
+def test_the_record_of_a_shelf_names_its_books(workspace, tmp_path):
+    test = AcceptanceTest.open(Shelf(tmp_path), 6, 50, seed=1)
+    for number, judgement in enumerate(["skip", "wrong", *["right"] * 5]):
+        test.judge(number, judgement)
+    cells = html.parse(test.record).xpath("//*[@id='books']//td")
+    assert [cell.text_content() for cell in cells] == [workspace.name, "3", "5", "1"]
 
 
 def test_one_key_for_each_character_and_a_record(review, tab, workspace):

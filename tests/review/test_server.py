@@ -112,6 +112,13 @@ def test_any_workspaces_make_a_shelf(workspace, assets, tmp_path):
     assert first["rate"] < second["rate"] and "OCR_PHYS_0003.xml" in third["failure"]
 
 
+def test_a_book_with_truth_for_every_page_shows_its_measured_rate(workspace, tmp_path):
+    shutil.copytree(workspace, tmp_path / "partly")
+    rows = ["book,pages,scored,cer,estimated_cer,first_failure", "book,3,3,0.01,0.2,", "partly,3,1,0.01,0.2,"]
+    (tmp_path / "books.csv").write_text("\n".join(rows))
+    assert [(row["rate"], row["measured"]) for row in Ranking(Shelf(tmp_path)).books()] == [(0.01, True), (0.2, False)]
+
+
 def test_the_book_suggests_its_own_signs_and_words(workspace):
     book = Shelf(workspace).book("")
     lines = page_state(book, PAGE)["lines"]
