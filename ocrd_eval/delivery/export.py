@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from ocrd_eval.progress import Progress, unwatched
 Format = Literal["alto", "hocr", "text", "pdf", "mets"]
 
 RUN_PDF, RUN_METS, VIEWER_IMAGES = "book.pdf", "published.mets.xml", "viewer"
+_OWN_FULLTEXT = f"{FULLTEXT}-PUBLISHED"  # in a workspace, whose FULLTEXT may be older, or of another group
 
 _FILE_SUFFIXES = {  # an output that ends so is one file, and any other a folder
     "alto": (".xml", ".alto"),
@@ -123,7 +124,7 @@ class Exporter:
         folder, prefix = target.parent, f"{(self.url_prefix or '').rstrip('/')}/{quote(volume.name)}"
         mets, name = PublishedMets(volume, folder, prefix), FULLTEXT
         if volume.index and (folder / name).resolve() == (volume.index.folder / name).resolve():
-            name = f"{FULLTEXT}-PUBLISHED"  # the workspace's own may be older, or of another group
+            name = _OWN_FULLTEXT
         targets = _targets(volume.pages, folder / name, ".xml")
         self._guard(
             volume, [target, folder / RUN_PDF, *targets.values(), *_viewer_images(volume, mets, folder).values()]
@@ -143,8 +144,10 @@ class Exporter:
             mets.add_full_text(alto)
             if pdf and (target.parent / RUN_PDF).is_file():
                 mets.add_pdf(target.parent / RUN_PDF)
-            write_atomically(target, mets.to_bytes())
+            earlier = target.read_bytes() if target.is_file() else b""
+            write_atomically(target, published := mets.to_bytes())
             self.result.written.append(target)
+            _remove_dropped(target.parent, {*images.values(), *alto.values()}, earlier, published)
 
     def _pdf(self, volume: Volume, target: Path, overwrite: bool) -> None:
         from ocrd_eval.delivery.pdf import write_pdf
@@ -175,11 +178,13 @@ class Exporter:
     def _page_files(
         self, volume: Volume, targets: dict[str, Path], content: Callable[[VolumePage], bytes], folder: Path
     ) -> None:
-        output = OutputFolder(folder, self.overwrite)
+        output, unguarded = OutputFolder(folder, self.overwrite), OutputFolder(folder, overwrite=True)
 
         def write(page: VolumePage) -> Path:
-            with output.replacing(target := targets[page.id]):
-                write_atomically(target, content(page))
+            target, data = targets[page.id], content(page)
+            # A folder that was copied has lost the marks on our files, but replacing a file by itself loses nothing.
+            with (unguarded if target.is_file() and target.read_bytes() == data else output).replacing(target):
+                write_atomically(target, data)
             return target
 
         pages = [page for page in volume.pages if page.id in targets]
@@ -227,6 +232,19 @@ def deliver(mets: Path, url_prefix: str | None = None, jobs: int = 1) -> ExportR
     exporter = Exporter("mets" if url_prefix else "pdf", PageFormat(), url_prefix, jobs=jobs)
     exporter.deliver(volume, mets.absolute().parent)
     return exporter.result
+
+
+def _remove_dropped(folder: Path, current: set[Path], earlier: bytes, published: bytes) -> None:
+    """The files of a page that only the earlier METS lists would still be served. Edited ones stay."""
+    for below in (folder / name for name in (VIEWER_IMAGES, FULLTEXT, _OWN_FULLTEXT)):
+        output = OutputFolder(below)
+        for path in set(filter(Path.is_file, below.rglob("*"))) - current:
+            url_end = f'/{quote(bytes(path.relative_to(folder)))}"'.encode()
+            if url_end in earlier and url_end not in published:
+                with suppress(InputError):
+                    with output.replacing(path):  # refuses what is not ours
+                        pass
+                    path.unlink()
 
 
 def _targets(pages: Iterable[VolumePage], folder: Path, suffix: str) -> dict[str, Path]:

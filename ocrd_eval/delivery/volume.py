@@ -34,6 +34,7 @@ from ocrd_eval.workspace.mets import (
 
 _RUN_GROUP = "OCR"
 _ORIGINALS = ("source.pdf", "source.tif")  # what `run` keeps of a book that came as one file
+_PLACE = re.compile(r"page_(\d{4,})")  # how it names the pages of such a book
 _PAGE_SUFFIXES = (".xml", ".page", ".alto", ".hocr")
 _HTML = (".html", ".htm", ".xhtml")  # hOCR too, but beside the others a report
 _NO_LABEL = ("", "-", "uncounted")  # Goobi's and Kitodo's words for a page without a number
@@ -100,7 +101,7 @@ class Volume:
 
     def places_in_original(self, count: int) -> dict[str, int]:
         """`run` names each page by its place in the file. Any other book must have all of its pages, in order."""
-        numbers = [int(found[1]) for page in self.pages if (found := re.fullmatch(r"page_(\d{4,})", page.id))]
+        numbers = [int(found[1]) for page in self.pages if (found := _PLACE.fullmatch(page.id))]
         if len(numbers) == len(self.pages) and all(1 <= number <= count for number in numbers):
             return {page.id: number - 1 for page, number in zip(self.pages, numbers, strict=True)}
         if len(self.pages) != count:
@@ -252,5 +253,9 @@ def _file_names(page_ids: list[str], images: dict[str, list[MetsFile]]) -> dict[
     """Those of the scans, as presentation systems expect, unless they do not tell the pages apart."""
     scans = {page: images[page][0] for page in page_ids if images.get(page)}
     names = {page: Path(bare_name(scan.url.partition("?")[0] or scan.filename)).stem for page, scan in scans.items()}
+    # The pages that `run` takes out of a PDF or TIFF have no names of their own.
+    names |= {
+        page: page for page, name in names.items() if name == f"{scans[page].group}_{page}" and _PLACE.fullmatch(page)
+    }
     usable = {name.lower() for name in names.values() if name and not name.startswith(".")}
     return names if len(usable) == len(page_ids) else {page: safe_id(page) for page in page_ids}

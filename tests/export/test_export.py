@@ -191,6 +191,39 @@ def test_scans_without_an_address_are_published_too(sample, tmp_path, source):
         assert Image.open(served(page["DEFAULT"], tmp_path / "out"), formats=["JPEG"]).size == (alto.width, alto.height)
 
 
+def test_a_dropped_page_is_no_longer_served_unless_it_was_edited(sample, tmp_path):
+    (sample / "mets.xml").unlink()
+    group, out = next(path for path in sample.iterdir() if "GT" in path.name), tmp_path / "out"
+    export(group, "mets", url_prefix=PREFIX, pdf=False, output=out)
+    _, *pages = as_a_viewer(out / "mets.xml")
+    (edited := served(pages[2]["FULLTEXT"], out)).write_text("mine")
+    for path in sorted(group.glob("*.xml"))[1:]:
+        path.unlink()
+    export(group, "mets", url_prefix=PREFIX, pdf=False, output=out)
+    assert set(out.glob("*/*.*")) == {edited, *(served(pages[0][use], out) for use in ("DEFAULT", "FULLTEXT"))}
+
+
+def test_a_workspace_that_was_copied_can_be_published_again(sample, tmp_path):
+    group = next(path.name for path in sample.iterdir() if "GT" in path.name)
+    mets = sample / "mets.xml"
+    mets.write_text(mets.read_text().replace(f'USE="{group}"', 'USE="OCR"'))
+    export(sample, "mets", url_prefix=PREFIX, pdf=False, output=sample)
+    copy = shutil.copytree(sample, tmp_path / "copy", copy_function=shutil.copyfile)
+    (copy / "published.mets.xml").unlink()
+    result = export(copy, "mets", url_prefix=PREFIX, pdf=False, output=copy)
+    assert result.pages == 3 and not result.failed and any(copy.glob("viewer/*.jpg"))
+
+
+def test_the_pages_of_a_pdf_are_named_by_their_place(tmp_path):
+    mets = MetsDocument.new(tmp_path / "mets.xml", "book")
+    mets.add_page("page_0001")
+    mets.add(MetsFile(tmp_path, "OCR-D-IMG", "i", "page_0001", "image/png", "OCR-D-IMG/OCR-D-IMG_page_0001.png"))
+    mets.add(text := MetsFile(tmp_path, "OCR", "t", "page_0001", "application/alto+xml", "OCR/t.xml"))
+    mets.save()
+    export(text_page(["eins"]), output=text.path)
+    assert export(tmp_path, "text", output=tmp_path / "text").written == [tmp_path / "text/page_0001.txt"]
+
+
 def test_a_file_of_several_pages_in_tenths_of_a_millimetre(tmp_path):
     [path] = export(text_page(["eins"]), output=tmp_path / "a.xml").written
     root = etree.parse(path)
