@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from ocrd_eval.cli.options import INPUT_FILE, OUTPUT_FILE, exit_if_failed, json_option, together, warn, write_output
+from ocrd_eval.evaluation.notes import gate_notes, warnings
 from ocrd_eval.evaluation.result import Result
-from ocrd_eval.report.notes import gate_notes, warnings
 
 GATE_FAILED = 3  # the exit status
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.evaluation.page_table import PageTable
 from ocrd_eval.evaluation.result import Result
 from ocrd_eval.formats import plain, read_text
 from ocrd_eval.normalization import Profile, load_profile
 
 if TYPE_CHECKING:
     from ocrd_eval.evaluation.gates import Gates
+    from ocrd_eval.evaluation.page_table import PageTable
 
 
 class Breakdown(NamedTuple):
@@ -36,14 +36,18 @@ class Breakdown(NamedTuple):
         baseline: str | Path | Result | None = None,
     ) -> Breakdown:
         """Files are read before any page is scored, so that a mistake in one costs no time."""
-        profile, gates = profile or load_profile("default"), None
+        profile, gates, table = profile or load_profile("default"), None, None
+        if page_table:
+            from ocrd_eval.evaluation.page_table import PageTable
+
+            table = PageTable.read(page_table)
         if max_cer is not None or baseline is not None:
             from ocrd_eval.evaluation.gates import Gates
 
             gates = Gates.read(max_cer, baseline)
         return cls(
             group_by,
-            PageTable.read(page_table) if page_table else None,
+            table,
             {name: profile.apply(members) for name, members in _read_classes(classes).items()} if classes else {},
             {model: {profile.apply(symbol) for symbol in _alphabet(model)} for model in models},
             gates,

@@ -1,16 +1,17 @@
 """Error rates of strings, with nothing else computed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ocrd_eval.align import distance
 from ocrd_eval.align.clusters import job
+from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.alignment import Alignment, Text, character_encoder, word_splitter
 from ocrd_eval.evaluation.counts import error_rate
 from ocrd_eval.normalization import Profile, load_profile
 
-Texts = str | Iterable[str]
+Texts = str | Page | Iterable[str | Page]
 
 
 def cer(gt: Texts, ocr: Texts, profile: str | Path | Profile = "default") -> float | None:
@@ -43,8 +44,18 @@ def count_errors(gt: Texts, ocr: Texts, profile: Profile, in_words: bool = False
     return errors, reference
 
 
+def _texts(side: Texts) -> list[str]:
+    if isinstance(side, Mapping):
+        raise InputError("Error rates take strings, pages or lists of them. For dicts, use compare.")
+    given = [side] if isinstance(side, str | Page) or not isinstance(side, Iterable) else side
+    texts = [each.text if isinstance(each, Page) else each for each in given]
+    if odd := [each for each in texts if not isinstance(each, str)]:
+        raise InputError(f"{odd[0]!r} is neither a text nor a Page.")
+    return texts
+
+
 def _normalized_pairs(gt: Texts, ocr: Texts, profile: Profile) -> Iterator[tuple[str, str]]:
-    truths, reads = ([side] if isinstance(side, str) else list(side) for side in (gt, ocr))
+    truths, reads = _texts(gt), _texts(ocr)
     if len(truths) != len(reads):
         raise InputError(f"The ground truth has {len(truths)} texts and the OCR {len(reads)}; they must pair up.")
     return zip(map(profile.apply, truths), map(profile.apply, reads), strict=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from html import escape
 
 from ocrd_eval.evaluation.counts import Counts
+from ocrd_eval.evaluation.notes import gate_notes, percent, warnings
 from ocrd_eval.evaluation.page_counts import FIGURES
 from ocrd_eval.evaluation.result import Result, Row
 
@@ -46,9 +47,6 @@ def _labels(result: Result) -> list[str]:
 
 
 def notebook_view(result: Result) -> str:
-    def percent(rate: float | None) -> str:
-        return "–" if rate is None else f"{rate:.2%}"
-
     def cells(counts: Counts) -> list[str]:
         return [percent(counts.rate), f"{counts.errors:,}", f"{counts.reference:,}"]
 
@@ -62,6 +60,5 @@ def notebook_view(result: Result) -> str:
         characters, words = system.total
         texts = [system.name, *cells(characters), *cells(words), f"{len(system.pages):,}", f"{len(system.missing):,}"]
         rows.append(row("td", texts + [intervals.get(system.name, "–")] * bool(intervals)))
-    failed = f"<p>Failed, and in no total: {len(result.failed):,}. See <code>failed</code>.</p>" * bool(result.failed)
-    failed += "".join(f"<p>{escape(f'{gate.system}: {gate.message}.')}</p>" for gate in result.gates)
-    return f"<table>{''.join(rows)}</table>{failed}<small>{escape(result.signature)}</small>"
+    notes = "".join(f"<p>{escape(note.text)}</p>" for note in (*warnings(result), *gate_notes(result)))
+    return f"<table>{''.join(rows)}</table>{notes}<small>{escape(result.signature)}</small>"

@@ -74,7 +74,7 @@ class Settings:
 def needs_details(pairing: Pairing, settings: Settings) -> bool:
     """The CER alone says little of a vision-language model, and nothing where the truth has only a layout."""
     for sources in zip(*(pair.ocr for pair in pairing.pairs[:PAGES_PROBED]), strict=True):
-        if (source := next(filter(None, sources), None)) and is_flowing(source.path):
+        if (source := next(filter(None, sources), None)) and (source.flowing or is_flowing(source.path)):
             return True
     truths = [pair.gt for pair in pairing.pairs]
     with suppress(InputError):  # which fails the page in its turn

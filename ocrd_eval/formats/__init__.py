@@ -23,8 +23,10 @@ __all__ = [
     "is_flowing",
     "is_hocr",
     "is_markup",
+    "marked_up",
     "page_count",
     "page_text",
+    "parse_flowing",
     "read_page",
     "read_pages",
     "read_text",
@@ -41,6 +43,12 @@ _PAGE_START = re.compile(rb"<(?:\w+:)?(?:Page|page|pb|surface)[\s/>]")  # ALTO, 
 _ALTO_ROOT = re.compile(rb"<alto[\s>]")
 _ALTO_PAGE = re.compile(rb"Page(?<=<Page)[\s/>]")  # a search that starts with a rare letter is much faster
 _HOCR = re.compile(rb"""class\s*=\s*["']?[\w -]{0,80}?ocrx?_|name\s*=\s*["']?ocr-(?:system|capabilities)""")
+# A fence, a table, an image, bold words or a heading. It is compiled on first use, as most runs read only files.
+_SURE_MARK = (
+    r"(?m)^```|^\|? *:?-{3,}:? *\||<(?i:table|html|body|p|h[1-6])(?:>| \w+=)|!\[[^\]\n]{0,200}\]\("
+    r"|\*\*\w[^*\n]{0,200}(?<! )\*\*|(?:\A#|^##)#{0,4} \w"
+)
+_MARKED_SHARE = 0.1  # of a system's texts; in fewer, such a mark is a speck that was misread
 _FILES_REMEMBERED = 8  # a truth and its systems; else a book in one file would be parsed again for each page
 
 
@@ -127,6 +135,21 @@ def is_flowing(path: str) -> bool:
         with suppress(InputError):
             return not is_hocr(plain.read_bytes(path))
     return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def marked_up(texts: list[str]) -> bool:
+    """Whether one system's texts, which have no file names to go by, are Markdown or HTML."""
+    hinted = (text for text in texts if any(sign in text for sign in "#*|<`["))  # far faster than the pattern
+    return sum(bool(re.search(_SURE_MARK, text)) for text in hinted) >= max(1, _MARKED_SHARE * len(texts))
+
+
+def parse_flowing(text: str, name: str, words: bool) -> Page:
+    """Markdown, or a whole HTML document, from memory."""
+    from ocrd_eval.formats import html, markdown
+
+    plain.refuse_json(text, name)
+    is_html = text.lstrip()[:14].lower().startswith(("<!doctype html", "<html", "<body"))
+    return (html if is_html else markdown).to_pages(text, name, words)[0]
 
 
 def _markdown_pages(text: str, path: Path | str, words: bool) -> list[Page]:

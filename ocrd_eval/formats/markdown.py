@@ -16,6 +16,8 @@ _FRONT_MATTER = re.compile(
 )
 _FOOTNOTE = re.compile(r"^\[\^([^\]\s]{1,20})\]:|\[\^([^\]\s]{1,20})\]", re.MULTILINE)
 _EMPTY_HEAD = re.compile(r"<thead>\n<tr>\n(?:<th[^>]*></th>\n)+</tr>\n</thead>")  # a pipe table must have a head
+_PAGE_NUMBER = re.compile(r"^ *-(?= \w{1,6} - *$)", re.MULTILINE)  # - 12 - is printed so, and is no item of a list
+_MODELS_TAG = re.compile(r"<([a-z]{1,20}_[a-z_]{1,20})>([^<>]*)</\1>")  # as in page_number; CommonMark's have no _
 _DEEPEST_FENCE = 3  # a model in a loop may open one fence after another
 
 
@@ -33,7 +35,8 @@ def _parser() -> MarkdownIt:
 
 def _rendered(text: str, path: Path | str, depth: int = 0) -> str:
     parser = _parser()
-    tokens = parser.parse(_FOOTNOTE.sub(r"\1\2", _FRONT_MATTER.sub("", text)))
+    text = _MODELS_TAG.sub(r"\2", _FOOTNOTE.sub(r"\1\2", _FRONT_MATTER.sub("", text)))
+    tokens = parser.parse(_PAGE_NUMBER.sub("&#45;", text))
     for token in tokens:
         if token.type == "list_item_open" and token.info:
             token.attrSet("data-marker", token.info + token.markup)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ocrd_eval.document import Level, Outlines, Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.formats import page_count, page_text, plain, read_page, read_text
+from ocrd_eval.formats import marked_up, page_count, page_text, parse_flowing, plain, read_page, read_text
 from ocrd_eval.formats.tsv import is_table, read_rows
 from ocrd_eval.inputs.folders import Folder, without_suffixes
 from ocrd_eval.inputs.matching import Aliases, no_aliases
@@ -18,7 +18,7 @@ from ocrd_eval.inputs.matching import Aliases, no_aliases
 if TYPE_CHECKING:
     from ocrd_eval.workspace.mets import MetsIndex
 
-Held = Page | Mapping[str, str | Page] | Iterable[str | Page]  # pages in memory
+Held = Page | Mapping[str, str | Page | Path] | Iterable[str | Page | Path]  # pages in memory
 
 
 class Source(NamedTuple):
@@ -30,10 +30,11 @@ class Source(NamedTuple):
     held: Page | None = None
     number: int | None = None  # of the page in a file of several, from 1
     fault: str = ""  # why it cannot be used, which fails this page alone
+    flowing: bool = False  # the row is Markdown or HTML
 
     def text(self, level: Level = "auto", encoding: str | None = None) -> str:
         """Not yet normalized."""
-        if self.held or self.fault:
+        if self.held or self.fault or self.flowing:
             return page_text(self.page(), level)
         return read_text(self.path, level, encoding, number=self.number) if self.row is None else self.row
 
@@ -44,7 +45,8 @@ class Source(NamedTuple):
             raise InputError(self.fault)
         if self.row is None:
             return self.held or read_page(self.path, level, encoding, words, outlines, number=self.number)
-        return plain.to_document(self.row, words or level in ("word", "glyph"))
+        words = words or level in ("word", "glyph")
+        return parse_flowing(self.row, "The text", words) if self.flowing else plain.to_document(self.row, words)
 
 
 class Listing(NamedTuple):
@@ -162,14 +164,22 @@ def _pages_in(source: Source, encoding: str | None) -> int:
 
 
 def held_listing(name: str, held: Held) -> Listing:
+    pages = [held] if isinstance(held, Page) else list(held.values() if isinstance(held, Mapping) else held)
+    texts = [page for page in pages if isinstance(page, str)]
+    if texts and all(os.path.splitext(text)[1] and os.path.isfile(text) for text in texts):
+        raise InputError(f"{name} holds names of files, such as {texts[0]}. Give each as a pathlib.Path to read it.")
+    flowing = marked_up(texts)
+
     def source(page: object) -> Source:
+        if isinstance(page, Path):
+            return Source(str(page))
         if not isinstance(page, str | Page):
             raise InputError(f"{name} holds {page!r} where a text or a Page is expected.")
-        return Source("", page) if isinstance(page, str) else Source("", held=page)
+        return Source("", page, flowing=flowing) if isinstance(page, str) else Source("", held=page)
 
     if isinstance(held, Mapping):
-        return Listing(name, {str(page): source(text) for page, text in held.items()})
-    return _numbered(name, [source(held)] if isinstance(held, Page) else [source(page) for page in held])
+        return Listing(name, dict(zip(map(str, held), map(source, pages), strict=True)))
+    return _numbered(name, list(map(source, pages)))
 
 
 def _numbered(name: str, sources: list[Source]) -> Listing:

@@ -10,10 +10,10 @@ from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.results import GATE_FAILED
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.breakdown import Breakdown
+from ocrd_eval.evaluation.notes import gate_notes, warnings
 from ocrd_eval.evaluation.result import Result
 from ocrd_eval.processors.base import WorkspaceProcessor
 from ocrd_eval.report.merging import join_pages
-from ocrd_eval.report.notes import gate_notes, warnings
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
 from ocrd_eval.workspace.ownership import Written
 

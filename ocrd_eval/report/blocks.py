@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-
-class Note(NamedTuple):
-    text: str
-    warning: bool = False
+from ocrd_eval.evaluation.notes import Note as Note
 
 
 class Sample(NamedTuple):

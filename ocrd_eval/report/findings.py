@@ -87,13 +87,13 @@ def confusions(system: SystemResult) -> Table:
 
 def failures(system: SystemResult) -> list[Table]:
     """In total, and on the pages that have most. Without any, the tables have no rows."""
-    found, errors = measures_in(system).failures, system.total.characters.errors
+    found, reference = measures_in(system).failures, system.total.characters.reference
     if not found:
         return []
     rows: list[list[Cell]] = [
         [name, NOT_DEFINED, NOT_DEFINED]
         if found[kind] is None
-        else [name, found[kind], part_of(min(found[kind], errors), errors)]
+        else [name, found[kind], part_of(found[kind], reference)]
         for kind, name in FAILURES.items()
     ]
     examples = ", ".join(f"{visible(each.gt)} → {visible(each.ocr)}" for each in found.most_modernized[:EXAMPLES])
@@ -104,7 +104,7 @@ def failures(system: SystemResult) -> list[Table]:
     return [
         Table(
             f"Typical failures of {system.name}",
-            ["Failure", "Characters", "Share of the errors"],
+            ["Failure", "Characters", "Against the truth's length"],
             rows if pages or found.invented is None else [],
             note=f"Modernized most often: {examples}" if examples else "",
         ),

@@ -33,6 +33,8 @@ class Scan(NamedTuple):
     @classmethod
     def of(cls, path: Path, page: Page) -> Scan:
         """Fitted to the page as `imaging.view` does it."""
+        from PIL import TiffImagePlugin  # noqa: F401  (else the first TIFF makes Pillow load all its 40 formats)
+
         from ocrd_eval.imaging.load import exif_turn, image_size
 
         width, height = image_size(path)

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ocrd_eval.evaluation import notes
 from ocrd_eval.evaluation.counts import Counts
 from ocrd_eval.evaluation.result import Result, SystemResult
-from ocrd_eval.report import findings, measure_blocks, notes, overview
+from ocrd_eval.report import findings, measure_blocks, overview
 from ocrd_eval.report.blocks import (
     Bar,
     Block,

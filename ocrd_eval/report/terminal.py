@@ -3,10 +3,10 @@
 import unicodedata
 from heapq import nlargest
 
+from ocrd_eval.evaluation.notes import gate_notes, warnings
 from ocrd_eval.evaluation.result import Result, SystemResult
 from ocrd_eval.report import overview
 from ocrd_eval.report.blocks import Cell, Sample, Table
-from ocrd_eval.report.notes import gate_notes, warnings
 from ocrd_eval.report.wording import counted, percent, visible
 
 LISTED = 10

@@ -2,17 +2,11 @@
 
 import unicodedata
 
-NOT_DEFINED = "–"
+from ocrd_eval.evaluation.notes import NOT_DEFINED as NOT_DEFINED
+from ocrd_eval.evaluation.notes import counted as counted
+from ocrd_eval.evaluation.notes import percent as percent
+
 SIGNS = {" ": "␣", "\n": "⏎", "\t": "⇥"}
-
-
-def percent(rate: float | None, digits: int = 2) -> str:
-    """A rate that is not quite 0 or 100% is never shown as that."""
-    if rate is None:
-        return NOT_DEFINED
-    while digits < 6 and rate not in (0, 1) and round(100 * rate, digits) in (0, 100):
-        digits += 1
-    return f"{100 * rate:.{digits}f}%"
 
 
 def points(difference: float | None) -> str:
@@ -21,10 +15,6 @@ def points(difference: float | None) -> str:
 
 def p_value(p: float | None) -> str:
     return NOT_DEFINED if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
 
 
 def is_unseen(character: str) -> bool:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from ocrd_eval import Result, cer, compare, merge
+from ocrd_eval import InputError, Result, cer, compare, merge, read_page
 from ocrd_eval.evaluation import failures, tree_distance
 from ocrd_eval.evaluation.reflow import without_line_ends
 from ocrd_eval.evaluation.tree_distance import Node, teds
@@ -99,8 +99,9 @@ def test_markdown_gets_its_failures_named_in_every_report(write):
     assert Result.load("r.json").rows() == result.rows() == merge("r.json").rows()
 
 
-def test_markdown_in_a_text_file_is_pointed_out():
-    assert "looks like Markdown" in summary(compare(["a b c"], ["a **b** c"]))
+def test_markdown_in_a_text_file_is_pointed_out(write):
+    write({"gt.txt": "a b c", "ocr.txt": "a **b** c"})
+    assert "looks like Markdown" in summary(compare("gt.txt", "ocr.txt"))
 
 
 def html_table(*rows):
@@ -203,3 +204,56 @@ def test_tables_pair_by_their_text_and_too_large_ones_have_no_teds(write, monkey
     assert (found.true, found.found, found.teds) == (2, 1, 0.5)
     monkeypatch.setattr(tree_distance, "MAX_NODE_PAIRS", 10)
     assert tables(write, ("gt.html", first), ("ocr.html", second)).teds is None
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "# Ships\n\nYear 1771",
+        "```markdown\nShips\nYear 1771\n```",
+        "**Ships**\n\nYear 1771",
+        "| Ships |\n|---|\n| Year 1771 |",
+        "Ships\n\n![a ship](1.png)\n\nYear 1771",
+        "<table><tr><td>Ships</td></tr><tr><td>Year 1771</td></tr></table>",
+        "<html><body><p>Ships</p><p>Year\n1771</p></body></html>",
+    ],
+)
+def test_markup_in_memory_is_not_text(answer):
+    system = compare(["Ships\nYear 1771", "so"], [answer, "*so*"]).systems[0]
+    assert system.total.characters.errors == 0 and system.measures
+
+
+def test_a_stray_mark_does_not_make_a_system_markdown():
+    texts = ["# a speck", *["* a note\n1) 2 ** 3 < 9"] * 10]
+    assert compare(texts, texts).systems[0].total.characters.reference == sum(map(len, texts))
+
+
+def test_lists_hold_files_as_paths_and_not_as_names(write):
+    write({"gt.txt": "Haus", "ocr.md": "# Hans"})
+    assert compare([Path("gt.txt")], [Path("ocr.md")]).systems[0].total.characters.rate == 0.25
+    with pytest.raises(InputError, match="names of files"):
+        compare(["gt.txt"], ["ocr.md"])
+
+
+def test_error_rates_take_pages_and_refuse_what_is_no_text(write):
+    write({"ocr.md": "# Hans"})
+    assert cer("Haus", read_page("ocr.md")) == 0.25
+    for wrong in ({"p": "Hans"}, [None], Path("ocr.md")):
+        with pytest.raises(InputError):
+            cer(["Haus"], wrong)
+
+
+def test_a_notebook_shows_the_warnings():
+    assert "far shorter than the OCR" in compare(LINES[:1], ["\n".join(LINES)])._repr_html_()
+
+
+def test_failures_are_set_against_the_length_of_the_truth():
+    result = compare(["\n".join(LINES)], ["\n".join([*LINES, *LINES[-1:] * 20])], details=True)
+    share = 20 * 45 / len("\n".join(LINES))
+    assert f"{share:.1%}" in next(line for line in summary(result).split("\n") if "as in a loop" in line)
+
+
+@pytest.mark.parametrize("number", ["- 12 -", "<page_number>- 12 -</page_number>"])
+def test_page_numbers_are_read_as_printed(write, number):
+    write({"ocr.md": f"{number}\n\n- an item"})
+    assert read_page("ocr.md").text == "- 12 -\nan item"

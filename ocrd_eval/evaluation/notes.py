@@ -1,18 +1,36 @@
-"""What a reader must know to take a result's figures rightly, as sentences for the terminal, the log and the report."""
+"""What a reader must know to take a result's figures rightly, as sentences for terminal, log, notebook and report."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ocrd_eval.errors import name_some
 from ocrd_eval.evaluation.alignment import SEPARATOR
 from ocrd_eval.evaluation.counts import Counts, error_rate
 from ocrd_eval.evaluation.result import PageResult, Result, SystemResult
-from ocrd_eval.report.blocks import Note
-from ocrd_eval.report.wording import counted, percent
 
+NOT_DEFINED = "–"
 FAR_LONGER = 1.8  # times the truth; noise and pictures seldom make an OCR text that long
 LEAST_SURPLUS = 40  # characters, or a page with nothing but its number would be named
 REFLOWED_SHARE = 0.05  # of the characters; below it, a title page whose lines were merged would raise the note
 _MARKDOWN_MARKS = [f"{SEPARATOR}{mark}" for mark in ("**", "# ", "## ", "### ")]
+
+
+class Note(NamedTuple):
+    text: str
+    warning: bool = False
+
+
+def percent(rate: float | None, digits: int = 2) -> str:
+    """A rate that is not quite 0 or 100% is never shown as that."""
+    if rate is None:
+        return NOT_DEFINED
+    while digits < 6 and rate not in (0, 1) and round(100 * rate, digits) in (0, 100):
+        digits += 1
+    return f"{100 * rate:.{digits}f}%"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
 
 
 def warnings(result: Result, limit: int = 10) -> list[Note]:
