@@ -132,6 +132,7 @@ def _calibrate(
     centres = np.maximum(centres, [log(page.clues.lost) if page.clues.lost else -np.inf for page in pages])
     result.calibrated_on = len(chosen)
     result.pages = dict(zip((page.id for page in pages), map(Estimate.around, centres, reaches), strict=True))
+    centres[chosen[whole]] = true_logs[whole]  # a book's sum needs no estimate of these
     for book, members in books.items():
         errors = np.exp(np.minimum(0, centres[members])) * sizes[members]
         reach = calibration.book_reach(guesses.at(np.array(members)), errors)

@@ -60,7 +60,7 @@ def _close_runs(traces: list[Trace]) -> Iterator[list[Trace]]:
     """After a wider gap, another article may begin."""
     for run in find_runs(traces, []):
         steps = np.diff([trace.middle for trace in run])
-        wide = np.flatnonzero(steps > 1.4 * np.median(steps)) + 1 if len(steps) else []
+        wide = np.flatnonzero(steps > 1.4 * (np.median(steps) if len(steps) else 0)) + 1
         yield from (list(part) for part in np.split(np.array(run), wide))
 
 

@@ -59,8 +59,12 @@ def estimates_json(result: Estimates) -> dict[str, Any]:
 
 def _rank(rows: list[dict[str, Any]]) -> None:
     estimated = [row for row in rows if row["estimated_cer"] is not None]
-    for rank, row in enumerate(sorted(estimated, key=lambda row: -row["estimated_cer"]), 1):
+    for rank, row in enumerate(sorted(estimated, key=lambda row: -_best_known(row)), 1):
         row["rank"] = rank
+
+
+def _best_known(row: dict[str, Any]) -> float:
+    return row["estimated_cer"] if row.get("true_cer") is None else row["true_cer"]
 
 
 def _figures(estimate: Estimate | None) -> dict[str, Any]:
@@ -122,10 +126,9 @@ def estimate_tables(saved: Mapping[str, Any], most: int) -> list[Table]:
 
 def _ranking(kind: str, entries: list[dict[str, Any]], most: int) -> Table:
     ranked = sorted((entry for entry in entries if "rank" in entry), key=lambda entry: entry["rank"])
+    highest = max((entry["estimated_cer"] for entry in ranked), default=1)
     columns = {
-        "Estimated CER": lambda entry: Bar(
-            percent(entry["estimated_cer"], 1), entry["estimated_cer"] / ranked[0]["estimated_cer"]
-        ),
+        "Estimated CER": lambda entry: Bar(percent(entry["estimated_cer"], 1), entry["estimated_cer"] / highest),
         "Interval": lambda entry: " to ".join(percent(end, 1) for end in entry.get("interval", ())),
         "True CER": lambda entry: percent(entry["true_cer"], 1) if "true_cer" in entry else "",
         "Mean confidence": lambda entry: NOT_DEFINED if (own := entry["mean_confidence"]) is None else f"{own:.3f}",

@@ -8,7 +8,7 @@ from ocrd_eval.formats import read_page, read_text
 FOLDED = "ocrd-level1+dashes+quotes"
 
 
-@pytest.mark.parametrize("name, ceiling", [("DasWeL", 0.03), ("angezelug", 0.05)])
+@pytest.mark.parametrize("name, ceiling", [("DasWeL", 0.03), ("goskeinf", 0.06)])
 def test_early_books(book, name, ceiling):
     folder = book(name)
     truths = [read_page(path) for path in sorted(folder.glob("OCR-D-GT-PAGE/*.xml"))[:2]]
