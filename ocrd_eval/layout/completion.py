@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import shapely
 
-from ocrd_eval.document import Line, Page, Region, Zone
+from ocrd_eval.document import Line, Page, Region, Zone, parse_points
 from ocrd_eval.imaging.ink import legible, sketch
 from ocrd_eval.imaging.lines import LEAST_SIDE
 from ocrd_eval.imaging.marks import box_of
@@ -19,6 +20,7 @@ from ocrd_eval.layout.tracing import Trace, in_rows, joined
 from ocrd_eval.shapes import valid_shape
 
 OWN_SHARE = 0.3  # of a line or of a region's width: with less, the line only reaches in from outside
+SAME_LINE = 0.4  # of a found line's area under given lines; the outlines of neighbours overlap by less
 
 
 def lacks_lines(region: Region) -> bool:
@@ -36,23 +38,39 @@ def lacks_cells(zone: Zone, page: Page) -> bool:
 def complete(page: Page, view: View) -> Page:
     """The whole page is analysed once, since the network tells more from a line's surroundings."""
     elements = find_elements(view, area_of(view))
-    regions = [replace(region) for region in page.regions]
+    regions, is_new = [replace(region) for region in page.regions], _not_among(page.lines)
     for region in filter(lacks_lines, regions):
         holes = [part.polygon for part in regions if part.parent == region.id and len(part.polygon) > 2]
         shape = valid_shape(region.polygon).difference(shapely.union_all([valid_shape(hole) for hole in holes]))
         level = not region.images and abs((region.orientation or view.orientation) - elements.view.orientation) < 3
         lines = _lines(elements, shape, region) if level and region.kind != "drop-capital" else []
-        region.lines = lines or _lines_alone(view.of(region).inside(region.polygon, holes), shape, region)
+        lines = lines or _lines_alone(view.of(region).inside(region.polygon, holes), shape, region)
+        region.lines = list(filter(is_new, lines))
         name_lines(region)
     cells = RegionBuilder(page, view.orientation)
     for table in (zone for zone in page.zones if lacks_cells(zone, page)):
         shape, start = valid_shape(table.polygon), len(cells.regions)
         for seen in (elements, *(turned for _, turned in elements.sideways)):
-            if traces := _outlined(_inside(seen, shape), seen, shape):
+            if traces := [trace for trace in _outlined(_inside(seen, shape), seen, shape) if is_new(trace.line)]:
                 cells.add_cells(table, traces, replace(seen, area=shape), right_to_left=False)
         place = _place_of(shape, regions)
         regions[place:place] = cells.regions[start:]
     return replace(page, regions=regions)
+
+
+def _not_among(given: Sequence[Line]) -> Callable[[Line], bool]:
+    """eScriptorium keeps lines that are linked to no region in a block of their own, on top of the empty regions."""
+    outlines = shapely.union_all([valid_shape(line.polygon) for line in given if line.points])
+    bare = (parse_points(line.baseline) for line in given if not line.points)
+    baselines = shapely.MultiLineString([points for points in bare if len(points) > 1])
+
+    def is_new(line: Line) -> bool:
+        shape = valid_shape(line.polygon)
+        left, top, right, bottom = shape.bounds
+        on_baseline = shape.intersection(baselines).length > SAME_LINE * max(right - left, bottom - top)
+        return not on_baseline and shape.intersection(outlines).area <= SAME_LINE * shape.area
+
+    return is_new
 
 
 def _lines(elements: PageElements, shape: shapely.Geometry, region: Region) -> list[Line]:

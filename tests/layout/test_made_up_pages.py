@@ -259,6 +259,16 @@ def test_a_given_table_gets_its_cells():
     assert {region.cell.table for region in page.regions} == {"t"}
 
 
+@pytest.mark.parametrize("outlined", [True, False])
+@pytest.mark.parametrize("given", [8, 3])
+def test_lines_that_are_given_outside_their_region_are_not_found_again(given, outlined):
+    sheet = Sheet().column(130, 100, 840, 8)
+    loose = lines_of(find_regions(sheet.view))[:given]
+    loose = loose if outlined else [replace(line, points="") for line in loose]
+    regions = [Region("empty", points=Box(100, 60, 1000, 700).points), Region("eSc_dummyblock_", lines=loose)]
+    assert [len(region.lines) for region in segment_page(Page(regions), sheet.view).regions] == [8 - given, given]
+
+
 def test_a_rule_across_the_columns_ends_them():
     sheet = Sheet().column(60, 100, 470, 16, 20).column(570, 100, 470, 16, 20)
     sheet.draw.line((60, 572, 1040, 572), INK, 3)
