@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -48,11 +49,22 @@ class Observer:
             return Observation(
                 page.id, clues, count_errors(page.gt.text(encoding=encoding), page_text(subject), profile)
             )
+        if _may_have_learned(clues.model):
+            return Observation(page.id, clues)
         proofs = read_proofs(page.gt.path)
         pairs = [pair for pair in line_pairs(subject, proofs) if pair.reading.text]  # a missed line has no clues
         own, *witnesses = (_readings(each, proofs) for each in (subject, *others))
         counts = count_errors([pair.truth.text for pair in pairs], [pair.reading.text for pair in pairs], profile)
         return Observation(page.id, clues, None, (find_clues(own, witnesses, self.implausibility), *counts))
+
+
+def _may_have_learned(model: str) -> bool:
+    """Users train their models on the proofread lines, which then say nothing about the other lines."""
+    from ocrd_eval.engines.tesseract.lookup import find_all
+
+    with suppress(InputError):
+        return model not in ("", "print") and not find_all(model)
+    return True
 
 
 def _readings(page: Page, proofs: Proofs) -> Page:

@@ -127,7 +127,15 @@ def _add_initial(elements: PageElements, box: np.ndarray, traces: list[Trace]) -
         return traces
     initial = _of_box(np.array([box[0] - 3, box[1] - 3, min(box[2] + 3, min(beside) - 1), box[3] + 3]), elements, 1)
     elements.initials += [initial] if initial.line.points else []
-    return [trace for trace in traces if trace not in inside]
+    edge, middle = min(box[2], *beside), (box[:2] + box[2:]) / 2
+    # The first line may have run into the initial, which would then be read twice.
+    return [
+        trace.between(edge, trace.right)
+        if trace.left < middle[0] < edge < trace.right and box[1] < trace.middle < middle[1]
+        else trace
+        for trace in traces
+        if trace not in inside
+    ]
 
 
 def _of_box(box: np.ndarray, elements: PageElements, strength: float) -> Trace:

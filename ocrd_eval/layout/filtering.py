@@ -8,6 +8,7 @@ from statistics import median
 from ocrd_eval.document import Glyph, Line
 from ocrd_eval.imaging.ink import FAINT
 from ocrd_eval.layout.elements import PageElements
+from ocrd_eval.layout.network import KINDS
 from ocrd_eval.layout.tracing import SURE, Trace
 from ocrd_eval.layout.zones import holds
 
@@ -68,7 +69,8 @@ def _is_text(trace: Trace, strictness: float) -> bool:
         for word in trace.line.words
         if word.text.strip(".").isdigit() and (word.confidence or 0) > LEAST_CONFIDENCE
     ]
-    if (numbers or text.strip(". ").isdigit()) and trace.strength > LEAST_FOR_NUMBERS:
+    is_mark = letters == len(text) > 0 and KINDS[trace.kinds[:-1].argmax()] in ("page-number", "signature-mark")
+    if (numbers or is_mark or text.strip(". ").isdigit()) and trace.strength > LEAST_FOR_NUMBERS:
         return True
     return bool(text) and (trace.strength >= SURE or (letters > 0 and confidence >= strictness * LEAST_CONFIDENCE))
 

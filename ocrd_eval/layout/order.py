@@ -138,11 +138,13 @@ class ReadingOrder:
             lines = boxes_of([trace for block in flow for trace in block.traces])
             if len(lines) < INSET_LINES:
                 continue
+            middles = (lines[:, 1] + lines[:, 3]) / 2
             for number in np.flatnonzero((boxes[:, 1] > lines[0, 1]) & (boxes[:, 3] < lines[-1, 3])):
-                left, top, right, _ = boxes[number]
+                left, top, right, bottom = boxes[number]
                 over = np.minimum(lines[:, 2], right) - np.maximum(lines[:, 0], left) > self.height
                 above = np.sum(over & (lines[:, 1] < top))
-                if small[number].block not in flow and 0 < above < over.sum() > 3:
+                beside = np.any((middles > top) & (middles < bottom))
+                if beside and small[number].block not in flow and 0 < above < over.sum() > 3:
                     insets.setdefault(small[number], set()).update(flow)
         return insets
 

@@ -14,7 +14,7 @@ from ocrd_eval.layout.elements import PageElements
 from ocrd_eval.layout.gaps import HEADING
 from ocrd_eval.layout.order import ReadingOrder
 from ocrd_eval.layout.outlines import around, fitted_around, on_page, points_of
-from ocrd_eval.layout.tables import find_cells, tabulated
+from ocrd_eval.layout.tables import find_cells, tabulated, with_further_rows
 from ocrd_eval.layout.tracing import Trace, boxes_of, usual_height
 from ocrd_eval.layout.zones import LEAST_PICTURE, holds
 
@@ -119,6 +119,7 @@ def _tables(elements: PageElements) -> tuple[list[LayoutBlock], list[Trace]]:
         reach = box + np.array([-1, -0.3, 1, 0.3]) * elements.height
         inside = [trace for trace in traces if holds(reach, *trace.centre)]
         if inside := tabulated(inside):
+            inside = with_further_rows(inside, traces)
             tables.append(LayoutBlock.of(inside, "table"))
             traces = [trace for trace in traces if trace not in inside]
     return tables, traces

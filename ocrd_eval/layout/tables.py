@@ -8,9 +8,11 @@ import numpy as np
 
 from ocrd_eval.document import TableCell
 from ocrd_eval.layout.blocks import LayoutBlock
-from ocrd_eval.layout.tracing import Trace, in_rows
+from ocrd_eval.layout.gaps import COLUMN
+from ocrd_eval.layout.tracing import Trace, boxes_of, in_rows, usual_height
 
 SPANNING = 0.15  # the share of rows that may run across a gap between columns, as headings do
+FURTHER_ROWS = 4  # at most so many are added at each end
 RULED_ROWS = 4  # lines; if rules leave no more between them, each such band is one row
 
 
@@ -44,6 +46,26 @@ def tabulated(traces: Sequence[Trace]) -> list[Trace]:
     if len(parted) < max(2, len(rows) / 3):
         return []
     return [trace for row in rows[parted[0] : parted[-1] + 1] for trace in row]
+
+
+def with_further_rows(table: list[Trace], traces: Sequence[Trace]) -> list[Trace]:
+    """The network's table often lacks its first or last rows."""
+    boxes, height = boxes_of(table), usual_height(table)
+    (left, top), (right, bottom) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+    rows = in_rows([trace for trace in traces if left < trace.centre[0] < right and not top < trace.middle < bottom])
+    for edge, outwards in (
+        (top, [row for row in rows if row[0].middle < top][::-1]),
+        (bottom, [row for row in rows if row[0].middle > bottom]),
+    ):
+        for row in outwards[:FURTHER_ROWS]:
+            if (
+                len(row) < 2
+                or abs(row[0].middle - edge) > 1.6 * height
+                or min(trace.width for trace in row) > COLUMN * height
+            ):
+                break
+            table, edge = table + row, row[0].middle
+    return table
 
 
 def _column_edges(lines: list[list[Trace]]) -> np.ndarray:

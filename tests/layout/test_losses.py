@@ -71,3 +71,7 @@ def test_proofread_lines_calibrate_and_the_others_are_no_errors(page, tmp_path):
         assert "interval" in row and "true_cer" not in row
         rates.append(row["estimated_cer"])
     assert rates[0] < 0.02 < rates[1] < 0.2
+    trained = PageFile.new(page)
+    trained.record_processor("recognize", {"model": "my-model"})
+    trained.save(tmp_path / "ocr-right" / "1.xml")
+    assert estimate(tmp_path / "ocr-right", gt=tmp_path / "right").estimates.calibrated_on == 0
