@@ -2,7 +2,7 @@
 
 Tesseract tries german_print, frak2021, Fraktur, Latin and eng, as a raw line and as a single line, on the polygon's
 pixels. Letter forms, dashes, quotation marks and blanks before punctuation are folded. No line of these sets was
-trained on, but the held-out books share a library with training books, and the French and gothic sets a transcriber.
+trained on, but the first three come from projects that also made training data.
 """
 
 import random

@@ -28,7 +28,7 @@ from ocrd_eval.training.fitting import Fitting, Schedule
 from ocrd_eval.training.network import LineNetwork
 
 HEIGHT, LAYERS = ARCHITECTURES[BUILT_IN]
-STEPS = 23_000
+STEPS = 23_800
 RENDERED_PACKS, PACK_LINES = 6, 10_000
 RECUT_LINES, RARE_LINES = 25_000, 8_000
 SAVE_EVERY = 100  # steps

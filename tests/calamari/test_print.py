@@ -84,7 +84,7 @@ def test_a_box_that_has_caught_the_line_above_is_framed_at_its_own():
 
 @pytest.mark.parametrize(
     ("name", "ceiling"),
-    [("brieetli", 0.05), ("goskeinf", 0.05), ("canitrac", 0.05), ("erobdefoa", 0.02)],
+    [("brieetli", 0.012), ("goskeinf", 0.02), ("canitrac", 0.035), ("erobdefoa", 0.007)],
     ids=["Schwabacher", "early Fraktur", "Antiqua and italics", "later Fraktur"],
 )
 def test_error_rate_on_books_that_it_did_not_learn_from(engine, book, name, ceiling):
@@ -93,7 +93,7 @@ def test_error_rate_on_books_that_it_did_not_learn_from(engine, book, name, ceil
     assert error_rate(engine, cut_lines(path, folder / read_page(path).image_filename)) < ceiling
 
 
-@pytest.mark.parametrize(("year", "ceiling"), [(1799, 0.05), (1865, 0.05), (1933, 0.05)])
+@pytest.mark.parametrize(("year", "ceiling"), [(1799, 0.01), (1865, 0.012), (1933, 0.005)])
 def test_error_rate_on_newspapers(engine, shared, year, ceiling):
     path = shared / "data" / "columns" / f"nzz-{year}.xml"
     assert error_rate(engine, cut_lines(path, path.with_suffix(".jpg"))) < ceiling
