@@ -12,6 +12,7 @@ NOT_DEFINED = "–"
 FAR_LONGER = 1.8  # times the truth; noise and pictures seldom make an OCR text that long
 LEAST_SURPLUS = 40  # characters, or a page with nothing but its number would be named
 REFLOWED_SHARE = 0.05  # of the characters; below it, a title page whose lines were merged would raise the note
+PRIVATE_SHARE = 0.1  # of the confusions; below it, a few odd signs would raise the note
 _MARKDOWN_MARKS = [f"{SEPARATOR}{mark}" for mark in ("**", "# ", "## ", "### ")]
 
 
@@ -38,6 +39,7 @@ def warnings(result: Result, limit: int = 10) -> list[Note]:
     texts = list(_of_truth(result.pages, result, limit))
     for system in result.systems:
         texts += [*_unscored(system, limit), *_partial(system, limit), *_blank_truth(system, limit), *_reflowed(system)]
+    texts += _private_use(result)
     if result.failed:
         texts.append(f"Failed, and in no total ({len(result.failed):,}): {name_some(list(result.failed), limit)}")
     return [Note(text, warning=True) for text in texts]
@@ -107,6 +109,21 @@ def _blank_truth(system: SystemResult, limit: int) -> Iterator[str]:
             f"The ground truth is blank, so all OCR counts as inserted {_named(list(blank), system, limit)}. "
             f"Without them the CER is {percent((total.errors - sum(blank.values())) / total.reference)}."
         )
+
+
+def _private_use(result: Result) -> Iterator[str]:
+    """OCR-D's and IMPACT's ground truth has ligatures as MUFI's code points, which hardly any OCR writes."""
+    if "|profile:default@" not in result.signature:
+        return
+    for system in result.systems:
+        confusions = system.tallies.confusions
+        private = sum(times for key, times in confusions.items() if "\ue000" <= key[0] <= "\uf8ff")
+        if private > PRIVATE_SHARE * sum(confusions.values()):
+            yield (
+                "Many errors are private-use characters in the ground truth, such as ligatures. "
+                "With --profile ocrd-level2, those that are known count as their letters."
+            )
+            return
 
 
 def _reflowed(system: SystemResult) -> Iterator[str]:

@@ -257,3 +257,8 @@ def test_failures_are_set_against_the_length_of_the_truth():
 def test_page_numbers_are_read_as_printed(write, number):
     write({"ocr.md": f"{number}\n\n- an item"})
     assert read_page("ocr.md").text == "- 12 -\nan item"
+
+
+def test_ligatures_in_private_use_are_pointed_out():
+    assert "With --profile ocrd-level2" in summary(compare(["ni\uf502t"], ["nicht"]))
+    assert "With --profile" not in summary(compare(["nicht"], ["ni\uf502t"]))
