@@ -22,6 +22,7 @@ class Topic(Enum):
     OTHER_BOOKS = "In the output, but not among these sources or in this report", "book"
     EDITED = "Changed by hand, and kept; to have one made anew, delete it", "file"
     OUTDATED = "Changed by hand, and kept although what they were made from has changed", "file"
+    INCONSISTENT = "Regions or words differ from their lines, and only the lines' text is delivered", "file"
     EDITED_METS = "Changed by hand in the METS, and kept", "part"
     NOT_ADAPTED = "Not adapted, being too short or read with a model of Tesseract", "book"
     NOT_RENEWED = "Older than the pages; --pdf or --url-prefix renews them", "file"

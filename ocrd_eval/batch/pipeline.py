@@ -19,6 +19,7 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.estimation.estimates import Observation
 from ocrd_eval.estimation.observer import Observer
 from ocrd_eval.files import digest, write_atomically
+from ocrd_eval.formats import read_page
 from ocrd_eval.imaging.containers import extract_page
 from ocrd_eval.inputs.pairing import PageSet
 from ocrd_eval.parallel import Failure, attempt
@@ -119,6 +120,8 @@ class Pipeline:
         job.fetch(outcome)
         if start := page.lines if self.readers.options.lines_from else page.image:
             text = perform(OCR, self.readers.step(job.models), start)
+            if outcome.tasks[-1].edited and _levels_differ(text.path):
+                outcome.remarks.append((Topic.INCONSISTENT, str(text.path)))
             perform(TEXT, ExportText(), text, proofs=page.proofs)
             perform(ALTO, ExportAlto(page.number, page.label), text, proofs=page.proofs)
         if job.scored and (text or page.truth):
@@ -143,6 +146,15 @@ class Pipeline:
             findings = findings._replace(observation=Observer(scoring)(PageSet(task.page_id, [reading], truth)))
         write_atomically(kept, json.dumps(findings))
         return findings
+
+
+def _levels_differ(path: Path) -> bool:
+    """PAGE holds its text three times, and a correction that misses the line's would be passed over."""
+    page = read_page(path, words=True)
+    return any(
+        own.text and own.parts and own.text.split() != own.joined_parts().split()
+        for own in (*page.regions, *page.lines)
+    )
 
 
 def _remarks_on(task: Task) -> list[Remark]:

@@ -57,6 +57,16 @@ def test_edits_stay_and_are_named_and_the_other_formats_follow(small, out, run):
     assert "Lighthouse" in texts(out, "TEXT")["PHYS_0001"]
 
 
+@pytest.mark.parametrize("levels", [["Word"], ["TextRegion"], ["Word", "TextLine", "TextRegion"]])
+def test_a_correction_that_misses_the_line_is_named(small, out, run, levels):
+    run(small)
+    page = etree.parse(path := files_of(out, "OCR")["PHYS_0001"])
+    for text in (text for level in levels for text in page.iterfind(f".//{{*}}{level}/{{*}}TextEquiv/{{*}}Unicode")):
+        text.text = text.text.replace("Lighthouse", "Beacon")
+    page.write(path)
+    assert named(run(small), "Regions or words differ") == ([] if "TextLine" in levels else [path.name])
+
+
 def test_repeating_changes_no_file(scans, out, run):
     run(scans)
     before = snapshot(out)
