@@ -65,7 +65,7 @@ def count_causes(aligned: Alignment, links: Sequence[LinkedLines], ocr: Sequence
     if not links:
         tallies.causes["unknown"] += errors
         return
-    position_of = {}
+    position_of: dict[int, int] = {}
     for link in links:
         tallies.line_matches[link.kind] += len(link.truth) or len(link.read)
         if link.truth:

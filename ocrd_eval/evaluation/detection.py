@@ -103,7 +103,8 @@ def layout_measures(total: PageCounts, tallies: Tallies) -> LayoutMeasures | Non
 
 def _regions(page: Page) -> list[Region | Zone]:
     """A table is one region, whatever its cells."""
-    return [each for each in (*(region for region in page.regions if not region.cell), *page.zones) if each.points]
+    regions: list[Region | Zone] = [region for region in page.regions if not region.cell]
+    return [each for each in regions + page.zones if each.points]
 
 
 def _type(region: Region | Zone) -> str:

@@ -92,10 +92,12 @@ def failure_measures(system: SystemResult, total: FailureCounts | None) -> Failu
     past_limit = system.tallies.past_limit["failures"]
     if not total and not past_limit:
         return None
-    blocks = total[:3] if total and not past_limit else (None, None, None)
+    invented, repeated, left_out = total[:3] if total and not past_limit else (None, None, None)
     return FailureMeasures(
         sum(page.counts.failures is not None for page in system.pages),
-        *blocks,
+        invented,
+        repeated,
+        left_out,
         modernized=total.modernized if total else 0,
         most_modernized=[
             Modernization(gt, ocr, times)

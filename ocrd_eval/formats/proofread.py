@@ -92,7 +92,7 @@ def with_proofs(ocr: Page, proofs: Proofs, words: bool = True) -> Page:
     truths = [*proofs.lines, *proofs.removed]
     claims, names = _Claims(ocr, truths), _free_names(ocr, "proofread")
     instead = {id(line): [rest] if (rest := claims.rest(line)) else [] for line in claims.touched}
-    missed = []
+    missed: list[Line] = []
     for truth, taken in zip(proofs.lines, claims.taken, strict=False):
         # The id stays where one line takes the place of one other.
         name = taken[0].line.id if len(taken) == 1 and taken[0].whole else next(names)

@@ -103,7 +103,7 @@ class HtmlReport:
     ) -> Iterator[tuple[str, str]]:
         """Sets a slot's status to true, or to why it has no scan."""
         for slot, scan in process(
-            lambda slot: embedded_scan(*paths[slot]),
+            lambda slot: embedded_scan(paths[slot][0], paths[slot][1]),
             [slot for slot, (source, _) in paths.items() if source],
             lambda slot, failure: statuses.update({slot: f"No scan: {failure.message}"}),
             self.jobs,

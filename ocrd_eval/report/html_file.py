@@ -113,4 +113,4 @@ def _cell(cell: Cell) -> str:
         case Link(text, dict(target)):
             data = "".join(f' data-{name}="{escape(value)}"' for name, value in target.items())
             return f'<button class="link"{data}>{escape(text)}</button>'
-    return f"{cell:,}" if isinstance(cell, int) else escape(cell)
+    return f"{cell:,}" if isinstance(cell, int) else escape(str(cell))

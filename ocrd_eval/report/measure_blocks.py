@@ -69,7 +69,7 @@ def words_and_lines(system: SystemResult) -> list[Block]:
         "Distinct words found on their page": words.distinct_words_found,
         **{f"Correct phrases of {length} words": words.phrase_accuracy[length] for length in "248"},
     }
-    spreads = [
+    spreads: list[list[Cell]] = [
         [name, each.count, percent(each.mean), percent(each.standard_deviation)]
         for name, each in (("Pages", pages), ("Lines", lines))
     ]
@@ -113,7 +113,7 @@ def confidence(system: SystemResult) -> list[Block]:
         for step in steps
     ]
     summaries = ("roc_area", "average_precision", "calibration_error")
-    quality = [
+    quality: list[list[Cell]] = [
         [
             f"{level}s",
             each.segments,

@@ -67,7 +67,7 @@ def _verdict(comparison: Comparison, enough_units: bool) -> str:
 def group_table(title: str, groups: list[Group], tests: dict[str, float | None] | None = None) -> Table:
     systems = list(groups[0].rate)
     highest = max(rate or 0 for group in groups for rate in group.rate.values()) or 1
-    rows = [
+    rows: list[list[Cell]] = [
         [
             group.name,
             group.pages,

@@ -162,21 +162,22 @@ def _cards(system: SystemResult) -> list[Block]:
 def _advice(system: SystemResult) -> str:
     """The findings that say most about what to do next."""
     errors, measures = system.total.characters.errors, system.measures
+    assert measures
     sentences = []
-    layout = measures["causes"]["segmentation"] + measures["causes"]["reading_order"]
+    layout = measures.causes.segmentation + measures.causes.reading_order
     if layout > NOTABLE_CAUSE * errors:
         sentences.append(f"Segmentation and reading order cause {percent(layout / errors, 0)} of the errors.")
-    for rule in measures["conventions"]["rules"][:1]:
-        if rule["share"] > NOTABLE_RULE:
-            sentences.append(f"The profile {rule['profile']} would remove {percent(rule['share'], 0)} of the errors.")
-    coverage = measures["characters"]["coverage"]
-    if (lacking := sum(coverage["lacking"].values())) > NOTABLE_CAUSE * errors:
+    for rule in measures.conventions.rules[:1]:
+        if (rule.share or 0) > NOTABLE_RULE:
+            sentences.append(f"The profile {rule.profile} would remove {percent(rule.share, 0)} of the errors.")
+    coverage = measures.characters.coverage
+    if (lacking := sum(coverage.lacking.values())) > NOTABLE_CAUSE * errors:
         sentences.append(f"{counted(lacking, 'character')} of the truth are of kinds that {system.name} never writes.")
-    for step in measures["confidence"].get("word", {}).get("proofreading", []):
-        if step["proofread"] == ADVISED_EFFORT and step["errors_caught"]:
+    for step in measures.confidence["word"].proofreading if "word" in measures.confidence else ():
+        if step.proofread == ADVISED_EFFORT and step.errors_caught:
             sentences.append(
                 f"Proofreading the least confident {ADVISED_EFFORT:.0%} of the words "
-                f"would catch {percent(step['errors_caught'], 0)} of the errors."
+                f"would catch {percent(step.errors_caught, 0)} of the errors."
             )
     return " ".join(sentences)
 

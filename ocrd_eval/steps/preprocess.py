@@ -19,7 +19,7 @@ class Preprocess:
 
     def __call__(self, task: Task) -> None:
         file = open_page(task)
-        page, view, features = preprocess(file.page, open_view(task, file.page), **self.settings)
+        page, view, features = preprocess(file.page, open_view(task, file.page), self.crop, self.deskew, self.binarize)
         if features:
             image = task.output("image/png", ".png", id_suffix=".IMG")
             save_png(view.image, image.path, bilevel="binarized" in features)
