@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -35,8 +35,12 @@ if TYPE_CHECKING:
 
 MOST_KNOWN_TEXT = 40_000  # characters for the language model, which counts them anew whenever the model is loaded
 COMPARED_LINES = 300  # they suffice to see what a model takes the new characters for
+MOST_NEW = 0.25  # of a text's characters; more are another script, whose letters only look like known ones
 MOST_EXCEPTIONS = 3  # to a spelling rule; with more, the network has to tell the two forms apart
 LAG = 1.0  # of a new character's logit behind an old one that stays in use, which is mostly the commoner
+
+
+Misreading = tuple[str, str]  # a stretch of the true text, and what a model read there
 
 
 def has_torch() -> bool:
@@ -86,7 +90,9 @@ def has_room(line: TrainingLine, description: Description) -> bool:
     return len(text) + sum(one == other for one, other in pairwise(text)) <= frames
 
 
-def spellings_for(texts: Sequence[str], description: Description) -> list[Spelling]:
+def spellings_for(
+    texts: Sequence[str], description: Description, readings: Sequence[Misreading] = ()
+) -> list[Spelling]:
     """The new ligatures and private-use letters that a rule can make of letters which the model knows.
 
     Where the print always joins ſ and i, a rule is right from the first example on. A new output would need dozens.
@@ -94,7 +100,13 @@ def spellings_for(texts: Sequence[str], description: Description) -> list[Spelli
     level_2, known = load_profile("ocrd-level2").apply, set(description.charset)
     counts = Counter("".join(texts))
     new = [character for character in sorted(counts) if not known.issuperset(as_written(character, description))]
-    found = [Spelling(as_written(level_2(character), description), character) for character in new]
+    is_new_script = sum(counts[character] for character in new) > MOST_NEW * counts.total()
+    read_as = {} if is_new_script else _usual_readings(new, readings)
+    plain_forms = {character: as_written(level_2(character), description) for character in new}
+    found = [
+        Spelling(plain if known.issuperset(plain) else read_as.get(character, ""), character)
+        for character, plain in plain_forms.items()
+    ]
     rules = [rule for rule in found if rule.old and known.issuperset(rule.old)]
     rules.sort(key=lambda rule: (-len(rule.old), -counts[rule.new]))
     written = [as_written(text, description) for text in texts]
@@ -108,6 +120,17 @@ def spellings_for(texts: Sequence[str], description: Description) -> list[Spelli
         if wrong > MOST_EXCEPTIONS or 2 * wrong >= counts[rule.new]:
             rules.remove(rule)
     return rules
+
+
+def _usual_readings(characters: Iterable[str], readings: Sequence[Misreading]) -> dict[str, str]:
+    """For a sign of the user's own that stands for several letters, those letters."""
+    usual = {}
+    for character in characters:
+        seen = Counter(read if true == character else "" for true, read in readings if character in true)
+        for read, count in seen.most_common(1):
+            if len(read.strip()) > 1 and count > max(1, seen.total() / 2):
+                usual[character] = read
+    return usual
 
 
 def _spelling_out(rules: Iterable[Spelling]) -> dict[int, str]:
@@ -137,19 +160,23 @@ class Learner:
 
         bare = TextSteps(self._description.text.reorders)  # the lines' spelling replaces the start's rules
         self._description = description = replace(self._description, charset=list(self.network.charset), text=bare)
-        rules = spellings_for([line.text for line in lines], description)
+        plain = None if self._is_new else Calamari([self.checkpoint()])
+        suited = plain.suited_to([line.image for line in lines]) if plain else None
+        misreadings, read = self._compared(lines, suited) if suited else ([], set())
+        rules = spellings_for([line.text for line in lines], description, misreadings)
         texts = [as_written(line.text.translate(_spelling_out(rules)), description) for line in lines]
         characters = set("".join(texts))
-        if self._is_new:
-            self.network.start_charset(characters)
-            frozen, engines = [], [Calamari([self.checkpoint()])]
-        else:
-            plain = Calamari([self.checkpoint()])
-            suited = plain.suited_to([line.image for line in lines])
-            frozen = self._add_characters(lines, texts, suited)
+        if plain and suited:
+            self._add_characters(characters, misreadings)
+            # Training would unlearn characters that play no part here: two pages never have all capitals and digits.
+            busy = {"", *characters, *read}
+            frozen = [label for label, character in enumerate(self.network.charset) if character not in busy]
             # A model that wants its lines binarized learns them both ways, as it may later be given either.
             is_plain = np.array_equal(plain.network_input(lines[0].image), suited.network_input(lines[0].image))
             engines = [plain] if is_plain else [plain, suited]
+        else:
+            self.network.start_charset(characters)
+            frozen, engines = [], [Calamari([self.checkpoint()])]
         examples = [
             LabelledLine(engine.network_input(line.image), text, weight)
             for line, text, weight in zip(lines, texts, weights or [1.0] * len(lines), strict=True)
@@ -169,26 +196,27 @@ class Learner:
             description = replace(description, known_lines=tuple(texts[:fitting]))
         return Checkpoint(Path(), description, self.network.weights(), "")
 
-    def _add_characters(self, lines: Sequence[TrainingLine], texts: Sequence[str], engine: Calamari) -> list[int]:
-        """A new character begins as a blend of those that it is taken for.
+    def _compared(self, lines: Sequence[TrainingLine], engine: Calamari) -> tuple[list[Misreading], set[str]]:
+        """Where the model differs from some of the lines, and all characters that it reads in them."""
+        misreadings, read = [], set[str]()
+        for line in Random(0).sample(lines, min(len(lines), COMPARED_LINES)):
+            text, reading = (
+                as_written(each, self._description) for each in (line.text, text_of(engine.read(line.image)))
+            )
+            read.update(reading)
+            places = differences(edit_path(list(text), list(reading)))
+            misreadings += [
+                (text[start:end], reading[read_start:read_end]) for start, end, read_start, read_end in places
+            ]
+        return misreadings, read
 
-        Gives the labels that play no part in these lines. Training would unlearn them, as two pages never have all
-        capitals and digits.
-        """
-        written, known = set("".join(texts)), set(self.network.charset)
-        taken_for: dict[str, Counter[str]] = defaultdict(Counter)
-        misread: Counter[str] = Counter()
-        for index in Random(0).sample(range(len(lines)), min(len(lines), COMPARED_LINES)):
-            text, reading = texts[index], as_written(text_of(engine.read(lines[index].image)), self._description)
-            misread.update(reading)
-            for start, end, read_start, read_end in differences(edit_path(list(text), list(reading))):
-                for character in set(text[start:end]) - known:
-                    taken_for[character].update(known.intersection(reading[read_start:read_end]))
+    def _add_characters(self, written: set[str], misreadings: Sequence[Misreading]) -> None:
+        """A new character begins as a blend of those that it is taken for."""
+        known = set(self.network.charset)
         self.network.add_characters(written)
-        for character, others in taken_for.items():
-            if others:
-                nearest = max(sorted(others), key=others.__getitem__)
-                lead = -LAG if nearest in written else log(1 + others[nearest])  # it takes over, as evidence allows
-                self.network.liken(character, dict(sorted(others.items())), lead)
-        busy = {"", *written, *misread}
-        return [label for label, character in enumerate(self.network.charset) if character not in busy]
+        for character in written - known:
+            taken_for = (other for true, read in misreadings if character in true for other in known.intersection(read))
+            if others := Counter(sorted(taken_for)):
+                [(nearest, count)] = others.most_common(1)
+                lead = -LAG if nearest in written else log(1 + count)  # it takes over, as evidence allows
+                self.network.liken(character, others, lead)

@@ -52,6 +52,12 @@ def test_a_rule_spells_only_what_is_nearly_always_joined():
     assert spellings_for(texts, Recipe.of("print").description) == [("ſi", "\ueba2"), ("ſſ", "\ueba6")]
 
 
+def test_a_sign_that_is_always_read_as_the_same_letters_is_spelled_with_them():
+    texts, description = ["Fiʃ und Fleiʃ, und ein Tiſtel dazu"], Recipe.of("print").description
+    assert spellings_for(texts, description, [("ʃ", "ſch"), ("ʃ", "ſch")]) == [("ſch", "ʃ")]
+    assert spellings_for(texts, description, [("ʃ", "ſch"), ("ʃ", "fl")]) == []
+
+
 def test_the_network_writes_accents_apart_and_from_left_to_right():
     description = Recipe.of("print").description
     assert as_written("ᾧ", description) == "ω\u0314\u0342\u0345"
