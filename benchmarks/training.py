@@ -1,4 +1,4 @@
-"""Two pages in the middle of a book that `print` never saw train each model, which then reads the book's other pages.
+"""The first two pages of a book that `print` never saw train each model, which then reads the book's other pages.
 
 Nothing is folded, so both must learn the ligatures of the transcription. `train tesseract` starts from german_print and
 has its default 13 rounds. `run --adapt` has no transcription, and its errors are counted with conventions folded.
@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Container
 from pathlib import Path
 
-from harness import CLONES, DATA, arguments, books, figure, measure, ours, remembered, scratch
+from harness import CLONES, DATA, WORK, arguments, books, figure, measure, ours, remembered, scratch
 
 from ocrd_eval.workspace.mets import read_groups
 
@@ -32,17 +32,19 @@ def error_rate(source: Path, truth: object, *options: object, without: Container
 def two_pages(book: Path, quick: bool) -> None:
     mets, name = book / "mets.xml", book.name.partition("_")[0]
     page_ids = list(read_groups(mets).files(TRUTH))
-    pages = page_ids[len(page_ids) // 2 - 1 :][:2]
+    pages = page_ids[:2]
+    models = WORK / "scratch" / ("quick-pages" if quick else "two-pages") / book.name  # voting.py lets them vote
+    shutil.rmtree(models / "print", ignore_errors=True)
 
     def trained(trainer: str, model: str, *options: object) -> tuple[float, float]:
-        path, truth = scratch("training-model") / model, [TRUTH, "--mets", mets, "--pages", ",".join(pages)]
+        path, truth = models / model, [TRUTH, "--mets", mets, "--pages", ",".join(pages)]
         cost = measure(ours("ocrd-eval"), "train", trainer, *truth, *options, "-o", path)
         return error_rate(mets, TRUTH, "--model", path, without=pages)[0], cost.cpu
 
-    rate, seconds = trained("calamari", "model", "--start", "print", *(["--epochs", 1] if quick else []))
+    rate, seconds = trained("calamari", "print", "--start", "print", *(["--epochs", 1] if quick else []))
     other = remembered(
         f"training {name} {quick}",
-        lambda: trained("tesseract", "model.traineddata", "--start", TESSERACT_START, *["--rounds", 1] * quick)[0],
+        lambda: trained("tesseract", "tesseract.traineddata", "--start", TESSERACT_START, *["--rounds", 1] * quick)[0],
     )
     figure(f"CER after two pages, {name}", f"{rate:.2%}", f"`train tesseract` {other:.2%}", f"{rate / other:.2f}")
     figure(f"CPU time to fine-tune `print`, {name}", f"{seconds:.0f} s")
