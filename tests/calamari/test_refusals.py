@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ocrd_eval.engines import load_engine
 from ocrd_eval.errors import InputError
-from ocrd_eval.training.calamari import prepare
+from ocrd_eval.training.calamari import Recipe, guard_model_folder
 
 SAVED_MODEL = ["keras_metadata.pb", "variables/variables.index", "variables/variables.data-00000-of-00001"]
 FILES = [
@@ -24,11 +24,11 @@ FILES = [
 
 
 @pytest.fixture(params=["onnx", "native", "training"])
-def refused(request, tmp_path):
+def refused(request):
     def check(model, file, reason):
         with pytest.raises(InputError, match=f"{re.escape(str(file))}.*{reason}"):
             if request.param == "training":
-                prepare(str(model), tmp_path / "new")
+                Recipe.of(str(model))
             else:
                 load_engine("calamari", str(model), request.param)
 
@@ -108,7 +108,7 @@ def test_an_unknown_step(edited, refused):
 
 def test_training_keeps_an_existing_model(models):
     with pytest.raises(InputError, match="holds a model already"):
-        prepare(None, models / "2.3")
+        guard_model_folder(models / "2.3")
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
