@@ -59,7 +59,12 @@ def sections_of(result: Result, added: Sequence[Section], folder: Path) -> list[
 
     def if_any(tables: Callable[[SystemResult], Sequence[Table]]) -> list[Block]:
         found = result.details and any(table.rows for system in result.systems for table in tables(system))
-        return each_system(tables) if found else []
+
+        def or_none(system: SystemResult) -> Sequence[Block]:
+            own = tables(system)
+            return own if any(table.rows for table in own) else [Note(f"There is nothing to show for {system.name}.")]
+
+        return each_system(or_none) if found else []
 
     return [
         books,

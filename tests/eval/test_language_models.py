@@ -262,3 +262,10 @@ def test_page_numbers_are_read_as_printed(write, number):
 def test_ligatures_in_private_use_are_pointed_out():
     assert "With --profile ocrd-level2" in summary(compare(["ni\uf502t"], ["nicht"]))
     assert "With --profile" not in summary(compare(["nicht"], ["ni\uf502t"]))
+
+
+def test_a_system_without_failures_has_no_empty_section(tmp_path):
+    truth = ["\n".join(LINES)]
+    compare(truth, truth, [f"{STORY}\n{truth[0]}"], names=["right", "wordy"], html=tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text()
+    assert "nothing to show for right" in report and "nothing to show for wordy" not in report
