@@ -12,7 +12,7 @@ NOT_DEFINED = "–"
 FAR_LONGER = 1.8  # times the truth; noise and pictures seldom make an OCR text that long
 LEAST_SURPLUS = 40  # characters, or a page with nothing but its number would be named
 REFLOWED_SHARE = 0.05  # of the characters; below it, a title page whose lines were merged would raise the note
-PRIVATE_SHARE = 0.1  # of the confusions; below it, a few odd signs would raise the note
+PRIVATE_SHARE, FEWEST_PRIVATE = 0.1, 5  # of the confusions; below these, a few odd signs would raise the note
 _MARKDOWN_MARKS = [f"{SEPARATOR}{mark}" for mark in ("**", "# ", "## ", "### ")]
 
 
@@ -118,7 +118,7 @@ def _private_use(result: Result) -> Iterator[str]:
     for system in result.systems:
         confusions = system.tallies.confusions
         private = sum(times for key, times in confusions.items() if "\ue000" <= key[0] <= "\uf8ff")
-        if private > PRIVATE_SHARE * sum(confusions.values()):
+        if private >= max(FEWEST_PRIVATE, PRIVATE_SHARE * sum(confusions.values())):
             yield (
                 "Many errors are private-use characters in the ground truth, such as ligatures. "
                 "With --profile ocrd-level2, those that are known count as their letters."

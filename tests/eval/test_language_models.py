@@ -260,8 +260,8 @@ def test_page_numbers_are_read_as_printed(write, number):
 
 
 def test_ligatures_in_private_use_are_pointed_out():
-    assert "With --profile ocrd-level2" in summary(compare(["ni\uf502t"], ["nicht"]))
-    assert "With --profile" not in summary(compare(["nicht"], ["ni\uf502t"]))
+    assert "With --profile ocrd-level2" in summary(compare(["ni\uf502t"] * 5, ["nicht"] * 5))
+    assert "With --profile" not in summary(compare(["nicht"] * 5, ["ni\uf502t"] * 5))
 
 
 def test_a_system_without_failures_has_no_empty_section(tmp_path):
