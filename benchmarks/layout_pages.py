@@ -46,7 +46,8 @@ def materials(part: str = "held-out") -> dict[str, list[Scan]]:
 
     def half(folder: Path, pattern: str) -> list[Scan]:
         scans = [Scan(path, path.with_suffix(".xml")) for path in sorted(folder.rglob(pattern))]
-        return [scan for scan in scans if scan.truth.exists()][part == "held-out" :: 2]
+        scans = [scan for scan in scans if scan.truth.exists()][part == "held-out" :: 2]
+        return [scan for scan in scans if read_text(scan.truth).strip()]  # some were never transcribed
 
     columns = DATA / "columns"
     magazine = [Scan(columns / "magazine.tif", columns / "magazine.gt.txt")] if part == "held-out" else []
