@@ -102,6 +102,8 @@ class ReadingOrder:
             for place in places
             if place.kind in FOOT and place.bottom > bottom and place.lines < 3 and place not in head
         ]
+        footer = self._footer(text)
+        text = [place for place in text if place not in footer]
         main = [place for place in text if place.kind != "footnote"]
         footnotes = [
             place
@@ -118,10 +120,18 @@ class ReadingOrder:
                 place.block.kind = "heading" if place.kind == "header" and place.top >= top else "paragraph"
         return (
             self._row_by_row(head),
-            sorted(foot, key=lambda place: (FOOT.index(place.kind), place.left)),
+            sorted(foot, key=lambda place: (FOOT.index(place.kind), place.left)) + footer,
             footnotes,
             notes,
         )
+
+    def _footer(self, text: list[Placed]) -> list[Placed]:
+        """A line well below the footnotes, such as a library's notice, comes after them."""
+        last = max(text, key=lambda place: place.top, default=None)
+        others = [place for place in text if place is not last]
+        if not last or last.lines > 1 or not any(place.kind == "footnote" for place in others):
+            return []
+        return [last] if last.top > max(place.bottom for place in others) + SECTION_GAP * self.height else []
 
     def _kind_at_head(self, block: LayoutBlock) -> str:
         """A running title and a page number look alike, but for their length and their text."""
