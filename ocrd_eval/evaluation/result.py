@@ -146,7 +146,7 @@ class ScoredPage(NamedTuple):
 @dataclass
 class SystemResult:
     name: str
-    pages: list[PageResult] = field(default_factory=list)
+    pages: list[PageResult] = field(default_factory=list, repr=False)
     missing: list[str] = field(default_factory=list)  # pages without OCR, counted as wholly deleted
     unpaired: list[str] = field(default_factory=list)  # pages without ground truth, not scored
     tallies: Tallies = field(default_factory=Tallies, repr=False)

@@ -17,6 +17,11 @@ _PAGE = together("@WIDTH", "@HEIGHT", "@LANG", "@ROTATION")
 _BLOCK = together("@ID", "@LANG | @language", "@TAGREFS", "@BASEDIRECTION", "@ROTATION", "../@TYPE")
 _ZONE = together("name()", "@ID", "@TYPE", "@TAGREFS")
 _LINE = together("@ID", "@BASEDIRECTION", "@BASELINE", "p:HYP/@CONTENT")
+_LINE_START = "\x1f"  # not allowed in XML
+_JOINED = (  # a String or HYP, with what stands between it and the one before
+    f"concat(substring('{_LINE_START}', 1, not(preceding-sibling::p:String[1])), "
+    "substring(' ', 1, boolean(self::p:String)), @CONTENT)"
+)
 _WORD = together("@ID", "@CONTENT", "@WC", "boolean(*)")
 _GLYPH = together("@ID", "@CONTENT", "@GC")
 _OUTLINE = together("p:Shape/p:Polygon/@POINTS", *(f"@{name}" for name in EXTENT))
@@ -75,7 +80,11 @@ class AltoReader(MarkupReader):
         region = Region(name, language=language, right_to_left=direction == "rtl", orientation=number(rotation))
         region.kind = region_kind(self.label(tags)) or (outer_type if outer_type in REGION_KINDS else "")
         region.points = self.outline(block) if self.outlines != "none" else ""
-        region.lines = [self.line(line, region) for line in self.all(block, "p:TextLine")]
+        if self.words or self.outlines != "none":
+            region.lines = [self.line(line, region) for line in self.all(block, "p:TextLine")]
+        elif parts := self.all(block, "p:TextLine/*[@CONTENT]"):  # only the text is wanted, so all lines come as one
+            texts = "".join(map(self.queries[_JOINED].evaluate_string, parts)).split(_LINE_START)
+            region.lines = [Line("", "\n".join(filter(None, map(str.strip, texts))))]
         region.text = region.joined_parts()
         return region
 

@@ -22,7 +22,7 @@ _TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
 _DECLARED_PREFIX = re.compile(rb"xmlns:([\w.-]+)")
 _NOT_IN_NAMES = re.compile("[^A-Za-z0-9_:.À-ÖØ-öø-ÿ-]")
 _SEPARATOR = "\x1f"  # not allowed in XML
-_NOT_IN_XML = bytes(range(32)).translate(None, b"\t\n\r").decode() + "\ufffe\uffff"
+_CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 
 
 class MarkupReader:
@@ -123,7 +123,7 @@ def tolerated(content: bytes) -> bytes | None:
     start = _START.match(content)
     if not start or start["root"] not in (b"PcGts", b"alto") or not _checked(content):
         return None
-    content = content.decode(errors="replace").translate(dict.fromkeys(map(ord, _NOT_IN_XML))).encode()
+    content = content.decode(errors="replace").translate(dict.fromkeys([*_CONTROLS, 0xFFFE, 0xFFFF])).encode()
     if not (document := _checked(content)):
         return None
     declared = {"", "xml", "xmlns", *(name.decode() for name in _DECLARED_PREFIX.findall(content))}
@@ -158,7 +158,8 @@ def _checked(content: bytes) -> Any:
         text = _queries("")["."].evaluate_string(_root(document)) if is_page else content.decode()
     except UnicodeDecodeError:
         return None
-    return None if any(map(text.__contains__, _NOT_IN_XML)) else document
+    has_control = any(map((text.encode() if is_page else content).__contains__, _CONTROLS))  # bytes are searched faster
+    return None if has_control or "\ufffe" in text or "\uffff" in text else document
 
 
 def _has_bad_reference(content: bytes) -> bool:

@@ -132,10 +132,12 @@ def file_listing(path: str, encoding: str | None, rows: int | None = None) -> Li
 
 def with_files_split(listings: list[Listing], encoding: str | None) -> list[Listing]:
     """A file of several pages is several pages, unless another side has all of it as one."""
-    counts = [
-        {page: count for page, source in listing.pages.items() if (count := _pages_in(source, encoding)) > 1}
-        for listing in listings
-    ]
+    counts: list[dict[str, int]] = []
+    single: set[str] = set()  # these stay whole on every side, so no further file need be opened
+    for listing in listings:
+        unknown = ((page, source) for page, source in listing.pages.items() if listing.by_place or page not in single)
+        counts.append({page: count for page, source in unknown if (count := _pages_in(source, encoding)) > 1})
+        single |= listing.pages.keys() - counts[-1]
 
     def is_one_elsewhere(page: str, by_place: bool) -> bool:
         return any(
