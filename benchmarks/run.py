@@ -18,20 +18,20 @@ from filelock import FileLock
 from harness import COLUMNS, DATA, ROOT, WORK, markdown, ours, peer
 
 TOPICS = {
-    "evaluation": "Evaluation",
-    "review": "The report and `review`",
-    "recognition": "Recognition with Tesseract models",
-    "recognition_scripts": "Both runtimes, across models and scripts",
-    "print_model": "The model `print`",
-    "calamari": "Recognition with Calamari models",
     "layout": "Whole pages from bare scans",
-    "preprocessing": "From bare scans",
+    "print_model": "The model `print` on given lines",
+    "recognition": "Recognition against ocrd_tesserocr and Tesseract",
+    "recognition_scripts": "Other scripts",
+    "calamari": "Calamari models",
+    "preprocessing": "Skewed and turned scans",
     "collection": "Collections",
     "export": "Export",
     "training": "Training",
+    "voting": "Voting",
     "correction": "Post-correction",
-    "voting": "Voting and estimation",
-    "sizes": "Every feature, at three sizes",
+    "evaluation": "Evaluation",
+    "review": "The report and `review`",
+    "sizes": "The features at three sizes",
 }
 FIGURES = ROOT / "docs" / "figures.md"
 VERSIONS = (

@@ -86,6 +86,6 @@ def test_pdf(follow, assets, truths):
     assert "3 pages recognized, 3 of them by an earlier run" in scored
     report = json.loads(Path("result/report.json").read_text())
     [page] = report["systems"][0]["pages"]
-    assert (page["id"], report["about"]["model"]) == ("page_0003", "grammar-model")
+    assert (page["id"], report["about"]["model"]) == ("page_0003", "grammar-model/0")
     assert cer("\n".join(map(read_text, truths)), read_text("grammar.txt")) < 0.05
     assert page["characters"]["rate"] < 0.05

@@ -119,7 +119,7 @@ def _pair(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> Tra
 def _page_lines(file: Transcription, cut: Cut, normalize: Callable[[str], str]) -> Iterator[TrainingLine | Skipped]:
     try:
         page = read_page(file.path)
-    except InputError:  # exports also hold TEI and the like
+    except InputError:  # exports also hold other XML
         if file.path.suffix != ".xml" or (root := xml.local_name(xml.parse(file.path))) in ("PcGts", "alto", "html"):
             raise
         yield Skipped(str(file.path), f"it is not a page, but <{root}>")

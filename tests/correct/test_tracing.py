@@ -86,7 +86,11 @@ def test_findings_reproduce_what_the_stages_did(texts, seed):
         draft = revise(draft, *stage.rank(draft.text, None), 0.4)
     reviewed = Corrector(None, stages, None).review([texts])
     for text, findings, expected in zip(texts, reviewed, draft.text.page_strings, strict=True):
-        assert corrected(text, findings).split() == expected.split() or set(expected) <= set("—, \n\v")
+        # Punctuation that was put between dropped tokens at the top of a page has no token to go with.
+        got, wanted = corrected(text, findings).split(), expected.split()
+        left_out = len(wanted) - len(got)
+        assert wanted[left_out:] == got or set(expected) <= set("—, \n\v")
+        assert set("".join(wanted[:left_out])) <= set("—,")
         assert all(text[found.start : found.end] == found.original for found in findings)
 
 

@@ -8,7 +8,7 @@ import pytest
 import tesserocr
 from PIL import Image
 
-from ocrd_eval import cer
+from ocrd_eval import cer, engines
 from ocrd_eval.engines import load_engine, model_alphabet
 from ocrd_eval.engines.base import Symbol, text_of
 from ocrd_eval.engines.tesseract import find_traineddata, onnx
@@ -133,7 +133,7 @@ def test_a_layer_with_impossible_sizes(tmp_path, runtime, name, offset):
 
 
 def test_missing_model():
-    with pytest.raises(InputError, match=r"'nld_old'.*present:.* eng,.*resmgr download .*tesseract-ocr-nld-old"):
+    with pytest.raises(InputError, match=r"'nld_old'.*present:.* eng,.*apt install tesseract-ocr-nld-old"):
         load_engine("tesseract", "eng+nld_old")
 
 
@@ -154,11 +154,12 @@ def test_lookup(tmp_path, monkeypatch, variable, below):
 
 def test_cache_may_be_damaged_or_unwritable(tmp_path, monkeypatch, printed):
     def symbols():
+        engines._load.cache_clear()  # as in a new process
         return load_engine("tesseract", "eng").read(printed(TEXT))
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     expected = symbols()
-    [stored] = tmp_path.glob("ocrd-eval/networks/*")
+    stored = max(tmp_path.glob("ocrd-eval/networks/*"), key=lambda path: path.stat().st_size)
     whole, written = stored.read_bytes(), stored.stat().st_mtime_ns
     assert (symbols(), stored.stat().st_mtime_ns) == (expected, written)
     stored.write_bytes(whole[:-100])

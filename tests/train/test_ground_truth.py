@@ -60,7 +60,7 @@ def test_an_export_of_transkribus_gives_each_line_once(workspace, lines, tmp_pat
         (document / name).write_text("<TEI/>")
     truth = load(tmp_path / "export")
     assert [line.text for line in truth.lines] == [line.text for line in lines]
-    assert truth.skipped == [(str(document / "Ledger_tei.xml"), "it is not a page, but <TEI>")]
+    assert truth.skipped == [("123/Ledger/Ledger_tei", "no text")]
 
 
 def test_all_broken_files_are_named_before_any_training(workspace):

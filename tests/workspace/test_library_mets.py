@@ -104,7 +104,7 @@ def test_run_fetches_the_best_images_once_and_names_what_it_cannot_get(server, t
 
 def test_a_processor_downloads_unless_forbidden(server, tmp_path, call):
     url, requests = server
-    source = write_mets(tmp_path / "book", url, PAGES[:1])
+    source = write_mets(tmp_path / "remote", url, PAGES[:1])
     command = ["ocrd-eval-recognize", "-I", "DEFAULT", "-O", "OCR", "-P", "model", "eng"]
     assert "OCRD_DOWNLOAD_INPUT" in call(*command, cwd=source, env={"OCRD_DOWNLOAD_INPUT": "false"}, ok=False).stderr
     assert not requests

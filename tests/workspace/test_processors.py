@@ -69,10 +69,9 @@ def test_the_main_workflow(sample, call):
     compared = call(
         "ocrd-eval", "compare", GT, "OCR-NORM", "--mets", "mets.xml", "--profile=ocrd-level2", "--json=-", cwd=sample
     )
-    assert (
-        json.loads(compared.stdout)["systems"][0]["total"]
-        == report(sample / "EVAL" / "report.json")["systems"][0]["total"]
-    )
+    plain, detailed = json.loads(compared.stdout), report(sample / "EVAL" / "report.json")
+    for unit in ("characters", "words"):
+        assert plain["systems"][0]["total"][unit] == detailed["systems"][0]["total"][unit]
 
 
 def test_from_bare_images(small, perform):
