@@ -41,10 +41,10 @@ install-train: $(VENV)/installed-train ## Add PyTorch, which training needs
 demo: install ## Recognize and score the sample book, as one command and as OCR-D workflow
 	rm -rf demo && mkdir demo && cp -r tests/assets/book demo/book
 	cd demo/book && ocrd process \
-		"eval-recognize -I OCR-D-GT-PAGE -O OCR -P model Fraktur" \
+		"eval-recognize -I OCR-D-GT-PAGE -O OCR" \
 		"eval-normalize -I OCR -O OCR-NORM -P profile ocrd-level2" \
 		"eval-evaluate -I OCR-D-GT-PAGE,OCR-NORM -O EVAL -P profile ocrd-level2"
-	$(VENV)/bin/ocrd-eval run tests/assets/book/mets.xml --model Fraktur --gt OCR-D-GT-PAGE -o demo/out
+	$(VENV)/bin/ocrd-eval run tests/assets/book/mets.xml --gt OCR-D-GT-PAGE --pdf -o demo/out
 
 test: install-train ## Run the tests
 	@$(call apt,$(TEST_PACKAGES))
@@ -91,13 +91,12 @@ fuzz: install ## Fuzz the readers of models, profiles and tables: each of TARGET
 	for target in $(TARGETS); do \
 		PYTHONPATH=tests $(VENV)/bin/python -m fuzz.run $$target --seconds $(SECONDS) || failed=1; done; test -z "$$failed"
 
-print-model: install ## Train the model print from the repositories in CLONES; the same command resumes
-	$(VENV)/bin/pip install --quiet --editable '.[train]' wordfreq
+print-model: install-train ## Train the model print from the repositories in CLONES; the same command resumes
+	$(VENV)/bin/pip install --quiet wordfreq
 	$(VENV)/bin/python recipes/print/build.py $(or $(CLONES),../corpora) build/print
 
-layout-model: install ## Train the layout model from the repositories in CLONES; the same command resumes
+layout-model: install-train ## Train the layout model from the repositories in CLONES; the same command resumes
 	@$(call apt,$(addprefix fonts-,dejavu-core noto-core noto-cjk liberation urw-base35 ebgaramond oldstandard blankenburg cmu))
-	$(VENV)/bin/pip install --quiet --editable '.[train]'
 	$(VENV)/bin/python recipes/layout/build.py $(or $(CLONES),../corpora) \
 		"$$(cd benchmarks && python -c 'import harness; print(harness.books()[0].parent)')" build/layout
 	cp build/layout/layout.onnx ocrd_eval/models/

@@ -1,8 +1,9 @@
 """Whole pages from bare scans against plain Tesseract with the best of its models, and the estimate of their errors.
 
-No weights learned from these pages, but a few of them guided the rules of the reading order. Letter forms, dashes and
-quotation marks are folded. Most of Tesseract's errors on the newspapers are of reading order. The bitonal scans are a
-magazine page and nine thresholded pages of early books. Times are of every eighth page.
+The layout model learned from none of these pages, but a few guided the rules of the reading order. `print` has learned
+lines of the French and English books, which flatters those rows. Letter forms, dashes and quotation marks are folded.
+Most of Tesseract's errors on the newspapers are of reading order. The bitonal scans are a magazine page and nine
+thresholded pages of early books. Times are of every eighth page.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Whole pages with their true text, by kind of material. No shipped weights learned from any of them."""
+"""Whole pages with their true text, by kind of material. The layout model learned from none of them."""
 
 from pathlib import Path
 from typing import NamedTuple
