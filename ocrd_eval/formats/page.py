@@ -1,7 +1,7 @@
 """Reading PAGE-XML of every version."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import inf
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -51,8 +51,17 @@ _STEP = together(
     "@name", "@value", "p:Labels[@externalId = 'version']/p:Label/@value", "p:Labels/p:Label[@type = 'model']/@value"
 )
 _MEMBER = together("@index", "@regionRef", "boolean(*)")
-_ANY_REGION = together("name()", "@id", f"boolean({_INNER_REGIONS})", "boolean(p:TextLine)")
-_BARE_REGION = together("p:TextEquiv/p:Unicode", "count(p:TextLine)", f"{_MORE_TEXT} or {_UPWARDS}")
+_UNUSUAL_ORDER = (  # anything but one flat group whose members stand in the order of their indexes
+    "boolean(p:ReadingOrder[2] or p:ReadingOrder[*[2] or */@regionRef or */*/* or */*[not(@index = position() - 1)]])"
+)
+_ANY_REGION = together(
+    "name()",
+    "@id",
+    f"boolean({_INNER_REGIONS})",
+    "count(p:TextLine)",
+    "p:TextEquiv/p:Unicode",
+    f"{_MORE_TEXT} or {_UPWARDS}",
+)
 _LANGUAGE = "@primaryLanguage | p:TextLine[1]/@primaryLanguage"
 _REGION = together("@type", "@custom", _LANGUAGE, "@orientation", _DIRECTION, _UPWARDS)
 _READING = together("@index", "@conf", "p:Unicode", "p:PlainText")
@@ -78,7 +87,10 @@ class PageReader(MarkupReader):
         if not elements:
             raise InputError("the PAGE file has no Page element")
         element = elements[0]
-        listed = self.references(element, "p:ReadingOrder/*")
+        if self.holds(element, _UNUSUAL_ORDER):
+            listed: Iterable[str] = self.references(element, "p:ReadingOrder/*")
+        else:
+            listed = filter(None, self.texts(element, "p:ReadingOrder/*/*/@regionRef"))
         self.zones: list[Zone] = []
         regions = in_reading_order(self.regions(element, (), ""), listed, itemgetter(1))
         page = Page([region for region, _ in regions], zones=self.zones)
@@ -106,10 +118,10 @@ class PageReader(MarkupReader):
     def regions(self, element: Node, lineage: _Lineage, parent: str) -> Iterator[tuple[Region, _Lineage]]:
         """The text regions at any depth, each with its own id and those of the regions around it."""
         for child in self.all(element, _INNER_REGIONS):
-            tag, name, holds_regions, holds_lines = self.fields(child, _ANY_REGION)
-            has_text = holds_lines == "true" or tag.endswith(("TextRegion", "TableCell"))  # kraken has lines in any
+            tag, name, holds_regions, lines, own, unusual = self.fields(child, _ANY_REGION)
+            has_text = lines != "0" or tag.endswith(("TextRegion", "TableCell"))  # kraken has lines in any
             if has_text:
-                region = self.bare_region(child, name) or self.region(child)
+                region = (unusual != "true" and self.bare_region(child, name, own, int(lines))) or self.region(child)
                 region.parent = parent
                 region.cell = self.cell(child) if lineage else None
                 yield region, (name, *lineage)
@@ -126,13 +138,12 @@ class PageReader(MarkupReader):
             return None
         return TableCell(table, int(row), int(column), int(row_span or 1), int(column_span or 1))
 
-    def bare_region(self, element: Node, name: str) -> Region | None:
+    def bare_region(self, element: Node, name: str, own: str, line_count: int) -> Region | None:
         """Where only the text is wanted and each line has a plain one, all lines come as one."""
         if self.words or self.outlines != "none":
             return None
-        own, line_count, unusual = self.fields(element, _BARE_REGION)
         texts = list(filter(str.strip, self.texts(element, _LINE_TEXTS)))
-        if unusual == "true" or len(texts) != int(line_count):
+        if len(texts) != line_count:
             return None
         return Region(name, own, lines=[Line("", "\n".join(texts))])
 
