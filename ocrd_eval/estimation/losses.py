@@ -23,6 +23,7 @@ LEAST_UNREAD = 20  # letters; fewer may be a stamp or dirt
 RUNNING_TEXT = ("", "paragraph", "heading")  # notes and the like may stand anywhere in the order
 COLUMN_WIDTH = 7  # line heights; what is narrower may be a column of numbers or a marginal note
 GUTTER_LINES = 8  # so many blanks below each other are no accident
+INSET = 0.25  # of a column's height; a shorter block before it may be a caption, and may be read after it
 MOST_RUNS = 500  # on a page; their pairs are compared
 
 
@@ -109,6 +110,7 @@ def _in_possible_order(runs: list[list[Trace]], backwards: bool) -> Iterator[lis
     across = (np.minimum(right, right.T) - np.maximum(left, left.T)) / np.minimum(right - left, (right - left).T)
     down = (np.minimum(bottom, bottom.T) - np.maximum(top, top.T)) / np.minimum(bottom - top, (bottom - top).T)
     beside = (across < 0.1) & (down > 0.5) & ((left > left.T) if backwards else (left < left.T))
+    beside &= bottom - top > INSET * (bottom - top).T
     before = ((across > 0.5) & (bottom < top.T)) | beside
     waiting = np.ones(len(runs), bool)
     for _ in runs:
