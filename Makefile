@@ -58,8 +58,7 @@ lint: install-train ## Check style, types and the order of imports
 
 test-floors: install ## Run the tests with the oldest version of each dependency that setup.py allows
 	@$(call apt,$(TEST_PACKAGES))
-	$(VENV)/bin/pip install --quiet uv
-	$(VENV)/bin/uv pip compile --quiet --resolution lowest-direct --no-deps setup.py --output-file $(VENV)/floors.txt
+	sed -n '/install_requires/,/],/s/^ *"\([^>]*\)>=\([0-9.]*\).*/\1==\2/p' setup.py > $(VENV)/floors.txt
 	$(PYTHON) -m venv $(VENV)/floors
 	$(VENV)/floors/bin/pip install --quiet $(TORCH) --requirement $(VENV)/floors.txt --editable '.[dev]'
 	$(VENV)/floors/bin/pytest --numprocesses auto --dist loadfile
