@@ -14,6 +14,7 @@ from inputs import KINDS, build
 from ocrd_eval.engines.tesseract import find_traineddata
 
 SCRIPTS = {"devanagari": "hin", "arabic": "ara"}  # the peers' model for each; ours is chosen by the product
+PEERS_MODELS = ("eng", "osd", *SCRIPTS.values())
 CORRECTOR_PAGES = 28
 
 
@@ -33,6 +34,15 @@ def corrector(kind: str) -> Path:
     model = scratch(f"corrector-{kind}") / "model.corrector"
     measure(ours("ocrd-eval"), "train", "corrector", source / "GT", source / "OCR1", "-o", model)
     return model
+
+
+@cache
+def tessdata() -> Path:
+    """The peers look in one folder for all their models."""
+    folder = scratch("tessdata")
+    for model in (DATA / "tesseract-models/german_print.traineddata", *map(find_traineddata, PEERS_MODELS)):
+        (folder / model.name).symlink_to(model.resolve())
+    return folder
 
 
 class Bench:
@@ -60,12 +70,11 @@ class Bench:
         return self._costs[task.command]
 
     def _variables(self, command: str) -> dict[str, str]:
-        model = SCRIPTS.get(self._kind)
         variables = {
             "PATH": f"{ours('')}{os.pathsep}{os.environ['PATH']}",
             "PEERS": peer(""),
-            "MODEL": model or "german_print",
-            "TESSDATA_PREFIX": find_traineddata(model).parent if model else DATA / "tesseract-models",
+            "MODEL": SCRIPTS.get(self._kind, "german_print"),
+            "TESSDATA_PREFIX": tessdata(),
         }
         if "$CORRECTOR" in command:
             variables["CORRECTOR"] = corrector(self._kind if self._kind in SCRIPTS else "other-book")
