@@ -39,7 +39,7 @@ setup(
         "onnxruntime>=1.19",
         "opencv-python-headless",
         "pikepdf>=9",
-        "pillow>=11.1",
+        "pillow>=11.3",
         "pugixml>=0.8",
         "pypdfium2>=5",
         "python-bidi",
