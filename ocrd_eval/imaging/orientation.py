@@ -1,6 +1,7 @@
 """By how much a page must be turned to stand upright. Angles are degrees clockwise, as in PAGE."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,7 @@ MAX_SKEW = 15
 MIN_SKEW = 0.1  # less is not worth the blur of turning
 SEARCHES = (MAX_SKEW, 0.5, 0.25), (0.6, 0.05, 0.1)  # reach and step in degrees, and blur in letter heights
 STRIP = 40  # letter heights
+WINDOW = 80  # letter heights around the middle; that is all of a book page, and enough of a newspaper
 MIN_PAIRS = 12  # of letters side by side, to speak of a line
 GLANCE, CLOSE_LOOK = 40, 150  # letters that Tesseract classifies, each in four orientations
 SAMPLE_SIDE = 32  # letter heights of the square that the layout network is shown
@@ -73,7 +75,9 @@ def upright(ink: Ink, latin: bool = False) -> Ink:
 
 def _lines_are_level(ink: Ink) -> bool:
     """Letters are closer to their neighbours in the line than to those above and below."""
-    letters = ink.mask(ink.letters)
+    middle = np.median(ink.centres[ink.letters], axis=0) if ink.letters.any() else np.zeros(2)
+    left, top, right, bottom = box_around(np.array([middle - WINDOW * ink.size, middle + WINDOW * ink.size]).clip(0))
+    letters = replace(ink, labels=ink.labels[top : bottom + 1, left : right + 1]).mask(ink.letters)
     gap = max(2, round(0.4 * ink.size)) | 1
     along, across = (
         cv2.connectedComponents(cv2.dilate(letters, np.ones(shape, np.uint8)))[0] for shape in ((1, gap), (gap, 1))
