@@ -13,7 +13,7 @@ from ocrd_eval.batch.options import RunOptions, several
 from ocrd_eval.batch.pages import MODEL
 from ocrd_eval.engines import engine_of
 from ocrd_eval.engines.calamari.lookup import BUILT_IN
-from ocrd_eval.engines.choice import READS_WELL
+from ocrd_eval.engines.choice import is_well_read
 from ocrd_eval.files import digest
 from ocrd_eval.parallel import attempt
 from ocrd_eval.steps.recognize import SHORT_BOOK, Recognize, choose_model, load_models
@@ -22,8 +22,6 @@ from ocrd_eval.workspace.task import Task
 
 Models = tuple[str, ...]  # names or paths; unlike a loaded model, they can be sent to a worker
 Item = TypeVar("Item")
-
-FEWEST_CHARACTERS = 200  # a page number or a title says too little of a book's script
 
 
 @dataclass(frozen=True)
@@ -107,9 +105,7 @@ class Readers:
 
 def _is_well_read(task: Task) -> bool:
     page = task.held(task.outputs[0].path)
-    lines = [(len(line.text), line.confidence or 0) for line in page.lines] if page else []
-    characters = sum(length for length, _ in lines)
-    return characters >= FEWEST_CHARACTERS and sum(length * sure for length, sure in lines) >= READS_WELL * characters
+    return page is not None and is_well_read(page.lines)
 
 
 def _learner(models: Models) -> str | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ocrd_eval.document import Line
 from ocrd_eval.engines import load_engine, model_alphabet
 from ocrd_eval.engines.base import text_of
 from ocrd_eval.engines.calamari.lookup import BUILT_IN, installed_checkpoints
@@ -21,6 +22,7 @@ SHORTEST_LINE = 4  # in its heights; page numbers and specks tell nothing of the
 CLEAR_SHARE = 0.5  # of the sample, in one script
 LEAST_LETTERS = 0.25  # of a model's alphabet; many Latin models also know a few Greek letters
 READS_WELL = 0.95  # a mean confidence that the built-in model reaches only in its own script
+FEWEST_CHARACTERS = 200  # a page number or a title says too little of a book's script
 READS_AT_ALL = 0.8  # below it, a model is guessing
 
 
@@ -29,6 +31,13 @@ def sample_lines(lines: Sequence[np.ndarray]) -> list[np.ndarray]:
     long = [line for line in lines if line.size and line.shape[1] >= SHORTEST_LINE * len(line)]
     long = sorted(long, key=lambda line: len(line) / line.shape[1])[: max(SAMPLES, len(long) // 2)]
     return long[:: ceil(len(long) / SAMPLES) or 1]
+
+
+def is_well_read(lines: Sequence[Line]) -> bool:
+    """If the built-in model has read them so, no other need be tried."""
+    characters = sum(len(line.text) for line in lines)
+    right = sum(len(line.text) * (line.confidence or 0) for line in lines)
+    return characters >= FEWEST_CHARACTERS and right >= READS_WELL * characters
 
 
 def looks_latin(lines: Sequence[np.ndarray]) -> bool:

@@ -12,7 +12,8 @@ import numpy as np
 from ocrd_eval.document import Box, Line, Page, Region
 from ocrd_eval.engines import engine_of, load_engine
 from ocrd_eval.engines.base import Engine
-from ocrd_eval.engines.choice import best_model, looks_latin, sample_lines
+from ocrd_eval.engines.calamari.lookup import BUILT_IN
+from ocrd_eval.engines.choice import best_model, is_well_read, looks_latin, sample_lines
 from ocrd_eval.engines.languages import language_of_text
 from ocrd_eval.engines.page import recognize_page, without_text
 from ocrd_eval.engines.scripts import script_of_text
@@ -123,8 +124,12 @@ def recognize_image(
     if max(height, width) > MAX_SIDE:
         raise InputError(f"{name or 'The image'} is more than {MAX_SIDE:,} pixels wide or high. Scale it down.")
     view = View(np.ascontiguousarray(gray), limit=Box(0, 0, width, height).polygon)
-    page, view = _prepared(Page(image_filename=name, width=width, height=height), view, preprocessing)
-    return Recognize(reader_for(lambda: best_model(_sample(page, view))), level).read(page, view)
+    page, reader = Page(image_filename=name, width=width, height=height), reader_for(lambda: BUILT_IN)
+    read = Recognize(reader, level, preprocessing).read(page, view)
+    if is_well_read(read.lines):
+        return read
+    chosen = reader_for(lambda: best_model(_sample(*_prepared(page, view, preprocessing))))
+    return read if chosen.provenance == reader.provenance else Recognize(chosen, level, preprocessing).read(page, view)
 
 
 def _page_of(path: Path, number: int | None) -> np.ndarray:

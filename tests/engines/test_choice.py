@@ -71,3 +71,11 @@ def test_the_language_is_named_only_where_it_is_clear(text, language):
 def test_scripts_have_the_names_of_the_schema():
     assert {script.page_name for script in SCRIPTS} <= set(_schema().xpath("//@value"))
     assert [script_of_text(text).code for text in ("灯台守は家にいない", "灯塔看守人不在家")] == ["Jpan", "Hani"]
+
+
+def test_a_single_image_gets_the_model_of_its_script(printed):
+    lines = lines_in("Russian", printed)
+    sheet = np.full((120 * len(lines) + 100, max(line.shape[1] for line in lines) + 200), 255, np.uint8)
+    for number, line in enumerate(lines):
+        sheet[60 + 120 * number :, 100:][: len(line), : line.shape[1]] = line
+    assert "маяка" in ocrd_eval.recognize(sheet).text
