@@ -1,6 +1,7 @@
 """Counting, hashing, and following edits back to the text as it was given."""
 
 from collections import Counter
+from itertools import takewhile
 
 import numpy as np
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from ocrd_eval.correction.corrector import Corrector
 from ocrd_eval.correction.counts import CountTable
-from ocrd_eval.correction.draft import Draft
+from ocrd_eval.correction.draft import NOWHERE, Draft
 from ocrd_eval.correction.edits import DROP_TOKEN, GAP, Edits
 from ocrd_eval.correction.error_model import Rewrites, see_channel
 from ocrd_eval.correction.findings import Finding, corrected, located, marked
@@ -85,12 +86,12 @@ def test_findings_reproduce_what_the_stages_did(texts, seed):
     for stage in stages:
         draft = revise(draft, *stage.rank(draft.text, None), 0.4)
     reviewed = Corrector(None, stages, None).review([texts])
-    for text, findings, expected in zip(texts, reviewed, draft.text.page_strings, strict=True):
-        # Punctuation that was put between dropped tokens at the top of a page has no token to go with.
+    pages = zip(texts, reviewed, draft.text.page_strings, draft.text.pages.starts, strict=True)
+    for text, findings, expected, start in pages:
+        # What one stage put in at the top of a page has no token to go with, if the other dropped those beside it.
+        new = len(list(takewhile(NOWHERE.__eq__, draft.origins[start:][: len(expected)].tolist())))
         got, wanted = corrected(text, findings).split(), expected.split()
-        left_out = len(wanted) - len(got)
-        assert wanted[left_out:] == got or set(expected) <= set("—, \n\v")
-        assert set("".join(wanted[:left_out])) <= set("—,")
+        assert got in [wanted[left_out:] for left_out in range(len(expected[:new].split()) + 1)]
         assert all(text[found.start : found.end] == found.original for found in findings)
 
 
