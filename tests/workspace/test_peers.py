@@ -15,7 +15,8 @@ def test_each_reads_what_the_other_writes(sample, call):
         "eval-preprocess -I OCR-D-IMG -O PRE",
         "tesserocr-segment -I PRE -O SEG",
         "eval-recognize -I SEG -O OURS -P model eng",
-        "tesserocr-recognize -I OURS -O THEIRS -P model eng -P segmentation_level none -P textequiv_level line",
+        "eval-segment -I PRE -O LINES",
+        "tesserocr-recognize -I LINES -O THEIRS -P model eng -P segmentation_level none -P textequiv_level line",
         "eval-normalize -I THEIRS -O NORM -P profile ocrd-level2",
         f"eval-evaluate -I {GT},OURS,NORM -O EVAL",
     ]
