@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args, overload
 from ocrd_eval.align.clusters import job
 from ocrd_eval.document import Level, Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import Location, write_atomically, write_chunks
+from ocrd_eval.files import Location, several, write_atomically, write_chunks
 from ocrd_eval.inputs.outputs import Targets, guard_outputs
 from ocrd_eval.inputs.pairing import Side, Sides, Source, voter_names
 from ocrd_eval.normalization import Profile, load_profile
@@ -93,7 +93,6 @@ def recognize(
     from numpy import ndarray
     from PIL.Image import Image
 
-    from ocrd_eval.batch.options import several
     from ocrd_eval.steps.line_folders import LineFolder
     from ocrd_eval.steps.recognize import LEVELS, load_models, recognize_image
 
@@ -330,7 +329,7 @@ def compare(
         raise InputError(f"The level must be one of {', '.join(get_args(Level))}, not {wrong.pop()!r}.")
     exports = {"json": json, "csv": csv, "table": table, "ocrd_json": ocrd_json}
     check_exports(exports, html, images)
-    rules, models = load_profile(profile), _listed(coverage_by)
+    rules, models = load_profile(profile), several(coverage_by)
     breakdown = Breakdown.read(group_by, page_table, classes, models, rules, max_cer, baseline)
     settings = Settings(
         rules,
@@ -345,7 +344,7 @@ def compare(
     )
     if breakdown.gates:
         breakdown.gates.check_signature(settings.signature)
-    sides = Sides.read(gt, _systems(gt, ocr), mets, gt_suffix, _listed(ocr_suffix), encoding)
+    sides = Sides.read(gt, _systems(gt, ocr), mets, gt_suffix, several(ocr_suffix), encoding)
     sides.guard([*exports.values(), html], [stop_words, classes, page_table, _file(baseline), *models, *rules.files])
     origin, pairing = sides.origin, sides.with_line_pairs_as_pages(encoding).by_truth(names)
     if not settings.details and needs_details(pairing, settings):
@@ -386,7 +385,7 @@ def merge(
     exports = {"json": json, "csv": csv, "table": table, "ocrd_json": ocrd_json}
     check_exports(exports, html, images)
     parts = [Path(each) if isinstance(each, str | os.PathLike) else each for each in results]
-    files, models = [part for part in parts if isinstance(part, Path)], _listed(coverage_by)
+    files, models = [part for part in parts if isinstance(part, Path)], several(coverage_by)
     guard_outputs([*exports.values(), html], [*files, classes, page_table, _file(baseline), *models])
     breakdown = Breakdown.read(group_by, page_table, classes, models, None, max_cer, baseline)
     with job(), html_report(Path(html) if html else None, images) as report:
@@ -444,10 +443,6 @@ def _file(given: Location | Result | None) -> Location | None:
     return given if isinstance(given, str | Path) else None
 
 
-def _listed(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(map(str, given))
-
-
 def _systems(gt: Side, ocr: Sequence[Side | Sequence[Location]]) -> list[Any]:
     """Where the truth is named by a path, a list of names is one of systems, and not of one system's texts."""
     systems: list[Any] = []
@@ -466,9 +461,9 @@ def _several(
     encoding: str | None,
 ) -> tuple[Sides, list[str]]:
     """The sides of a vote or an estimate, and the names of their results."""
-    sides = Sides.read(gt, ocr, mets, gt_suffix, _listed(ocr_suffix), encoding)
+    sides = Sides.read(gt, ocr, mets, gt_suffix, several(ocr_suffix), encoding)
     paths = [side for side in ocr if isinstance(side, str | os.PathLike)]
-    names = voter_names(paths, bool(mets), _listed(ocr_suffix)) if len(paths) == len(ocr) else []
+    names = voter_names(paths, bool(mets), several(ocr_suffix)) if len(paths) == len(ocr) else []
     return sides, names if len(names) == len(sides.systems) else [system.name for system in sides.systems]
 
 

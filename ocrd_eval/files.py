@@ -11,6 +11,13 @@ from typing import BinaryIO
 Location = str | Path
 
 
+def several(given: Location | Iterable[Location] | None) -> list[str]:
+    """An option that takes one value or more."""
+    if given is None:
+        return []
+    return [str(given)] if isinstance(given, str | os.PathLike) else list(map(str, given))
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """Give a temporary file that becomes `path` on success, so that nobody ever sees half a file."""

@@ -35,10 +35,3 @@ class RunOptions:
     def __post_init__(self) -> None:
         if self.jobs < 1 or self.timeout < 0:
             raise InputError("jobs must be 1 or more, and timeout 0 or more.")
-
-
-def several(given: Location | Sequence[Location] | None) -> list[str]:
-    """An option that takes one value or more."""
-    if given is None:
-        return []
-    return [str(each) for each in given] if isinstance(given, Sequence) and not isinstance(given, str) else [str(given)]

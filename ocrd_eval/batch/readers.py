@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from ocrd_eval.batch.earlier import Adaptation, RunRecord
 from ocrd_eval.batch.notices import Remark, Topic
-from ocrd_eval.batch.options import RunOptions, several
+from ocrd_eval.batch.options import RunOptions
 from ocrd_eval.batch.pages import MODEL
 from ocrd_eval.engines import engine_of
 from ocrd_eval.engines.calamari.lookup import BUILT_IN
 from ocrd_eval.engines.choice import is_well_read
-from ocrd_eval.files import digest
+from ocrd_eval.files import digest, several
 from ocrd_eval.parallel import attempt
 from ocrd_eval.steps.recognize import SHORT_BOOK, Recognize, choose_model, load_models
 from ocrd_eval.workspace.ownership import Written

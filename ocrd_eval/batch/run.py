@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ocrd_eval.batch.notices import Notice, Topic, notices
-from ocrd_eval.batch.options import RunOptions, several
+from ocrd_eval.batch.options import RunOptions
 from ocrd_eval.batch.output import books_in, guard_top
 from ocrd_eval.batch.pages import OCR, Bounds, Inputs
 from ocrd_eval.batch.pipeline import Pipeline
@@ -18,7 +18,7 @@ from ocrd_eval.delivery.published_mets import check_url_prefix
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.result import Result
 from ocrd_eval.evaluation.scoring import Settings
-from ocrd_eval.files import Location
+from ocrd_eval.files import Location, several
 from ocrd_eval.normalization import load_profile
 from ocrd_eval.progress import Progress
 from ocrd_eval.steps.evaluate import Evaluate

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -240,11 +240,8 @@ def _remove_dropped(folder: Path, current: set[Path], earlier: bytes, published:
         output = OutputFolder(below)
         for path in set(filter(Path.is_file, below.rglob("*"))) - current:
             url_end = f'/{quote(bytes(path.relative_to(folder)))}"'.encode()
-            if url_end in earlier and url_end not in published:
-                with suppress(InputError):
-                    with output.replacing(path):  # refuses what is not ours
-                        pass
-                    path.unlink()
+            if url_end in earlier and url_end not in published and output.is_ours(path):
+                path.unlink()
 
 
 def _targets(pages: Iterable[VolumePage], folder: Path, suffix: str) -> dict[str, Path]:

@@ -15,7 +15,7 @@ from ocrd_eval.estimation.estimates import Observation
 from ocrd_eval.evaluation.rates import count_errors
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.formats import page_text
-from ocrd_eval.formats.proofread import Proofs, is_proofread, line_pairs, read_proofs
+from ocrd_eval.formats.proofread import LinePair, Proofs, is_proofread, line_pairs, read_proofs
 from ocrd_eval.inputs.images import locate_images
 from ocrd_eval.inputs.listings import Source
 from ocrd_eval.inputs.pairing import PageSet
@@ -52,8 +52,8 @@ class Observer:
         if _may_have_learned(clues.model):
             return Observation(page.id, clues)
         proofs = read_proofs(page.gt.path)
-        pairs = [pair for pair in line_pairs(subject, proofs) if pair.reading.text]  # a missed line has no clues
-        own, *witnesses = (_readings(each, proofs) for each in (subject, *others))
+        pairs = _read_pairs(subject, proofs)
+        own, witnesses = _readings(subject, pairs), [_readings(each, _read_pairs(each, proofs)) for each in others]
         counts = count_errors([pair.truth.text for pair in pairs], [pair.reading.text for pair in pairs], profile)
         return Observation(page.id, clues, None, (find_clues(own, witnesses, self.implausibility), *counts))
 
@@ -67,9 +67,13 @@ def _may_have_learned(model: str) -> bool:
     return True
 
 
-def _readings(page: Page, proofs: Proofs) -> Page:
-    lines = [pair.reading for pair in line_pairs(page, proofs) if pair.reading.text]
-    return replace(page, regions=[Region(lines=lines)])
+def _read_pairs(page: Page, proofs: Proofs) -> list[LinePair]:
+    """A missed line has no clues."""
+    return [pair for pair in line_pairs(page, proofs) if pair.reading.text]
+
+
+def _readings(page: Page, pairs: Sequence[LinePair]) -> Page:
+    return replace(page, regions=[Region(lines=[pair.reading for pair in pairs])])
 
 
 def _with_losses(clues: Clues, page: Page, source: Source) -> Clues:

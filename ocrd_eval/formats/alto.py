@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ocrd_eval.document import Box, Glyph, Line, Page, Reading, Region, TableCell, Word, Zone
 from ocrd_eval.formats.levels import in_reading_order
-from ocrd_eval.formats.quick_xml import MarkupReader, Node, together
+from ocrd_eval.formats.quick_xml import SEPARATOR, MarkupReader, Node, together
 from ocrd_eval.formats.values import number, valid_outline, valid_points
 from ocrd_eval.formats.vocabulary import REGION_KINDS, region_kind, zone_kind
 
@@ -17,9 +17,8 @@ _PAGE = together("@WIDTH", "@HEIGHT", "@LANG", "@ROTATION")
 _BLOCK = together("@ID", "@LANG | @language", "@TAGREFS", "@BASEDIRECTION", "@ROTATION", "../@TYPE")
 _ZONE = together("name()", "@ID", "@TYPE", "@TAGREFS")
 _LINE = together("@ID", "@BASEDIRECTION", "@BASELINE", "p:HYP/@CONTENT")
-_LINE_START = "\x1f"  # not allowed in XML
 _JOINED = (  # a String or HYP, with what stands between it and the one before
-    f"concat(substring('{_LINE_START}', 1, not(preceding-sibling::p:String[1])), "
+    f"concat(substring('{SEPARATOR}', 1, not(preceding-sibling::p:String[1])), "
     "substring(' ', 1, boolean(self::p:String)), @CONTENT)"
 )
 _WORD = together("@ID", "@CONTENT", "@WC", "boolean(*)")
@@ -83,7 +82,7 @@ class AltoReader(MarkupReader):
         if self.words or self.outlines != "none":
             region.lines = [self.line(line, region) for line in self.all(block, "p:TextLine")]
         elif parts := self.all(block, "p:TextLine/*[@CONTENT]"):  # only the text is wanted, so all lines come as one
-            texts = "".join(map(self.queries[_JOINED].evaluate_string, parts)).split(_LINE_START)
+            texts = "".join(map(self.queries[_JOINED].evaluate_string, parts)).split(SEPARATOR)
             region.lines = [Line("", "\n".join(filter(None, map(str.strip, texts))))]
         region.text = region.joined_parts()
         return region

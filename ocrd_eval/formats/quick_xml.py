@@ -21,7 +21,7 @@ _REFERENCE = re.compile(rb"&(?:amp|lt|gt|quot|apos|#0*(\d{1,7})|#x0*([0-9a-fA-F]
 _TAG_PREFIX = re.compile(rb"<(/?)[^\s<>:!?/]+:")
 _DECLARED_PREFIX = re.compile(rb"xmlns:([\w.-]+)")
 _NOT_IN_NAMES = re.compile("[^A-Za-z0-9_:.À-ÖØ-öø-ÿ-]")
-_SEPARATOR = "\x1f"  # not allowed in XML
+SEPARATOR = "\x1f"  # not allowed in XML
 _CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 
 
@@ -80,7 +80,7 @@ class MarkupReader:
 
     def fields(self, node: Node, xpaths: str) -> list[str]:
         """The values of a query that `together` made."""
-        return self.queries[xpaths].evaluate_string(node).split(_SEPARATOR)
+        return self.queries[xpaths].evaluate_string(node).split(SEPARATOR)
 
     def holds(self, node: Node, xpath: str) -> bool:
         return self.queries[xpath].evaluate_boolean(node)
@@ -88,7 +88,7 @@ class MarkupReader:
 
 def together(*xpaths: str) -> str:
     """A call from Python costs more than XPath does, so one query fetches several values. Truth is "true"."""
-    return "concat({})".format(f", '{_SEPARATOR}', ".join(xpaths))
+    return "concat({})".format(f", '{SEPARATOR}', ".join(xpaths))
 
 
 class _Queries(dict[str, Any]):
@@ -148,7 +148,7 @@ def _well_formed(name: str, declared: set[str]) -> str:
 
 def _checked(content: bytes) -> Any:
     """The document, unless it has a fault that could change a text. This does not depend on what is read from it."""
-    if b"\0" in content or _SEPARATOR.encode() in content or _has_bad_reference(content):
+    if b"\0" in content or SEPARATOR.encode() in content or _has_bad_reference(content):
         return None
     document = _parse(content)
     if not document or document.document_element().next_sibling():

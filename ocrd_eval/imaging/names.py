@@ -1,7 +1,7 @@
 """Which files are images, by their names alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path, PureWindowsPath
+from collections.abc import Iterable
+from pathlib import PureWindowsPath
 
 IMAGE_TYPES = {
     **dict.fromkeys((".tif", ".tiff", ".ptif"), "image/tiff"),
@@ -33,8 +33,3 @@ def possible_line_images(stem: str) -> list[str]:
 def bare_name(name: str) -> str:
     """The last part of a URL, or of a path on any system."""
     return PureWindowsPath(name).name
-
-
-def image_places(name: str, folders: Sequence[Path]) -> Iterator[tuple[Path, str]]:
-    """The folders that have the image a page names, each with its name there. Editors keep paths from elsewhere."""
-    return ((folder, form) for form in (name, bare_name(name)) for folder in folders if (folder / form).is_file())

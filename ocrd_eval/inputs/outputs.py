@@ -77,7 +77,7 @@ class OutputFolder:
     @contextmanager
     def replacing(self, target: Path) -> Iterator[None]:
         """Around the writing of a file."""
-        if not self._overwrite and target.exists() and not self._is_ours(target):
+        if not self._overwrite and target.exists() and not self.is_ours(target):
             raise InputError(f"{target} was edited, or is not ours, and stays. Move it away, or add --overwrite.")
         yield
         written = digest(target)
@@ -88,7 +88,7 @@ class OutputFolder:
             with self._list.open("a") as listed:
                 listed.write(f"{written}\n")
 
-    def _is_ours(self, target: Path) -> bool:
+    def is_ours(self, target: Path) -> bool:
         try:
             return os.getxattr(target, _ATTRIBUTE).decode() == digest(target)
         except (OSError, AttributeError):

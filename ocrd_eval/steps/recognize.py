@@ -56,7 +56,7 @@ class Recognize:
         write_page(task, file, page)
 
     def read(self, page: Page, view: View) -> Page:
-        page, view = _prepared(page, view, self.preprocessing, latin=self.engine.provenance["model"] == "print")
+        page, view = _prepared(page, view, self.preprocessing, latin=self.engine.provenance["model"] == BUILT_IN)
         if isinstance(self.engine, Ensemble):
             page = self.engine.recognize(page, view, self.level)
         else:
