@@ -15,7 +15,7 @@ BODY = 20  # pixels of a line of body text
 # What a column is made of, and how often.
 BLOCKS = {
     "text": 58, "heading": 13, "rule": 6, "table": 7, "contents": 3, "figure": 4, "advert": 3, "verse": 3, "number": 5,
-    "list": 5,
+    "list": 5, "play": 3,
 }  # fmt: skip
 
 
@@ -106,9 +106,10 @@ class Composer:
             words = self.forme.words(font, (right - left) * uniform(0.2, 0.72), choice((0, 0, 1)))
             self.forme.line(font, words, left, right, y, "centre", "header")
         if chance(0.9):
+            dashes = [font.signs()[1]] * (not titled and chance(0.4))
             self.forme.line(
                 font,
-                [font.number()],
+                [*dashes, font.number(), *dashes],
                 left,
                 right,
                 y,
@@ -149,6 +150,11 @@ class Composer:
                 indent = BODY * uniform(1.2, 2.4)
                 while count > 0:
                     top = forme.item(body, left, right, top, lines := randint(1, min(count, 4)), pitch, indent)
+                    count -= lines
+            elif block == "play" and forme.flush == "left" and right - left > 14 * BODY:
+                indent, count = BODY * uniform(2.6, 4.2), min(room, 2 * count)
+                while count > 0:
+                    top = forme.speech(body, left, right, top, lines := randint(1, min(count, 4)), pitch, indent)
                     count -= lines
             elif block == "verse":
                 top = forme.paragraph(

@@ -35,6 +35,13 @@ class Font:
     def number(self) -> np.ndarray:
         return self._fitted(choice(self._numbers.numbers), self.height / (self._numbers.up + self._numbers.down))
 
+    def signs(self) -> tuple[np.ndarray, np.ndarray]:
+        """A plus and a minus. In metal type they fill the body, and are drawn in hairlines."""
+        arm, stroke = round(self.height * uniform(0.25, 0.52)), choice((1, 1, 2))
+        plus, minus = np.zeros((2, 2 * arm + 2, 2 * arm + stroke), np.uint8)
+        plus[arm : arm + stroke] = minus[arm : arm + stroke] = plus[:, arm : arm + stroke] = randint(110, 255)
+        return plus, minus
+
     def spaced_word(self) -> np.ndarray:
         """Letter-spaced, as emphasis is in Fraktur."""
         word = self.word()
@@ -142,11 +149,22 @@ class Forme:
         end = self.paragraph(
             font, left + indent, right, top, count, pitch, align=choice(("justify", "left")), indented=False
         )
-        if len(self.sheet.curves) > first and number.shape[1] < indent - font.space:
-            curve = self.sheet.curves[first]
-            self.paste(number, left, curve[0, 1] - len(number) // 2)
-            curve[:, 0] = np.linspace(left, curve[-1, 0], KNOTS)
+        self._hang([number] * int(number.shape[1] < indent - font.space), left, first)
         return end
+
+    def speech(
+        self, font: Font, left: float, right: float, top: float, count: int, pitch: float, indent: float
+    ) -> float:
+        """Verse in a play. The speaker's name hangs before its first line, and belongs to it."""
+        first, name = len(self.sheet.curves), self.words(font, indent - font.space)[:1]
+        end = self.paragraph(font, left + indent, right, top, count, pitch, align="left", indented=False)
+        self._hang(name, left, first)
+        return end
+
+    def _hang(self, words: list[np.ndarray], left: float, line: int) -> None:
+        for word, curve in zip(words, self.sheet.curves[line:], strict=False):
+            self.paste(word, left, curve[0, 1] - len(word) // 2)
+            curve[:, 0] = np.linspace(left, curve[-1, 0], KNOTS)
 
     def heading(self, font: Font, left: float, right: float, top: float, kind: str = "heading") -> float:
         align, spaced = choice(("centre", "centre", self.flush)), choice((0, 0, 0, 1))
@@ -186,6 +204,8 @@ class Forme:
         pad, pitch = font.height * (uniform(0.15, 0.6) if down else uniform(0.6, 1)), pitch * (1.3 if across else 1)
         count = max(3, int(count / 1.3) if across else count - 1)
         aligns, head = [self.flush if words else choice(("right", "centre")) for words in worded], 0.4 * pitch
+        signed, signs, rising = chance(0.3), font.signs(), [uniform(-0.2, 1.2) * count for _ in worded]
+        reach = signs[0].shape[1] + digits * (digits < 2 * font.height) + uniform(0.05, 0.5) * font.height
         for row in range(count):
             y = top + (row + 0.6) * pitch + head * (row > 0)
             for column in range(columns):
@@ -195,7 +215,10 @@ class Forme:
                 if row == 0 or worded[column]:
                     words = self.words(font, (end - start) * uniform(0.45, 1))
                 if words and words[0].shape[1] <= end - start and not chance(empty):
-                    _, stop = self.line(font, words, start, end, y, aligns[column] if row else "centre", "cell")
+                    first, stop = self.line(font, words, start, end, y, aligns[column] if row else "centre", "cell")
+                    x = min(stop - reach, first - signs[0].shape[1] - 2)
+                    if signed and row and not worded[column] and x > start:
+                        self._hang([signs[int(row > rising[column])]], x, len(self.sheet.curves) - 1)
                     if dotted and row and worded[column] and self.flush == "left":
                         self.leaders(font, stop, end, y, 0.8 * font.height)
                         self.sheet.curves[-1][:, 0] = np.linspace(start, max(stop, end - 0.5 * font.height), KNOTS)

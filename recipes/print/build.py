@@ -8,6 +8,7 @@ from pathlib import Path
 
 import corpora
 import fonts
+import labelling
 import mixture
 import ngrams
 import numpy as np
@@ -29,8 +30,8 @@ from ocrd_eval.training.network import LineNetwork
 
 HEIGHT, LAYERS = ARCHITECTURES[BUILT_IN]
 STEPS = 23_800
-RENDERED_PACKS, PACK_LINES = 6, 10_000
-RECUT_LINES, RARE_LINES = 25_000, 8_000
+RENDERED_PACKS, PACK_LINES = 11, 10_000
+RECUT_LINES, RARE_LINES = 40_000, 20_000
 SAVE_EVERY = 100  # steps
 
 
@@ -38,6 +39,8 @@ def pack_lines(clones: Path, work: Path, transcripts: dict[str, list[str]]) -> N
     for corpus in corpora.CORPORA:
         if not (path := work / "packs" / f"{corpus.name}.json").exists():
             packs.write(path, corpora.lines_of(corpus, clones))
+    if not (path := work / "packs" / "pionier.json").exists():
+        packs.write(path, labelling.labelled(clones))
     fonts.fetch(work / "fonts")
     styles = fonts.find(work / "fonts")
     for seed in range(RENDERED_PACKS):
@@ -87,7 +90,8 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=STEPS)
     options = parser.parse_args()
     needed = {corpus.folder for corpus in corpora.CORPORA} | {folder for folder, _ in texts.TRANSCRIPTS.values()}
-    if missing := sorted(name for name in needed if not (options.clones / name).is_dir()):
+    needed |= {labelling.NEWSPAPER, labelling.TEACHER}
+    if missing := sorted(name for name in needed if not (options.clones / name).exists()):
         parser.error(f"{options.clones} lacks {', '.join(missing)}. The model's card names their sources.")
     (options.work / "packs").mkdir(parents=True, exist_ok=True)
     transcripts = texts.transcripts(options.clones, options.work / "transcripts.json")

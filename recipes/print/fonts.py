@@ -14,14 +14,17 @@ texlive-fonts-extra"""
 NPM = """unifrakturmaguntia unifrakturcook pirata-one grenze-gotisch germania-one im-fell-english im-fell-dw-pica
 im-fell-double-pica im-fell-french-canon im-fell-great-primer special-elite courier-prime cutive-mono libre-baskerville
 libre-caslon-text libre-bodoni playfair-display sorts-mill-goudy cormorant-garamond besley pt-serif oswald
-libre-franklin abril-fatface jost alegreya stix-two-text arvo unna"""
+libre-franklin abril-fatface jost alegreya stix-two-text arvo unna manufacturing-consent new-rocker fruktur
+texturina almendra"""
 
 # Patterns of file names. A pattern counts once, however many files it matches.
 STYLES = {
     "fraktur": """yfrak.otf yfrak.otf yswab.otf yswab.otf unifrakturmaguntia-latin-400* unifrakturmaguntia-latin-400*
-        unifrakturcook-latin-700* Blankenburg* ygoth.otf""",
+        unifrakturcook-latin-700* Blankenburg* ygoth.otf manufacturing-consent-latin-400*""",
     "gothic": """*GoticoAntiqua*.otf Zainer-Gotico* Rusch-Gotico* Fust*.otf Jessen* Gamaliel.ttf Missaali* ygoth.otf
-        ygoth.otf yswab.otf Blankenburg* pirata-one-latin-400* grenze-gotisch-latin-?00* germania-one-latin-400*""",
+        ygoth.otf yswab.otf Blankenburg* pirata-one-latin-400* grenze-gotisch-latin-[4-8]00* germania-one-latin-400*
+        manufacturing-consent-latin-400* new-rocker-latin-400* fruktur-latin-400-normal* almendra-latin-700-normal*
+        texturina-latin-[5-8]00-normal* Missaali* Zainer-Gotico* Fust*.otf""",
     "early": """*ProtoRoman*.otf *ProtoRoman*.otf *-Hybrid*.otf Hamlet* Ptolemy* im-fell*-latin-400-normal*
         im-fell*-latin-400-normal* im-fell*-latin-400-normal* EBGaramond??-Regular.ttf Junicode*-Regular.otf Cardo104s*
         Coelacanth.otf ElstobD-*pt.otf fbb-Regular.otf libre-caslon-text-latin-400-normal*""",

@@ -13,11 +13,11 @@ from ocrd_eval.training.fitting import LabelledLine
 
 # In percent, about. Variety counts for more than size.
 SHARES = {
-    "books": 17, "archiscribe": 6, "fraktur19": 2, "recut": 9, "structure": 0.7,
+    "books": 15, "archiscribe": 5, "fraktur19": 2, "pionier": 4, "recut": 10, "structure": 0.7,
     "gallica15": 4, "boccace": 1.5, "faictz": 1.5, "verard": 1,
     "gallica16": 3.5, "gallica17": 3, "gallica18": 2.5, "ocr17": 2, "ocr17-coarse": 2, "cremma": 3,
     "expositions": 1.3, "brevets": 1, "corse": 0.8, "catalogues": 2.5, "english": 0.8, "italian": 0.5,
-    "commentaries": 2, "rendered": 37, "rare": 6,
+    "commentaries": 2, "rendered": 37, "rare": 8,
 }  # fmt: skip
 GOTHIC = {"gallica15", "boccace", "faictz", "verard"}
 EXACT = {"books", "rendered", "rare"}  # whose transcriptions part r from ꝛ, and ä from aͤ

@@ -13,7 +13,10 @@ from transcription import level_2
 
 from ocrd_eval.imaging.lines import cut_image
 
-SOURCES = {"archiscribe": 8, "fraktur19": 3, "books": 3, "catalogues": 1.5, "brevets": 0.5, "rendered.0": 4}
+SOURCES = {
+    "archiscribe": 6, "pionier": 5, "fraktur19": 2, "books": 3, "catalogues": 1.5, "brevets": 0.5, "rendered.0": 4,
+    "rare": 1,
+}  # fmt: skip
 ZOOM = 1.3  # so that damage is finer than the network's pixels
 LEAST_WIDTH = 3  # in heights
 

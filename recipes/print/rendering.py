@@ -25,7 +25,11 @@ PROGRAMME = {
     "typewriter": (4.5, {"any": 4, "newspaper": 1}),
 }
 RARE_PROGRAMME = {
-    style: (share, {"rare": 1.0}) for style, share in {"roman": 10, "sans": 4, "italic": 3, "typewriter": 2}.items()
+    "roman": (11, {"rare": 3, "table": 2}),
+    "sans": (4, {"rare": 3, "table": 1}),
+    "italic": (3, {"rare": 1}),
+    "typewriter": (2, {"rare": 3, "table": 1}),
+    "fraktur": (2, {"table": 1}),
 }
 EMPHASIS = {"fraktur": "roman", "gothic": "early", "italic": "early"}  # of a word that stands out; else italics
 LINES_PER_CASE = 8
@@ -58,6 +62,9 @@ def _drawn(shares: dict[str, float], chance: Random) -> str:
 def _copy(kind: str, transcripts: dict[str, list[str]], chance: Random) -> str:
     if kind == "rare":
         return " ".join(texts.rare_word(chance) for _ in range(chance.randint(2, 5)))
+    if kind == "table":
+        label = chance.choice(transcripts["newspaper"]).split()[: chance.choice([0, 0, 1, 2, 3])]
+        return " ".join(label + [texts.cell(chance) for _ in range(chance.choice([1, 1, 1, 2, 3, 4]))])
     if kind in transcripts:
         start = chance.randrange(len(transcripts[kind]))
         words = "\n".join(transcripts[kind][start : start + 3]).replace("-\n", "").split()[: chance.randint(3, 9)]

@@ -89,9 +89,19 @@ class Case:
             return self._marked(self._dotless(), self.chance.choice(["", "\u0301"]))
         if text == "-" and self.style == "fraktur" and self.chance.random() < 0.8:
             return cast(self.chance.choice(self.styles["fraktur"][:4])[0], text)  # which have the double hyphen
+        if text == "+" and self.chance.random() < 0.6:
+            return self._large_plus()
         own = self._lender if self.chance.random() < self._borrowed[not text.islower()] else self.font
         kin = [self._any(self.style) for _ in range(8)] + [self._any("spare") for _ in range(4)]
         return next(filter(None, (cast(font, text) for font in (own, *kin))), None)
+
+    def _large_plus(self) -> Sort:
+        """In metal type it fills the body, and is drawn in hairlines."""
+        arm, stroke = round(X_HEIGHT * self.chance.uniform(0.6, 1.05)), self.chance.choice([2, 2, 3])
+        x, y = BEARING + arm + 2, BASELINE - round(X_HEIGHT * self.chance.uniform(0.45, 0.75))
+        image = np.zeros((BODY, 2 * x), np.uint8)
+        image[y : y + stroke, x - arm : x + arm + stroke] = image[y - arm : y + arm + stroke, x : x + stroke] = 255
+        return Sort(image, 2 * arm + 6)
 
     def _dotless(self) -> Sort:
         image, advance = cast(self.font, "i") or cast(self._any("spare"), "i")

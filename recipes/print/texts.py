@@ -130,6 +130,15 @@ def figure(chance: Random) -> str:
     return chance.choice(forms)
 
 
+def cell(chance: Random) -> str:
+    """An entry in a column of numbers: with a sign, a rate of interest, or a ditto mark."""
+    whole, part = str(chance.randrange(10 ** chance.randint(1, 3))), str(chance.randrange(10 ** chance.randint(1, 2)))
+    number = chance.choice([whole, whole, f"{whole},{part}", f"{whole}.{part}", whole + chance.choice("½¼¾")])
+    sign = chance.choice("++++———-") + chance.choice(["", " ", " "])
+    forms = [sign + number] * 4 + [f"{sign}{number}°", f"{number}%", f"{number}%", f"{number} %", f"{whole}.—", number]
+    return chance.choice([*forms, chance.choice("„\"—+")])
+
+
 def with_long_s(text: str) -> str:
     return re.sub(r"s(?=[a-zæœ])(?![fbk])", "ſ", text)
 
