@@ -18,7 +18,7 @@ from ocrd_eval.files import Location, several, write_atomically, write_chunks
 from ocrd_eval.inputs.outputs import Targets, guard_outputs
 from ocrd_eval.inputs.pairing import Side, Sides, Source, voter_names
 from ocrd_eval.normalization import Profile, load_profile
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import Progress, unwatched
 from ocrd_eval.resources import CORRECTORS, WEIGHTS, find_resource
 
 if TYPE_CHECKING:

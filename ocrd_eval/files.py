@@ -1,14 +1,15 @@
-"""Writing, hashing and ordering files."""
+"""Writing and hashing files, and ordering and sampling lists of them."""
 
 import fcntl
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 Location = str | Path
+Item = TypeVar("Item")
 
 
 def several(given: Location | Iterable[Location] | None) -> list[str]:
@@ -72,6 +73,11 @@ def digest(*parts: bytes | str | Path) -> str:
             hashed.update(part.encode(errors="surrogatepass") if isinstance(part, str) else part)
         total.update(hashed.digest())
     return total.hexdigest()[:16]
+
+
+def evenly(items: Sequence[Item], most: int) -> Sequence[Item]:
+    """A sample from all over a book, with the first item in it."""
+    return items[:: -(-len(items) // most) or 1]
 
 
 def natural_key(name: str | Path) -> list[str | int]:

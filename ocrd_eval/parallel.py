@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ocrd_eval.errors import describe
-from ocrd_eval.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -27,6 +26,11 @@ BATCH_SECONDS = 0.02  # less work does not pay for a message
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Progress = Callable[[int, int], None]  # done, total
+
+
+def unwatched(done: int, total: int) -> None:
+    """The progress of work that nobody watches."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Container
 from contextlib import suppress
-from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,13 +16,13 @@ from ocrd_eval.batch.notices import Topic
 from ocrd_eval.batch.pages import IMAGES, OCR, RESULT_GROUPS, BookPage, BookPlan
 from ocrd_eval.batch.sources import RUN_RECORD, Book
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import digest, write_atomically
+from ocrd_eval.files import digest, evenly, write_atomically
 from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.formats.stored import blaming
 from ocrd_eval.workspace.description import Description, describe, merged_order
 from ocrd_eval.workspace.mets import METS, MetsFile, MetsIndex, conformed, index_of, parse_mets
 from ocrd_eval.workspace.mets_file import revision_of
-from ocrd_eval.workspace.ownership import Written
+from ocrd_eval.workspace.ownership import OutputFolder
 from ocrd_eval.workspace.task import Receipt, is_edited
 
 FORMAT = 2
@@ -135,7 +134,7 @@ class Earlier:
 
     def _marks(self, files: list[MetsFile]) -> set[str]:
         """By which a page is known again: its images' URLs and hashes."""
-        marks, written = set(), Written(self.folder)
+        marks, written = set(), OutputFolder(self.folder)
         for file in files:
             if file.is_image:
                 marks |= {file.url, *written.hashes(file.filename)}
@@ -157,7 +156,7 @@ class Earlier:
         if in_place and len(shared) == len(page_ids) == 1:  # its only scan was replaced
             return
         sample = shared if 2 * len(shared) >= min(len(pages), len(page_ids)) else pages
-        found = list(filter(None, map(_source_marks, sample[:: ceil(len(sample) / SAMPLED_PAGES) or 1])))
+        found = list(filter(None, map(_source_marks, evenly(sample, SAMPLED_PAGES))))
         share = sum(not known.isdisjoint(marks) for marks in found) / len(found) if found else bool(shared)
         if share <= 1 / 2 and not (in_place and share >= 1 / 3):
             raise InputError(

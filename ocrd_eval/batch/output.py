@@ -9,21 +9,21 @@ from ocrd_eval.batch.earlier import FORMAT, Earlier, RunRecord, place_of
 from ocrd_eval.batch.notices import Remark, Topic
 from ocrd_eval.batch.pages import BOOK_LIST, IMAGES, OCR, RESULT_GROUPS, BookPlan, Transfer
 from ocrd_eval.batch.sources import RUN_RECORD, Book
+from ocrd_eval.delivery.volume import KEPT_PDF, KEPT_TIFF
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, sweep
+from ocrd_eval.inputs.folders import books_below
 from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.tool import version
 from ocrd_eval.workspace.download import check_whole
 from ocrd_eval.workspace.ledger import Ledger, agent
-from ocrd_eval.workspace.mets import STATE_FOLDER
-from ocrd_eval.workspace.ownership import Written, copy_file, set_aside
+from ocrd_eval.workspace.ownership import OutputFolder, copy_file, set_aside
 from ocrd_eval.workspace.task import PageMemory, Receipt, is_unchanged
 
 
 def books_in(output: Path) -> list[str]:
-    """Those that earlier runs have put into subfolders. Namesakes lie a level deeper."""
-    records = [*output.glob(f"*/{RUN_RECORD}"), *output.glob(f"*/*/{RUN_RECORD}")]
-    return sorted(str(record.parents[1].relative_to(output)) for record in records)
+    """Those that earlier runs have put into subfolders, even if they were killed before they saved a METS."""
+    return list(books_below(output, lambda folder: record if (record := folder / RUN_RECORD).exists() else None))
 
 
 def guard_top(output: Path, sources: Sequence[Path], books: Sequence[Book]) -> None:
@@ -82,7 +82,7 @@ class Workspace:
             earlier.record.adapted,
         )
         if book.is_container:  # `export` keeps its pages and bookmarks
-            copy = self.folder / STATE_FOLDER / ("source.pdf" if book.path.suffix.lower() == ".pdf" else "source.tif")
+            copy = self.folder / (KEPT_PDF if book.path.suffix.lower() == ".pdf" else KEPT_TIFF)
             if earlier.record.container != self.record.container or not copy.exists():
                 copy_file(book.path, copy)
         self.record.save(self.folder)
@@ -111,7 +111,7 @@ class Workspace:
 
 def _upgrade(earlier: Earlier) -> None:
     """Format 1 linked scans to their source, and knew the hashes only of those copies that a step had read."""
-    folder, written, files = earlier.folder, Written(earlier.folder), earlier.index.by_id.values()
+    folder, written, files = earlier.folder, OutputFolder(earlier.folder), earlier.index.by_id.values()
     results = [file for file in files if file.group in RESULT_GROUPS]
     read = {name: known for file in results for name, known in Receipt.of(file).read_hashes.items()}
     for file in files:
@@ -142,7 +142,7 @@ def carry(transfer: Transfer, memory: PageMemory) -> list[Remark]:
         raise InputError(f"{'The image ' * target.is_image}{source} is missing.")
     if not os.access(source, os.R_OK):
         raise InputError(f"{source} may not be read. Change its permissions.")
-    written, wanted = Written(target.folder), digest(source)
+    written, wanted = OutputFolder(target.folder), digest(source)
     ours = written.hashes(target.filename)
     present = memory.digest(target.path) if target.path.is_file() and target.path.stat().st_size else None
     if present and present != wanted:

@@ -143,7 +143,8 @@ class Pipeline:
         findings = Findings(basis, page.script, page.language)
         if observed:
             truth, reading = text_sources(task)
-            findings = findings._replace(observation=Observer(scoring)(PageSet(task.page_id, [reading], truth)))
+            observation = Observer(scoring)(PageSet(task.page_id, [reading], truth), task.memory.scan)
+            findings = findings._replace(observation=observation)
         write_atomically(kept, json.dumps(findings))
         return findings
 

@@ -13,7 +13,7 @@ from ocrd_eval.files import digest
 from ocrd_eval.parallel import Failure, process
 from ocrd_eval.tool import version
 from ocrd_eval.workspace.mets import PAGE_TYPE, read_groups
-from ocrd_eval.workspace.ownership import Written
+from ocrd_eval.workspace.ownership import OutputFolder
 
 
 class _Published(NamedTuple):
@@ -35,7 +35,7 @@ def publish(runs: Sequence[BookRun], options: RunOptions, fail: Callable[[BookRu
 
 
 def _publish(run: BookRun, options: RunOptions, jobs: int) -> _Published:
-    folder, written = run.folder, Written(run.folder)
+    folder, written = run.folder, OutputFolder(run.folder)
     prefix = options.url_prefix and f"{options.url_prefix.rstrip('/')}/{quote(run.book.name)}"
     wanted = [RUN_PDF, RUN_METS] if prefix else [RUN_PDF] if options.pdf else []
     present = [name for name in (RUN_PDF, RUN_METS) if (folder / name).is_file() and written.hashes(f"{name} of")]
@@ -43,15 +43,23 @@ def _publish(run: BookRun, options: RunOptions, jobs: int) -> _Published:
         return _Published([])
     texts = [file.path for file in read_groups(folder / "mets.xml").by_id.values() if file.mimetype == PAGE_TYPE]
     state = digest(version(), folder / "mets.xml", *filter(Path.is_file, texts))
-    fresh = [name for name in present if written.hashes(f"{name} of")[0] == state]
+    # One that `export` has written since may be of another group, and is made anew. An edited one stays.
+    fresh = [
+        name
+        for name in present
+        for made_of, *_, made in [written.hashes(f"{name} of")]
+        if made_of == state and ([made] == written.hashes(name) or not written.is_ours(folder / name))
+    ]
     remarks = [(Topic.NOT_RENEWED, str(folder / name)) for name in present if name not in (*wanted, *fresh)]
-    same_prefix = not prefix or written.hashes(f"{RUN_METS} of")[1:] == [digest(prefix)]
+    same_prefix = not prefix or written.hashes(f"{RUN_METS} of")[1:2] == [digest(prefix)]
     if same_prefix and set(wanted) <= set(fresh):
         return _Published(
-            remarks + [(Topic.EDITED, str(folder / name)) for name in wanted if not written.is_ours(name)]
+            remarks + [(Topic.EDITED, str(folder / name)) for name in wanted if not written.is_ours(folder / name)]
         )
     with written.replacing(wanted) as moved:
         result = deliver(folder / "mets.xml", prefix, jobs)
     for name in wanted:
-        written.note(f"{name} of", "incomplete" if result.failed else state, digest(prefix or ""))
+        written.note(
+            f"{name} of", "incomplete" if result.failed else state, digest(prefix or ""), *written.hashes(name)
+        )
     return _Published(remarks + [(Topic.SET_ASIDE, str(path)) for path in moved], result.failed)

@@ -16,8 +16,8 @@ from ocrd_eval.engines.calamari.lookup import BUILT_IN
 from ocrd_eval.engines.choice import is_well_read
 from ocrd_eval.files import digest, several
 from ocrd_eval.parallel import attempt
-from ocrd_eval.steps.recognize import SHORT_BOOK, Recognize, choose_model, load_models
-from ocrd_eval.workspace.ownership import Written
+from ocrd_eval.steps.recognize import Recognize, choose_model, load_models, sample_pages, telling_pages
+from ocrd_eval.workspace.ownership import OutputFolder
 from ocrd_eval.workspace.task import Task
 
 Models = tuple[str, ...]  # names or paths; unlike a loaded model, they can be sent to a worker
@@ -53,17 +53,18 @@ class Readers:
         )
         return Recognize(reader, "glyph" if options.glyphs else "word", self.preprocessing)
 
-    def choose(self, pages: Sequence[Item], task_of: Callable[[Item], Task]) -> tuple[str, Task | None]:
-        """The model for a book, and the page that was read on the way.
+    def choose(self, pages: Sequence[Item], task_of: Callable[[Item], Task]) -> tuple[str, list[Task]]:
+        """The model for a book, and the pages that were read on the way.
 
-        In a short book, taking samples would cost as much as reading, so the built-in model first tries a page.
+        Taking samples costs nearly as much as reading, so the built-in model first tries whole pages, which then stand.
         """
-        if 0 < len(pages) <= SHORT_BOOK:
-            step = self.step((BUILT_IN,))
-            task = attempt(lambda page: task_of(page).perform(step, _is_well_read), pages[len(pages) // 2])
-            if isinstance(task, Task) and task.outputs and not task.reused:
-                return BUILT_IN, task
-        return choose_model(pages, task_of, self.preprocessing), None
+        step, read = self.step((BUILT_IN,)), list[Task]()
+        for page in sample_pages(pages)[: telling_pages(pages)]:
+            task = attempt(lambda page: task_of(page).perform(step, _is_well_read), page)
+            if not isinstance(task, Task) or not task.outputs or task.reused:
+                return choose_model(pages, task_of, self.preprocessing), read
+            read.append(task)
+        return BUILT_IN, read
 
     def start(self, record: RunRecord) -> Models:
         """Before they learn."""
@@ -93,7 +94,7 @@ class Readers:
         ):
             return None
         pages = [(path, corrected.get(page_id)) for page_id, path in texts.items()]
-        with Written(folder).replacing_folder(MODEL) as (scratch, moved):
+        with OutputFolder(folder).replacing_folder(MODEL) as (scratch, moved):
             made = adapt(learner, pages, folder, scratch, self.options.jobs)
         record.adapted = Adaptation(start, basis, bool(made), list(corrected) if made else [])
         record.save(folder)

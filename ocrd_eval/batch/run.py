@@ -20,7 +20,7 @@ from ocrd_eval.evaluation.result import Result
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.files import Location, several
 from ocrd_eval.normalization import load_profile
-from ocrd_eval.progress import Progress
+from ocrd_eval.parallel import Progress
 from ocrd_eval.steps.evaluate import Evaluate
 
 

@@ -17,9 +17,7 @@ from ocrd_eval.batch.plan import not_found, plan_book
 from ocrd_eval.batch.sources import Book
 from ocrd_eval.errors import InputError
 from ocrd_eval.estimation.estimates import Observation
-from ocrd_eval.parallel import Failure, attempt, process
-from ocrd_eval.progress import Progress
-from ocrd_eval.workspace.task import Task
+from ocrd_eval.parallel import Failure, Progress, attempt, process
 
 Done = TypeVar("Done")
 
@@ -35,7 +33,7 @@ class BookRun:
     lacks_truth: bool = False  # whether any has none
     finished: int = 0
     reused: int = 0
-    sampled: str = ""  # the page that was read to choose the model
+    sampled: Sequence[str] = ()  # the pages that were read to choose the model
     reading: dict[str, str] = field(default_factory=dict)  # the models, and where the lines are from
     texts: dict[str, Path] = field(default_factory=dict)  # by page id
     corrected: dict[str, Path] = field(default_factory=dict)  # true text to learn from, by page id
@@ -61,7 +59,7 @@ class BookRun:
                 self.scores.append(task.outputs[0].path)
             elif task.group == OCR:
                 self.texts[page.page_id] = task.outputs[0].path
-                self.reused += task.reused and page.page_id != self.sampled
+                self.reused += task.reused and page.page_id not in self.sampled
                 if not page.truth and (corrected := page.proofs or next(iter(task.edited), None)):
                     self.corrected[page.page_id] = corrected.path
         _, script, language, observation = outcome.findings
@@ -104,14 +102,15 @@ class Batch:
         """Once for each book, so that a repeated run does not change its mind."""
         readers, from_lines = self.pipeline.readers, bool(self.inputs.lines_from)
 
-        def choose(number: int) -> tuple[Task | None, list[Path]]:
+        def choose(number: int) -> tuple[list[str], list[Path]]:
             workspace, plan = self._workspace(runs[number])
             pages = [page for page in plan.pages if (page.lines if from_lines else page.image)]
-            workspace.record.model, task = readers.choose(
+            workspace.record.model, tasks = readers.choose(
                 pages, lambda page: PageJob(workspace.folder, page, scored=False).sample(from_lines)
             )
             workspace.record.save(workspace.folder)
-            return task, [*workspace.ledger.set_aside, *(task.set_aside if task else ())]
+            moved = workspace.ledger.set_aside + [path for task in tasks for path in task.set_aside]
+            return [task.page_id for task in tasks], moved
 
         def failed(number: int, failure: Failure) -> None:
             if not failure.traceback:  # a page has crashed or hung, and must not cost the whole book
@@ -121,11 +120,11 @@ class Batch:
             self.fail(runs[number], "", failure.message)
 
         due = [number for number, run in enumerate(runs) if not run.failed and not RunRecord.load(run.folder).model]
-        for number, (task, moved) in process(
+        for number, (sampled, moved) in process(
             choose, due, failed, readers.options.jobs, timeout=readers.options.timeout
         ):
             runs[number].remarks += [(Topic.SET_ASIDE, str(path)) for path in moved]
-            runs[number].sampled = task.page_id if task else ""
+            runs[number].sampled = sampled
 
     def _read(self, runs: list[BookRun], observed: bool) -> None:
         by_folder, options = {run.folder: run for run in runs}, self.pipeline.readers.options

@@ -8,6 +8,7 @@ from typing import Any
 from ocrd_eval.batch.notices import Topic
 from ocrd_eval.batch.pages import IMAGES, MODEL, REPORTS, RESULT_GROUPS, BookPlan, Inputs, Transfer
 from ocrd_eval.delivery.export import RUN_METS, RUN_PDF, VIEWER_IMAGES
+from ocrd_eval.delivery.published_mets import GAVE_WAY
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.names import IMAGE_TYPES, bare_name
 from ocrd_eval.workspace.mets import (
@@ -53,9 +54,9 @@ def _make_way(root: Any) -> dict[str, str]:
     groups = {group.get("USE"): group for group in root.iter(f"{METS}fileGrp")}
     renamed = {}
     for name in filter(groups.__contains__, RESULT_GROUPS):
-        renamed[name] = f"SOURCE-{name}"
+        renamed[name] = GAVE_WAY + name
         while renamed[name] in groups:
-            renamed[name] = f"SOURCE-{renamed[name]}"
+            renamed[name] = GAVE_WAY + renamed[name]
     for group in root.iter(f"{METS}fileGrp"):
         if group.get("USE") in renamed:
             group.set("USE", renamed[group.get("USE")])
@@ -65,7 +66,7 @@ def _make_way(root: Any) -> dict[str, str]:
         key = "ID" if element.tag == f"{METS}file" else "FILEID"
         if (name := element.get(key)) in ours:
             while name in ids:
-                name = f"SOURCE-{name}"
+                name = GAVE_WAY + name
             element.set(key, name)
     return renamed
 
@@ -135,7 +136,7 @@ def _carried_name(file: MetsFile) -> str:
     parts = Path(os.path.normpath(file.filename)).parts
     if parts and parts[0].lower() not in _RESERVED and not os.path.isabs(file.filename):
         return "/".join(parts)
-    if len(parts) > 1 and parts[0] in RESULT_GROUPS and file.group.startswith("SOURCE-"):
+    if len(parts) > 1 and parts[0] in RESULT_GROUPS and file.group.startswith(GAVE_WAY):
         return "/".join([safe_id(file.group), *parts[1:]])
     return f"SOURCE/{safe_id(file.id)}/{safe_id(file.id) if file.path.name in ('', '..') else file.path.name}"
 

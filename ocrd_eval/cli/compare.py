@@ -14,8 +14,8 @@ from ocrd_eval.cli.options import (
     level_option,
     mets_option,
     profile_option,
+    progress_bar,
 )
-from ocrd_eval.cli.progress import progress_bar
 from ocrd_eval.cli.results import result_options, show_result
 from ocrd_eval.parallel import available_cores
 

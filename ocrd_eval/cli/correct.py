@@ -6,8 +6,15 @@ from typing import Any
 import click
 
 from ocrd_eval.api import correct
-from ocrd_eval.cli.options import encoding_option, exit_if_failed, json_option, overwrite_option, warn, write_output
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import (
+    encoding_option,
+    exit_if_failed,
+    json_option,
+    overwrite_option,
+    progress_bar,
+    warn,
+    write_output,
+)
 from ocrd_eval.correction.stage import MIN_CONFIDENCE
 
 

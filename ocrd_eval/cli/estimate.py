@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from ocrd_eval.api import estimate
-from ocrd_eval.cli.options import several_results_options, show_report
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import progress_bar, several_results_options, show_report
 
 
 @click.command("estimate")

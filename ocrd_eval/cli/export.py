@@ -6,8 +6,7 @@ from typing import Any, get_args
 import click
 
 from ocrd_eval.api import export
-from ocrd_eval.cli.options import INPUT_FILE, exit_if_failed, jobs_option, overwrite_option, warn
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import INPUT_FILE, exit_if_failed, jobs_option, overwrite_option, progress_bar, warn
 from ocrd_eval.delivery.export import Format
 from ocrd_eval.errors import name_some, printable
 from ocrd_eval.formats.alto_writer import DEFAULT_VERSION, VERSIONS

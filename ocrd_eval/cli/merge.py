@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from ocrd_eval.api import merge
-from ocrd_eval.cli.options import INPUT_FILE
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import INPUT_FILE, progress_bar
 from ocrd_eval.cli.results import result_options, show_result
 
 

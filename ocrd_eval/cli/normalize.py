@@ -6,8 +6,14 @@ from typing import Any
 import click
 
 from ocrd_eval.api import normalize
-from ocrd_eval.cli.options import encoding_option, exit_if_failed, jobs_option, overwrite_option, profile_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import (
+    encoding_option,
+    exit_if_failed,
+    jobs_option,
+    overwrite_option,
+    profile_option,
+    progress_bar,
+)
 from ocrd_eval.normalization import shipped_profiles
 from ocrd_eval.parallel import available_cores
 

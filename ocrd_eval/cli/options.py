@@ -1,7 +1,8 @@
 """The options and the output that several commands share."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
@@ -9,8 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import click
 
 from ocrd_eval.document import Level
+from ocrd_eval.engines import ENGINES, RUNTIMES
 from ocrd_eval.errors import printable
-from ocrd_eval.parallel import available_cores
+from ocrd_eval.inputs.folders import mets_file
+from ocrd_eval.parallel import Progress, available_cores, unwatched
 
 if TYPE_CHECKING:
     from ocrd_eval.report.standalone import Standalone
@@ -23,7 +26,7 @@ OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
 
 
 def _mets_file(context: click.Context, option: click.Parameter, value: Path | None) -> Path | None:
-    return value / "mets.xml" if value and value.is_dir() else value
+    return value and mets_file(value)
 
 
 profile_option = click.option(
@@ -61,6 +64,16 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
+engine_option = click.option(
+    "--engine", type=click.Choice(["auto", *ENGINES]), default="auto", help="[default: by the model's files]"
+)
+runtime_options = together(
+    click.option("--runtime", type=click.Choice(RUNTIMES), default="auto", show_default=True),
+    click.option("--variables", default="", metavar="'NAME=VALUE ...'", help="Tesseract variables."),
+    click.option(
+        "--dictionaries/--no-dictionaries", default=True, help="Use the model's dictionaries or language model."
+    ),
+)
 several_results_options = together(
     click.argument("ocr", nargs=-1, required=True),
     profile_option,
@@ -72,6 +85,23 @@ several_results_options = together(
     click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a report to look at."),
     jobs_option(available_cores),
 )
+
+
+@contextmanager
+def progress_bar(label: str, unit: str = "page") -> Iterator[Progress]:
+    """Give a callback for (done, total). It shows the time left once the work has taken half a second."""
+    if not sys.stderr.isatty():
+        yield unwatched
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=label, unit=unit, delay=0.5, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance
 
 
 def write_output(chunks: Iterable[str]) -> None:

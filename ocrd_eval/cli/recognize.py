@@ -7,9 +7,7 @@ from typing import Any
 import click
 
 from ocrd_eval import api
-from ocrd_eval.cli.engine_options import engine_option, runtime_options
-from ocrd_eval.cli.options import jobs_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import engine_option, jobs_option, progress_bar, runtime_options
 from ocrd_eval.document import Page
 from ocrd_eval.errors import printable
 from ocrd_eval.parallel import available_cores

@@ -6,8 +6,7 @@ from threading import Thread
 
 import click
 
-from ocrd_eval.cli.options import jobs_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import jobs_option, progress_bar
 from ocrd_eval.errors import printable
 from ocrd_eval.parallel import available_cores
 

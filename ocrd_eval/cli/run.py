@@ -6,9 +6,7 @@ from typing import Any
 
 import click
 
-from ocrd_eval.cli.engine_options import runtime_options
-from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import encoding_option, jobs_option, profile_option, progress_bar, runtime_options
 from ocrd_eval.engines import ENGINES
 from ocrd_eval.errors import name_some, printable
 from ocrd_eval.parallel import PAGE_SECONDS, available_cores

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from ocrd_eval.cli.engine_options import engine_option
-from ocrd_eval.cli.options import encoding_option, exit_if_failed, jobs_option
+from ocrd_eval.cli.options import encoding_option, engine_option, exit_if_failed, jobs_option
 from ocrd_eval.cli.train_options import folder_option, model_option
 from ocrd_eval.engines import load_engine
 from ocrd_eval.parallel import available_cores

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from ocrd_eval.cli.options import INPUT_FILE, encoding_option, mets_option, profile_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import INPUT_FILE, encoding_option, mets_option, profile_option, progress_bar
 from ocrd_eval.correction.files import open_ocr
 from ocrd_eval.correction.store import save_corrector
 from ocrd_eval.correction.training import Pair, train_corrector

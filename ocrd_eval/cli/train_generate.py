@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from ocrd_eval.cli.options import INPUT_FILE, encoding_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import INPUT_FILE, encoding_option, progress_bar
 from ocrd_eval.cli.train_options import folder_option, fonts_option, show_shortages, training_profile_option
 from ocrd_eval.report.wording import counted
 

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from ocrd_eval.cli.options import mets_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import mets_option, progress_bar
 from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.parallel import available_cores
 from ocrd_eval.report.wording import counted, visible

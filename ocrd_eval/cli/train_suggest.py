@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ocrd_eval.cli.engine_options import engine_option
-from ocrd_eval.cli.options import exit_if_failed, jobs_option, mets_option
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import engine_option, exit_if_failed, jobs_option, mets_option, progress_bar
 from ocrd_eval.cli.train_options import GivenTruth, listed, model_option, pages_option
 from ocrd_eval.engines import load_engine
 from ocrd_eval.errors import InputError

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from ocrd_eval.api import vote
-from ocrd_eval.cli.options import overwrite_option, several_results_options, show_report, warn
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import overwrite_option, progress_bar, several_results_options, show_report, warn
 
 
 @click.command("vote")

@@ -20,8 +20,7 @@ from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import plain, tsv
 from ocrd_eval.formats.editable import EditableMarkup, EditableText, open_editable
-from ocrd_eval.parallel import Failure, attempt, process
-from ocrd_eval.progress import Progress
+from ocrd_eval.parallel import Failure, Progress, attempt, process
 
 LEAST_CONFIDENCE = 0.05  # below it nearly every word is doubted
 _LARGEST_FOLDER = 20_000_000  # bytes that are open at once, in twenty times the memory; more go in parts

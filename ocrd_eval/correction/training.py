@@ -17,7 +17,7 @@ from ocrd_eval.correction.fitting import Shard, fit_stage
 from ocrd_eval.correction.language import Lexicon, Tables
 from ocrd_eval.correction.text import SEPARATORS, HashedText, tidy
 from ocrd_eval.errors import InputError
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import Progress, unwatched
 
 STAGES = ("noise", "gaps", "words", "letters", "noise")  # some noise shows only once the rest is clean
 _SHARDS = 16  # aimed for, so that leaving one out changes little

@@ -12,13 +12,13 @@ from urllib.parse import quote
 
 from ocrd_eval.delivery.pages import PageFormat
 from ocrd_eval.delivery.published_mets import FULLTEXT, PublishedMets, check_url_prefix
-from ocrd_eval.delivery.volume import Volume, VolumePage, find_volume, read_volume, workspaces_below
+from ocrd_eval.delivery.volume import Volume, VolumePage, books_to_export, find_volume, read_volume
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import write_atomically, writing
-from ocrd_eval.inputs.outputs import OutputFolder, guard_outputs
-from ocrd_eval.parallel import Failure, attempt, process
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.inputs.outputs import guard_outputs
+from ocrd_eval.parallel import Failure, Progress, attempt, process, unwatched
+from ocrd_eval.workspace.ownership import OutputFolder
 
 Format = Literal["alto", "hocr", "text", "pdf", "mets"]
 
@@ -76,7 +76,7 @@ class Exporter:
             volume = read_volume(mets, group, image_group)
             self.write(replace(volume, name=str(mets.parent.relative_to(str(source)))), output)
 
-        books = workspaces_below(source, output) if isinstance(source, Path) else []
+        books = books_to_export(source, output) if isinstance(source, Path) else []
         if books and (original or output.suffix.lower() in _FILE_SUFFIXES[self.to]):
             raise InputError(f"{source} has several books, so -o must be a folder, and --original cannot be used.")
         for mets in books:  # one that cannot be used is named, and the others go on
@@ -183,7 +183,7 @@ class Exporter:
         def write(page: VolumePage) -> Path:
             target, data = targets[page.id], content(page)
             # A folder that was copied has lost the marks on our files, but replacing a file by itself loses nothing.
-            with (unguarded if target.is_file() and target.read_bytes() == data else output).replacing(target):
+            with (unguarded if target.is_file() and target.read_bytes() == data else output).sparing(target):
                 write_atomically(target, data)
             return target
 
@@ -197,7 +197,7 @@ class Exporter:
         """Around work that may end without the file, if all pages fail."""
         before = target.stat().st_ino if target.exists() else None
         try:
-            with OutputFolder(target.parent, overwrite or not (before and target.stat().st_size)).replacing(target):
+            with OutputFolder(target.parent, overwrite or not (before and target.stat().st_size)).sparing(target):
                 yield
                 if not target.exists() or target.stat().st_ino == before:
                     raise _NothingWritten

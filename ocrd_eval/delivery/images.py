@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from PIL import Image, JpegImagePlugin
 from PIL import TiffImagePlugin as Tiff
 
-from ocrd_eval.errors import InputError
-from ocrd_eval.imaging.containers import POINTS_PER_INCH, page_frames
+from ocrd_eval.imaging.containers import POINTS_PER_INCH, page_frame
 from ocrd_eval.imaging.load import MAX_PIXELS, exif_turn, opened, to_gray, too_large
 
 JPEG_QUALITY = 85  # for scans that were stored without loss; no artefacts show in print at this setting
@@ -80,12 +79,6 @@ def container_jpeg(path: Path, index: int, width: int) -> bytes:
         if page.get_width() * page.get_height() * scale**2 > MAX_PIXELS:
             raise too_large(path)
         return _saved(page.render(scale).to_pil().convert("RGB"), "JPEG", quality=JPEG_QUALITY)
-
-
-def page_frame(path: Path, index: int) -> int:
-    if (frame := page_frames(path)[index]) is None:
-        raise InputError(f"{path} is cut off before this page.")
-    return frame
 
 
 def drawn_on_turned(page_size: tuple[int, int], image_size: tuple[int, int], turn: int) -> bool:

@@ -25,8 +25,7 @@ from ocrd_eval.errors import InputError
 from ocrd_eval.files import writing
 from ocrd_eval.formats.vocabulary import language_code
 from ocrd_eval.imaging.containers import POINTS_PER_INCH, count_pages
-from ocrd_eval.parallel import PAGE_SECONDS, Failure, attempt, process
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, Progress, attempt, process, unwatched
 from ocrd_eval.tool import version
 
 _LONGEST_SIDE = 14_400  # points, the most that viewers show

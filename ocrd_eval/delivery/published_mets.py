@@ -20,7 +20,7 @@ from ocrd_eval.workspace.mets import HREF, METS, files_of_page, page_elements
 
 FULLTEXT, DOWNLOAD, DEFAULT = "FULLTEXT", "DOWNLOAD", "DEFAULT"
 
-_GAVE_WAY = "SOURCE-"  # begins the name of a source's group that is called like one of ours
+GAVE_WAY = "SOURCE-"  # begins the name of a source's group that is called like one of ours
 _PUBLIC = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:", re.I)
 _POINTERS = tuple(METS + name for name in ("area", "seq", "par", "fptr"))
 _OCRD_NOTE = f"{METS}note[@{{https://ocr-d.de}}option]"
@@ -44,7 +44,7 @@ class PublishedMets:
             if agent.find(_OCRD_NOTE) is not None:  # it lists working groups and the paths of models
                 agent.getparent().remove(agent)
         for group in self._groups():  # they get their names back
-            if (name := group.get("USE", "").removeprefix(_GAVE_WAY)) != FULLTEXT and self._group(name) is None:
+            if (name := group.get("USE", "").removeprefix(GAVE_WAY)) != FULLTEXT and self._group(name) is None:
                 group.attrib.update({"USE": name} if name else {})
         elements = page_elements(self.root)
         self._pages = {page.id: elements[page.number - 1] for page in volume.pages}
@@ -62,9 +62,9 @@ class PublishedMets:
 
     def add_full_text(self, files: Mapping[str, Path]) -> None:
         if files and (earlier := self._group(FULLTEXT)) is not None:
-            name = _GAVE_WAY + FULLTEXT
+            name = GAVE_WAY + FULLTEXT
             while self._group(name) is not None:
-                name = _GAVE_WAY + name
+                name = GAVE_WAY + name
             earlier.set("USE", name)
         for page_id, path in files.items():
             self._add(FULLTEXT, "text/xml", path, self._pages[page_id])

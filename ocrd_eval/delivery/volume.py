@@ -12,12 +12,11 @@ from typing import Any, NamedTuple
 
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import natural_key
-from ocrd_eval.formats import read_page
+from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
 from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.formats.proofread import read_proofs, with_proofs
 from ocrd_eval.imaging.names import IMAGE_TYPES, bare_name
-from ocrd_eval.inputs.folders import Folder
+from ocrd_eval.inputs.folders import Folder, books_below, mets_in
 from ocrd_eval.inputs.images import image_candidates
 from ocrd_eval.inputs.listings import Listing, Source, file_listing, folder_listing, held_listing, with_files_split
 from ocrd_eval.workspace.mets import (
@@ -32,8 +31,9 @@ from ocrd_eval.workspace.mets import (
     safe_id,
 )
 
+KEPT_PDF, KEPT_TIFF = f"{STATE_FOLDER}/source.pdf", f"{STATE_FOLDER}/source.tif"  # of a book that came as one file
+
 _RUN_GROUP = "OCR"
-_ORIGINALS = ("source.pdf", "source.tif")  # what `run` keeps of a book that came as one file
 _PLACE = re.compile(r"page_(\d{4,})")  # how it names the pages of such a book
 _PAGE_SUFFIXES = (".xml", ".page", ".alto", ".hocr")
 _HTML = (".html", ".htm", ".xhtml")  # hOCR too, but beside the others a report
@@ -132,12 +132,11 @@ def find_volume(source: Path | Page | Sequence[Page], group: str | None, image_g
     return replace(_listed(folder_listing(folder.name, folder, pages, None)), folder=folder)
 
 
-def workspaces_below(folder: Path, output: Path) -> list[Path]:
-    """The METS of each book, if this is a folder of several. `run` puts those with the same name a level deeper."""
-    found = [] if _mets_at(folder) else [*folder.glob("[!.]*/mets.xml"), *folder.glob("[!.]*/[!.]*/mets.xml")]
+def books_to_export(folder: Path, output: Path) -> list[Path]:
+    """The METS of each book, if this is a folder of several. An earlier export into the folder is none of them."""
+    found = () if _mets_at(folder) else books_below(folder).values()
     within = output.resolve() != folder.resolve() and output.resolve().is_relative_to(folder.resolve())
-    own = (mets for mets in found if not (within and mets.resolve().is_relative_to(output.resolve())))
-    return sorted(own, key=natural_key)
+    return [mets for mets in found if not (within and mets.resolve().is_relative_to(output.resolve()))]
 
 
 def read_volume(mets: Path, group: str | None = None, image_group: str | None = None) -> Volume:
@@ -163,7 +162,7 @@ def workspace_volume(root: Any, index: MetsIndex, group: str | None, image_group
         for page in index.page_ids
         for (number, label), own in [(places[page], images.get(page, []))]
     ]
-    original = next(filter(Path.is_file, (index.folder / STATE_FOLDER / name for name in _ORIGINALS)), None)
+    original = next(filter(Path.is_file, (index.folder / name for name in (KEPT_PDF, KEPT_TIFF))), None)
     return Volume(pages, group=group, mets=root, index=index, original=None if image_group else original)
 
 
@@ -201,7 +200,7 @@ def _numbered_name(page: str) -> str:
 
 def _mets_at(place: Path) -> Path | None:
     if place.is_dir():
-        return next((path for name in ("mets.xml", "METS.xml") if (path := place / name).is_file()), None)
+        return mets_in(place)
     from lxml import etree
 
     with suppress(etree.XMLSyntaxError, OSError), place.open("rb") as file:  # any other file is refused later
@@ -224,14 +223,22 @@ def _part_of_workspace(place: Path, group: str | None, image_group: str | None) 
     return volume if place.is_dir() else replace(volume, pages=[page for page in volume.pages if page.text == listed])
 
 
-def _text_group(index: MetsIndex) -> str:
-    types: dict[str, set[str]] = {}
+def text_groups(index: MetsIndex) -> dict[str, list[MetsFile]]:
+    """The groups that may hold a book's text, with their files. In a workspace of `run`, that is its own."""
+    groups: dict[str, list[MetsFile]] = {}
     for file in index.by_id.values():
-        if file.page_id and file.group != PROOFREAD and file.mimetype.endswith(("xml", "html")):
-            types.setdefault(file.group, set()).add(file.mimetype)
-    groups = [group for group in types if PAGE_TYPE in types[group]] or list(types)
-    if _RUN_GROUP in groups or len(groups) == 1:
-        return _RUN_GROUP if _RUN_GROUP in groups else groups[0]
+        is_markup = file.mimetype.endswith(("xml", "html")) or file.path.suffix.lower() in MARKUP_SUFFIXES
+        if file.page_id and file.group != PROOFREAD and is_markup:
+            groups.setdefault(file.group, []).append(file)
+    return {_RUN_GROUP: groups[_RUN_GROUP]} if _RUN_GROUP in groups else groups
+
+
+def _text_group(index: MetsIndex) -> str:
+    """A wrong guess would be published, so the user chooses among several."""
+    found = text_groups(index)
+    groups = [group for group, files in found.items() if any(f.mimetype == PAGE_TYPE for f in files)] or list(found)
+    if len(groups) == 1:
+        return groups[0]
     if not groups:
         raise InputError(f"{index.path} lists no PAGE, ALTO or hOCR file. Recognize it first, with `ocrd-eval run`.")
     raise InputError(f"{index.path} has several groups with text: {', '.join(groups)}. Choose one with --group.")

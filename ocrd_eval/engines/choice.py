@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from ocrd_eval.engines.calamari.lookup import BUILT_IN, installed_checkpoints
 from ocrd_eval.engines.scripts import HAN, JAPANESE, LATIN, Script, letter_counts, script_chances
 from ocrd_eval.engines.tesseract.lookup import find_traineddata, install_advice, installed_models
 from ocrd_eval.errors import InputError
+from ocrd_eval.files import evenly
 
 SAMPLES = 16  # lines that a model is tried on
 SHORTEST_LINE = 4  # in its heights; page numbers and specks tell nothing of the script
@@ -30,7 +30,7 @@ def sample_lines(lines: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Some of the longer lines, evenly spread."""
     long = [line for line in lines if line.size and line.shape[1] >= SHORTEST_LINE * len(line)]
     long = sorted(long, key=lambda line: len(line) / line.shape[1])[: max(SAMPLES, len(long) // 2)]
-    return long[:: ceil(len(long) / SAMPLES) or 1]
+    return list(evenly(long, SAMPLES))
 
 
 def is_well_read(lines: Sequence[Line]) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field
 from functools import cache
-from math import ceil, exp, log
+from math import exp, log
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ocrd_eval.estimation.clues import KINDS, Clues
+from ocrd_eval.files import evenly
 
 COEFFICIENTS = Path(__file__).with_name("coefficients.json")
 MOST_CALIBRATING = 500  # pages
@@ -118,7 +119,7 @@ def _calibrate(
     for number, members in enumerate(books.values()):
         guesses.books[members] = number
     known = [(index, *own) for index, page in enumerate(pages) if (own := _known(page))]
-    known = known[:: ceil(len(known) / MOST_CALIBRATING)]
+    known = list(evenly(known, MOST_CALIBRATING))
     chosen = np.array([index for index, *_ in known])
     own_logs, own_sizes, true_logs = np.array(
         [(_default_log(clues), clues.size, log_rate(errors, length)) for _, clues, errors, length in known]

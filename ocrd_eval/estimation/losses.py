@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from ocrd_eval.document import Line, Page
 from ocrd_eval.formats.levels import best_text
 from ocrd_eval.imaging.border import find_border
-from ocrd_eval.imaging.ink import FAINT, legible, sketch
+from ocrd_eval.imaging.ink import FAINT, legible_ink
 from ocrd_eval.imaging.view import View, rotated
 from ocrd_eval.layout.blocks import find_runs
 from ocrd_eval.layout.tracing import Trace, boxes_of
@@ -29,7 +29,7 @@ MOST_RUNS = 500  # on a page; their pairs are compared
 
 def unread_letters(page: Page, view: View) -> tuple[int, int]:
     """How many marks look like text and lie neither in a line with text nor in a picture, and how many lie in one."""
-    ink = sketch(legible(view))
+    _, ink = legible_ink(view)
     left, top, right, bottom = find_border(ink)
     marks = text_marks(ink) & ((ink.centres >= (left, top)) & (ink.centres <= (right, bottom))).all(axis=1)
     texts = [*page.lines, *(region for region in page.regions if not region.lines)]

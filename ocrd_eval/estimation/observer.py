@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ocrd_eval.document import Page, Region
 from ocrd_eval.errors import InputError
@@ -19,6 +20,9 @@ from ocrd_eval.formats.proofread import LinePair, Proofs, is_proofread, line_pai
 from ocrd_eval.inputs.images import locate_images
 from ocrd_eval.inputs.listings import Source
 from ocrd_eval.inputs.pairing import PageSet
+
+if TYPE_CHECKING:
+    from ocrd_eval.imaging.view import View
 
 CHARACTERS_PER_MARK = 1.2  # letters that touch are one mark, and blanks are none
 
@@ -36,13 +40,13 @@ class Observer:
 
         return cls(scoring, load_corrector(corrector).implausibility)
 
-    def __call__(self, page: PageSet) -> Observation:
-        """The first result is the one in question, and the others are witnesses."""
+    def __call__(self, page: PageSet, scan: View | None = None) -> Observation:
+        """The first result is the one in question, and the others are witnesses. `scan` saves opening its image."""
         encoding = self.scoring.encoding
         subject, *others = (source.page(encoding=encoding, words=True) if source else Page() for source in page.ocr)
         profile, clues = self.scoring.profile, find_clues(subject, others, self.implausibility)
         if (source := page.ocr[0]) and (subject.image_filename or any(region.points for region in subject.regions)):
-            clues = _with_losses(clues, subject, source)
+            clues = _with_losses(clues, subject, source, scan)
         if not page.gt:
             return Observation(page.id, clues)
         if not is_proofread(page.gt.path):
@@ -60,11 +64,10 @@ class Observer:
 
 def _may_have_learned(model: str) -> bool:
     """Users train their models on the proofread lines, which then say nothing about the other lines."""
-    from ocrd_eval.engines.tesseract.lookup import find_all
+    from ocrd_eval.engines.calamari.lookup import BUILT_IN
+    from ocrd_eval.engines.tesseract.lookup import published_models
 
-    with suppress(InputError):
-        return model not in ("", "print") and not find_all(model)
-    return True
+    return not {"", BUILT_IN, *published_models()}.issuperset(re.split(r" & |\+", model))
 
 
 def _read_pairs(page: Page, proofs: Proofs) -> list[LinePair]:
@@ -76,7 +79,7 @@ def _readings(page: Page, pairs: Sequence[LinePair]) -> Page:
     return replace(page, regions=[Region(lines=[pair.reading for pair in pairs])])
 
 
-def _with_losses(clues: Clues, page: Page, source: Source) -> Clues:
+def _with_losses(clues: Clues, page: Page, source: Source, scan: View | None) -> Clues:
     """Without its image, only the order of a page is judged."""
     from ocrd_eval.estimation.losses import misplaced_share, unread_letters
     from ocrd_eval.imaging.load import image_size
@@ -91,7 +94,7 @@ def _with_losses(clues: Clues, page: Page, source: Source) -> Clues:
         if page.unit != "pixel":
             (page := deepcopy(page)).rescale(*image_size(Path(bare.image_filename)))
             bare = replace(page, regions=[], image_filename=bare.image_filename)
-        unread, read = unread_letters(page, page_view(bare, Path()))
+        unread, read = unread_letters(page, scan or page_view(bare, Path()))
     except InputError:
         return clues
     return clues._replace(

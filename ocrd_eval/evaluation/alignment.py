@@ -1,11 +1,16 @@
 """One OCR text aligned with its ground truth. Every measure and picture derives from this."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from ocrd_eval.align import Difference, decode, differences, edit_path, encode, words
+from ocrd_eval.align.clusters import on_forgetting
 from ocrd_eval.normalization import Profile
 
 SEPARATOR = "\0"  # no reader lets it into a text
+
+_decoded = lru_cache(maxsize=1 << 14)(decode)  # a book has the same confusions again and again
+on_forgetting(_decoded.cache_clear)
 
 
 def character_encoder(unit: str) -> Callable[[str], str]:
@@ -49,7 +54,7 @@ class Alignment:
         found = [f"{gt[start:end]}{SEPARATOR}{ocr[first:last]}" for start, end, first, last in self.differences]
         if gt == self.gt.normalized and ocr == self.ocr.normalized:
             return found
-        return [confusion if max(confusion) <= "\uffff" else decode(confusion) for confusion in found]
+        return list(map(_decoded, found))
 
     def pieces(self) -> list[str]:
         return pieces_of(self.gt.characters, self.ocr.characters, self.differences)

@@ -10,7 +10,7 @@ from ocrd_eval.evaluation.alignment import SEPARATOR
 from ocrd_eval.evaluation.counts import Record
 from ocrd_eval.evaluation.geometry import BoxPair, best_partners, box_of, overlaps, scaled
 from ocrd_eval.evaluation.page_counts import DetectionCounts, OrderCounts, PageCounts
-from ocrd_eval.evaluation.result import most_frequent
+from ocrd_eval.evaluation.result import Substitution, most_frequent
 from ocrd_eval.evaluation.tallies import Tallies
 
 MIN_IOU = 0.5  # intersection over union, as in PASCAL VOC and in COCO's AP50
@@ -34,18 +34,11 @@ class Segmentation(Detection):
 
 
 @dataclass(eq=False)
-class TypeConfusion(Record):
-    gt: str
-    ocr: str
-    count: int
-
-
-@dataclass(eq=False)
 class LayoutMeasures(Record):
     lines: Segmentation | None
     regions: Segmentation | None  # whatever their types
     by_type: dict[str, Detection]
-    type_confusions: list[TypeConfusion]
+    type_confusions: list[Substitution]
     reading_order: float | None
 
 
@@ -93,7 +86,7 @@ def layout_measures(total: PageCounts, tallies: Tallies) -> LayoutMeasures | Non
         regions=total.regions and of(total.regions),
         by_type={kind: of_type(kind) for kind in kinds},
         type_confusions=[
-            TypeConfusion(gt, ocr, times)
+            Substitution(gt, ocr, times)
             for key, times in most_frequent(tallies.type_confusions, len(tallies.type_confusions))
             for gt, _, ocr in [key.partition(SEPARATOR)]
         ],

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from unicodedata import normalize
 
@@ -14,7 +14,7 @@ from ocrd_eval.align import differences, distance, graphemes
 from ocrd_eval.evaluation.alignment import SEPARATOR, Alignment, character_encoder
 from ocrd_eval.evaluation.counts import Record
 from ocrd_eval.evaluation.page_counts import FailureCounts
-from ocrd_eval.evaluation.result import SystemResult, most_frequent
+from ocrd_eval.evaluation.result import Substitution, SystemResult, most_frequent
 from ocrd_eval.evaluation.tallies import Tallies
 from ocrd_eval.normalization import Profile, load_profile
 
@@ -60,13 +60,6 @@ _ANY_SPELLING = re.compile("|".join(old.pattern for old, _ in _SPELLINGS))
 
 
 @dataclass(eq=False)
-class Modernization(Record):
-    gt: str
-    ocr: str
-    count: int
-
-
-@dataclass(eq=False)
 class FailureMeasures(Record):
     """In characters. The first three are None if a page had too much unmatched text to search."""
 
@@ -75,7 +68,7 @@ class FailureMeasures(Record):
     repeated: int | None
     left_out: int | None
     modernized: int
-    most_modernized: list[Modernization]
+    most_modernized: list[Substitution]
 
 
 def count_failures(
@@ -100,7 +93,7 @@ def failure_measures(system: SystemResult, total: FailureCounts | None) -> Failu
         left_out,
         modernized=total.modernized if total else 0,
         most_modernized=[
-            Modernization(gt, ocr, times)
+            Substitution(gt, ocr, times)
             for key, times in most_frequent(system.tallies.modernized, LISTED)
             for gt, _, ocr in [key.partition(SEPARATOR)]
         ],
@@ -187,11 +180,6 @@ def _modernized(aligned: Alignment, confusions: list[str], unit: str, tallies: T
     return min(errors, len(aligned.path))
 
 
-@cache
-def _level(number: int) -> Profile:
-    return load_profile(f"ocrd-level{number}")
-
-
 class _Translation(dict[int, str]):
     """For `str.translate`, which is many times as fast as a profile. It is filled as characters come."""
 
@@ -203,8 +191,8 @@ class _Translation(dict[int, str]):
         return self[code]
 
 
-_LETTERS = _Translation(lambda sign: _level(2).apply(sign))  # without ligatures and private use
-_TODAY = _Translation(lambda sign: _level(1).apply(sign).lower())
+_LETTERS = _Translation(lambda sign: load_profile("ocrd-level2").apply(sign))  # without ligatures and private use
+_TODAY = _Translation(lambda sign: load_profile("ocrd-level1").apply(sign).lower())
 # The letters that no rule touches. Most misread words differ in them, and need no closer look.
 _OUTLINE = _Translation(
     lambda sign: re.sub(
@@ -228,7 +216,7 @@ def _letter_forms(confusion: str, unit: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _today(letter: str) -> str:
-    return letter if letter.isspace() else _level(1).apply(letter)
+    return letter if letter.isspace() else load_profile("ocrd-level1").apply(letter)
 
 
 def _spelling(gt: str, ocr: str, unit: str) -> int:

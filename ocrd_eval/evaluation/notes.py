@@ -113,15 +113,13 @@ def _blank_truth(system: SystemResult, limit: int) -> Iterator[str]:
 
 def _private_use(result: Result) -> Iterator[str]:
     """OCR-D's and IMPACT's ground truth has ligatures as MUFI's code points, which hardly any OCR writes."""
-    if "|profile:default@" not in result.signature:
-        return
     for system in result.systems:
         confusions = system.tallies.confusions
         private = sum(times for key, times in confusions.items() if "\ue000" <= key[0] <= "\uf8ff")
         if private >= max(FEWEST_PRIVATE, PRIVATE_SHARE * sum(confusions.values())):
             yield (
                 "Many errors are private-use characters in the ground truth, such as ligatures. "
-                "With --profile ocrd-level2, those that are known count as their letters."
+                "A profile can count them as their letters: --profile ocrd-level2 has those of MUFI and OCR-D."
             )
             return
 

@@ -64,6 +64,15 @@ class Comparison(NamedTuple):
 
 
 @dataclass(eq=False)
+class Substitution(Record):
+    """Of one word or one type of region by another."""
+
+    gt: str
+    ocr: str
+    count: int
+
+
+@dataclass(eq=False)
 class Rank(Record):
     name: str
     rate: float | None

@@ -21,8 +21,7 @@ from ocrd_eval.files import digest
 from ocrd_eval.formats import MARKUP_SUFFIXES, is_flowing, page_text
 from ocrd_eval.inputs.pairing import PagePair, Pairing
 from ocrd_eval.normalization import Profile
-from ocrd_eval.parallel import Failure, process
-from ocrd_eval.progress import Progress
+from ocrd_eval.parallel import Failure, Progress, process
 
 COUNTING_RULES = 1  # raise it with any change that moves a figure
 FAILURES_NAMED = 10

@@ -67,8 +67,14 @@ _REGION = together("@type", "@custom", _LANGUAGE, "@orientation", _DIRECTION, _U
 _READING = together("@index", "@conf", "p:Unicode", "p:PlainText")
 _TEXT = ("p:TextEquiv/p:Unicode", "p:TextEquiv/@conf")
 _SEGMENT = together("@id", "@readingDirection", "p:Coords/@points", *_TEXT, _UNUSUAL)
-_BARE_WORD = together(*_TEXT, "boolean(p:Glyph)", f"@readingDirection or {_MORE_TEXT} or p:Glyph[{_MORE_TEXT}]")
-_BARE_GLYPH = together(*_TEXT)
+_FIRST_NOT_BEST = (
+    "p:TextEquiv[position() > 1][not(@index > ../p:TextEquiv[1]/@index)] or p:TextEquiv/p:PlainText/text()"
+)
+_FIRST_TEXT = ("p:TextEquiv[1]/p:Unicode", "p:TextEquiv[1]/@conf")
+_BARE_WORD = together(
+    *_FIRST_TEXT, "boolean(p:Glyph)", f"@readingDirection or {_FIRST_NOT_BEST} or p:Glyph[{_FIRST_NOT_BEST}]"
+)
+_BARE_GLYPH = together(*_FIRST_TEXT)
 
 
 def to_document(root: Any) -> Page:

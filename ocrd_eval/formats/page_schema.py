@@ -104,8 +104,8 @@ def _around(parts: list[Element]) -> str:
 
 def _drop_dangling_references(root: Element) -> None:
     """Relations may name words that are gone, and editors leave deleted regions in the reading order."""
-    ids = set(root.xpath("//@id", smart_strings=False))
-    for reference in root.xpath("//*[@regionRef]"):
+    ids = set(root.xpath("descendant::*/@id", smart_strings=False))
+    for reference in root.xpath("descendant::*/@regionRef/.."):
         if reference.get("regionRef") not in ids:
             del reference.attrib["regionRef"]  # where the schema demands it, the element goes next
 

@@ -10,6 +10,9 @@ from ocrd_eval.formats.ids import Names, all_valid
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 PC = f"{{{NAMESPACE}}}"
 _NAMED = ("Region", "TextLine", "Word", "Glyph", "Group", "GroupIndexed", "Layer", "Relation")
+_REGIONS = "Text Image LineDrawing Graphic Table Chart Map Separator Maths Chem Music Advert Noise Unknown Custom"
+_NAMED_TAGS = [PC + name for name in ("TextLine", "Word", "Glyph", *(f"{kind}Region" for kind in _REGIONS.split()))]
+_OTHER_HOLDERS = "descendant::pc:TextLine/parent::*[not(self::pc:TextRegion)]"  # libxml2 is far slower with //*[...]
 _XSI = "http://www.w3.org/2001/XMLSchema-instance"
 
 
@@ -28,12 +31,12 @@ def upgraded(root: Any) -> Any:
             end.tag = f"{PC}{name}RegionRef"
     for cell in list(root.iter(f"{PC}TableCell")):
         _turn_into_region(cell)
-    for holder in root.xpath("//*[pc:TextLine and not(self::pc:TextRegion)]", namespaces={"pc": NAMESPACE}):
+    for holder in root.xpath(_OTHER_HOLDERS, namespaces={"pc": NAMESPACE}):
         if holder.tag.endswith("Region"):  # kraken has lines in tables and pictures
             holder.set("custom", holder.get("custom") or f"structure {{type:{etree.QName(holder).localname};}}")
             holder.tag = f"{PC}TextRegion"
-    unnamed = root.xpath("pc:Page//*[not(@id)][pc:Coords or pc:TextEquiv or pc:TextLine]", namespaces={"pc": NAMESPACE})
-    if any(each.tag.endswith(_NAMED) for each in unnamed) or not all_valid(root.xpath("//@id", smart_strings=False)):
+    ids = root.xpath("descendant-or-self::*/@id", smart_strings=False)
+    if not all(each.get("id") for each in root.iter(*_NAMED_TAGS)) or not all_valid(ids):
         mend_ids(root)
     return root
 

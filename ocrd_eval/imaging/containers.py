@@ -40,13 +40,16 @@ def load_page(path: Path, index: int) -> tuple[Gray, float | None]:
     """The pixels, and how many of them go to an inch."""
     if _is_pdf(path):
         return _rendered(path, index)
-    frame = page_frames(path)[index]
-    if frame is None:
-        raise InputError(f"{path} breaks off at page {index + 1}. Replace it with a whole copy.")
-    with opened(path, frame) as image:
+    with opened(path, page_frame(path, index)) as image:
         dpi = float(image.info.get("dpi", [0])[0])
         gray = to_gray(image)
     return np.rot90(gray, -exif_turn(path) // 90), dpi if 1 < dpi < MOST_DPI else None
+
+
+def page_frame(path: Path, index: int) -> int:
+    if (frame := page_frames(path)[index]) is None:
+        raise InputError(f"{path} breaks off at page {index + 1}. Replace it with a whole copy.")
+    return frame
 
 
 def page_frames(path: Path) -> list[int | None]:

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from ocrd_eval.imaging.load import Gray
-from ocrd_eval.imaging.marks import RIGHT, centres_of, heights_of, widths_of
-from ocrd_eval.imaging.view import View
+from ocrd_eval.imaging.marks import RIGHT, centres_of, find_marks, heights_of, widths_of
+from ocrd_eval.imaging.view import View, gray_below
 
 PALEST_INK = 215  # on paper of 255; anything paler is grain or shows through from the back
 DARKEST_PAPER = 0.4  # of the paper's usual brightness
@@ -83,13 +83,10 @@ class Ink:
 def find_ink(view: View) -> Ink:
     even, surround = _evened(view.image)
     level, core = _ink_levels(even, surround)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((even <= level).view(np.uint8), connectivity=8)
-    labels = np.asarray(labels, np.int32)
-    clear = np.zeros(count, bool)
+    labels, boxes, areas = find_marks(even <= level)
+    clear = np.zeros(len(boxes) + 1, bool)
     clear[labels[even <= core]] = True
     clear[labels[surround > 0]] = False
-    boxes = np.hstack([stats[1:, :2], stats[1:, :2] + stats[1:, 2:4]])
-    areas = stats[1:, cv2.CC_STAT_AREA]
     screened = _in_halftone(boxes, areas)
     return Ink(view, even, level, labels, boxes, areas, clear[1:] & ~screened, screened, surround)
 
@@ -114,7 +111,7 @@ def _dark_on_light(view: View) -> View:
     """Inverts a negative, as microfilm gives: what stands out from its dark surroundings is light."""
     step = max(1, max(view.box) // 300)
     sample = np.ascontiguousarray(view.image[::step, ::step])
-    if np.median(sample) > 127:
+    if gray_below(sample, 0.5) > 127:
         return view
     contrast = (sample.astype(np.float32) - cv2.medianBlur(sample, 9)) ** 3
     negative = contrast[contrast > 0].sum() > -4 * contrast[contrast < 0].sum()
@@ -129,8 +126,8 @@ def legible(view: View) -> View:
     even, surround = _evened(sample)
     if surround.all():
         return view
-    paper = max(1.0, float(np.percentile(sample[surround == 0], 75)))
-    contrast = 1 - np.percentile(even[surround == 0], 0.1) / 255
+    paper = max(1, gray_below(sample, 0.75, 1 - surround))
+    contrast = 1 - gray_below(even, 0.001, 1 - surround) / 255
     gain = np.clip(GOOD_CONTRAST / max(contrast, 0.01), 1, MOST_GAIN)
     levels = max(paper, GOOD_PAPER) * (1 - gain * (1 - np.arange(256) / paper))
     if gain == 1 and paper >= GOOD_PAPER:
@@ -152,6 +149,13 @@ def sketch(view: View) -> Ink:
     return ink
 
 
+def legible_ink(view: View) -> tuple[View, Ink]:
+    """The legible view and its sketch. They are kept with the view, as layout and estimate both ask for them."""
+    if not view.found:
+        view.found.append((shown := legible(replace(view)), sketch(shown)))
+    return view.found[0]
+
+
 def binarized(view: View) -> Gray:
     even, surround = _evened(_dark_on_light(view).image)
     level, _ = _ink_levels(even, surround)
@@ -162,7 +166,7 @@ def _evened(image: Gray) -> tuple[Gray, Gray]:
     """Divides by the paper's own brightness, which takes out stains, shadows and the scanner's background."""
     step = max(3, max(image.shape) // 320)  # what is dark for 9 steps across is no stroke of a letter
     paper = cv2.morphologyEx(cv2.blur(image, (3, 3))[::step, ::step], cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
-    darkest = DARKEST_PAPER * np.percentile(paper[::4, ::4], 85)
+    darkest = DARKEST_PAPER * gray_below(paper, 0.85)
     paper = cv2.resize(paper, image.shape[::-1], interpolation=cv2.INTER_LINEAR)
     surround = (paper < darkest).view(np.uint8)
     even = cv2.divide(image, paper, scale=255)

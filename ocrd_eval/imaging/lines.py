@@ -12,7 +12,7 @@ import numpy as np
 from ocrd_eval.document import Box, Line, Page, format_points, parse_points
 from ocrd_eval.imaging.load import Gray
 from ocrd_eval.imaging.placement import baseline_turn, outline_on, with_descenders
-from ocrd_eval.imaging.view import CONTEXT, MAX_SIDE, View, box_around
+from ocrd_eval.imaging.view import CONTEXT, MAX_SIDE, View, box_around, cumulative_histogram
 
 WHITE = 255
 INK = 128  # in a cleaned line, what is darker than this
@@ -125,7 +125,7 @@ def _cleaned(image: Gray, mask: Gray, thickness: float) -> Gray | None:
     side = int(thickness / 2) | 1
     lighting = cv2.blur(cv2.dilate(image, _square(side)), (side, side))
     image = cv2.divide(image, lighting, scale=WHITE)
-    levels = _stretched_levels(_cumulative_histogram(image, mask), thickness)
+    levels = _stretched_levels(cumulative_histogram(image, mask), thickness)
     return None if levels is None else cv2.max(cv2.LUT(image, levels), cv2.bitwise_not(mask))
 
 
@@ -142,18 +142,14 @@ def _stretched_levels(below: np.ndarray, thickness: float) -> np.ndarray | None:
     return np.rint(WHITE * np.clip((np.arange(256) - black) / max(1, white - black), 0, 1)).astype(np.uint8)
 
 
-def _cumulative_histogram(image: Gray, mask: Gray) -> np.ndarray:
-    return np.cumsum(cv2.calcHist([image], [0], mask, [256], [0, 256]), dtype=float)
-
-
 def _is_negative(image: Gray, mask: Gray) -> bool:
     """Light text on a dark ground: most of the line is dark, and so is most of its rim."""
-    below = _cumulative_histogram(image, mask)
+    below = cumulative_histogram(image, mask)
     dark, middle, light = np.searchsorted(below, np.array([0.02, 0.5, 0.98]) * below[-1])
     if middle - dark >= light - middle:
         return False
     rim = mask - cv2.erode(mask, _square(3), borderValue=(0,))
-    on_rim = _cumulative_histogram(image, rim)
+    on_rim = cumulative_histogram(image, rim)
     return bool(on_rim[(dark + light) // 2] > 0.75 * on_rim[-1])
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -33,6 +35,7 @@ class View:
     folder: Path = Path()  # where the names of derived images start
     owner: Segment | None = None  # the segment whose own derived image this is
     limit: Sequence[Point] = ()  # in a page's view: its Border, or else its corners
+    found: list[Any] = field(default_factory=list, init=False, repr=False)  # on it; a changed copy starts anew
 
     @property
     def box(self) -> Box:
@@ -47,7 +50,11 @@ class View:
         return _mapped(self.transform, points)
 
     def to_page(self, points: ArrayLike) -> np.ndarray:
-        return _mapped(np.linalg.inv(self.transform), points)
+        return _mapped(self._inverse, points)
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        return np.linalg.inv(self.transform)
 
     def outline(self, segment: Segment) -> np.ndarray:
         """Where the segment lies in the image. It fills its own derived image, which may be dewarped."""
@@ -142,6 +149,16 @@ def box_around(points: np.ndarray) -> Box:
 
 def rotated(points: ArrayLike, clockwise: float) -> np.ndarray:
     return _mapped(_rotation(clockwise), points)
+
+
+def cumulative_histogram(image: Gray, mask: Gray | None = None) -> np.ndarray:
+    return np.cumsum(cv2.calcHist([image], [0], mask, [256], [0, 256]), dtype=float)
+
+
+def gray_below(image: Gray, share: float, mask: Gray | None = None) -> int:
+    """The gray that this share of the pixels does not pass. Counting them is far faster than sorting."""
+    below = cumulative_histogram(image, mask)
+    return int(np.searchsorted(below, share * below[-1]))
 
 
 def paper_level(image: Gray) -> int:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from copy import copy
+from pathlib import Path
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import natural_key
@@ -149,3 +150,23 @@ def _naturally_sorted(stems: Collection[str]) -> Iterator[str]:
     for folder in sorted(sorted(by_folder), key=natural_key):
         start = len(folder)
         yield from sorted(sorted(by_folder[folder]), key=lambda stem: natural_key(stem[start:]))
+
+
+def mets_in(folder: Path) -> Path | None:
+    return next((path for name in ("mets.xml", "METS.xml") if os.path.isfile(path := folder / name)), None)
+
+
+def mets_file(place: Path) -> Path:
+    """A workspace stands for its METS."""
+    return (mets_in(place) or place / "mets.xml") if place.is_dir() else place
+
+
+def books_below(folder: Path, find: Callable[[Path], Path | None] = mets_in, depth: int = 2) -> dict[str, Path]:
+    """By their folders' names, the file that marks each book of a shelf. `run` puts namesakes a level deeper."""
+    books: dict[str, Path] = {}
+    for below in sorted(filter(os.path.isdir, folder.glob("[!.]*")) if depth else (), key=natural_key):
+        if found := find(below):
+            books[below.name] = found
+        else:
+            books |= {f"{below.name}/{name}": file for name, file in books_below(below, find, depth - 1).items()}
+    return books

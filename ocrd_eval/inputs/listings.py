@@ -12,7 +12,7 @@ from ocrd_eval.document import Level, Outlines, Page
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import marked_up, page_count, page_text, parse_flowing, plain, read_page, read_text
 from ocrd_eval.formats.tsv import is_table, read_rows
-from ocrd_eval.inputs.folders import Folder, without_suffixes
+from ocrd_eval.inputs.folders import Folder, mets_file, without_suffixes
 from ocrd_eval.inputs.matching import Aliases, no_aliases
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def _names_in_workspace(folder: Folder) -> dict[str, list[str]]:
     from ocrd_eval.workspace.mets import read_groups
 
     try:
-        index = read_groups(Path(os.path.abspath(folder.root)).parent / "mets.xml")
+        index = read_groups(mets_file(Path(os.path.abspath(folder.root)).parent))
     except InputError:  # mostly there is none
         return {}
     scans, files = _scan_names(index), (file for file in index.by_id.values() if file.page_id)

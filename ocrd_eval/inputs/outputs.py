@@ -1,4 +1,4 @@
-"""Guarding outputs: none replaces an input or another output, mixes into a source, or undoes someone's edit."""
+"""Guarding outputs: none replaces an input or another output, or mixes into a source."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,11 +6,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import Location, digest
+from ocrd_eval.files import Location
 from ocrd_eval.inputs.folders import SUFFIXES, Folder
-
-# A file's hash as we wrote it is in an extended attribute or, on file systems without those, in a list in its folder.
-_ATTRIBUTE, _LIST = "user.ocrd-eval.hash", ".ocrd-eval/written"
 
 
 def guard_outputs(
@@ -53,6 +50,8 @@ class Targets:
     """Where each file goes when a file or a folder is rewritten. A file that the user names may be replaced."""
 
     def __init__(self, source: Path, output: Path, overwrite: bool = False) -> None:
+        from ocrd_eval.workspace.ownership import OutputFolder
+
         if source.is_dir() and output.is_file():
             raise InputError(f"{output} is a file, but the output of a folder is a folder; choose another -o")
         self._folder = OutputFolder(output, overwrite) if source.is_dir() or output.is_dir() else None
@@ -63,33 +62,5 @@ class Targets:
 
     @contextmanager
     def writing(self, source: Path) -> Iterator[Path]:
-        with self._folder.replacing(self.paths[source]) if self._folder else nullcontext():
+        with self._folder.sparing(self.paths[source]) if self._folder else nullcontext():
             yield self.paths[source]
-
-
-class OutputFolder:
-    """In a folder, we replace only what we wrote and nobody has changed since. Forked workers may share one."""
-
-    def __init__(self, folder: Path, overwrite: bool = False) -> None:
-        self._list, self._overwrite = folder / _LIST, overwrite
-        self._listed = set(self._list.read_text().split()) if self._list.exists() else set()
-
-    @contextmanager
-    def replacing(self, target: Path) -> Iterator[None]:
-        """Around the writing of a file."""
-        if not self._overwrite and target.exists() and not self.is_ours(target):
-            raise InputError(f"{target} was edited, or is not ours, and stays. Move it away, or add --overwrite.")
-        yield
-        written = digest(target)
-        try:
-            os.setxattr(target, _ATTRIBUTE, written.encode())
-        except (OSError, AttributeError):
-            self._list.parent.mkdir(exist_ok=True)
-            with self._list.open("a") as listed:
-                listed.write(f"{written}\n")
-
-    def is_ours(self, target: Path) -> bool:
-        try:
-            return os.getxattr(target, _ATTRIBUTE).decode() == digest(target)
-        except (OSError, AttributeError):
-            return digest(target) in self._listed

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.files import Location, natural_key
-from ocrd_eval.inputs.folders import Folder, suffixes_beside, without_suffixes
+from ocrd_eval.inputs.folders import Folder, mets_file, suffixes_beside, without_suffixes
 from ocrd_eval.inputs.listings import (
     Held,
     Listing,
@@ -204,7 +204,7 @@ class _Lister:
         if mets:
             from ocrd_eval.workspace.mets import read_groups
 
-            self.index = read_groups(Path(mets, "mets.xml") if os.path.isdir(mets) else Path(mets))
+            self.index = read_groups(mets_file(Path(mets)))
         self.gt, *self.ocr = (os.fspath(side) if isinstance(side, os.PathLike) else side for side in (gt, *ocr))
         self.gt_suffix, self.ocr_suffixes, self.encoding = gt_suffix, ocr_suffixes, encoding
         roots = {

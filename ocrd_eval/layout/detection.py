@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ocrd_eval.imaging.ink import Ink, legible, sketch
+from ocrd_eval.imaging.ink import Ink, legible_ink
 from ocrd_eval.imaging.orientation import measure_skew
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.gaps import mended
 from ocrd_eval.layout.network import BEST_LETTER, Maps, predict
-from ocrd_eval.layout.tracing import Trace, boxes_of, trace_lines, usual_height
+from ocrd_eval.layout.tracing import SURE, Trace, trace_lines, usual_height
 
 NOTABLE_SKEW = 0.3  # degrees
 # Heights of lines in the network's pixels.
@@ -20,6 +20,7 @@ BEST, LEAST, MOST = 18, 13, 25
 SMALL_PRINT = 10  # a twentieth of the text may be smaller
 HEADLINE = 48  # a larger one is looked at again from afar
 AFAR = 3
+IN_LETTERS, BESIDE_DESCENDERS = 1, 2  # places in a headline's box; a masthead has small print in the second
 BLIND_SIDE = 1000  # pixels of a page that shows no letters to go by
 MOST_PIXELS = 14e6  # a broadsheet has 9 million; this bounds time and memory
 MOST_ZOOM = 3
@@ -37,8 +38,7 @@ class FoundLines:
 
 
 def detect(view: View) -> FoundLines:
-    view = legible(view)
-    ink = sketch(view)
+    view, ink = legible_ink(view)
     skew = measure_skew(ink)
     orientation = view.orientation + (skew if abs(skew) >= NOTABLE_SKEW else 0)
     most = min(MOST_ZOOM, (MOST_PIXELS / view.image.size) ** 0.5)
@@ -83,8 +83,14 @@ def _with_headlines(traces: list[Trace], maps: Maps, ink: Ink) -> list[Trace]:
         if trace.height * AFAR > HEADLINE and trace.width > 1.5 * trace.height and trace.strength > 0.75
     ]
     covered = np.zeros(view.image.shape, np.uint8)
-    for left, top, right, bottom in boxes_of(headlines).round().astype(int).tolist():
-        cv2.rectangle(covered, (left, top), (right, bottom), (1,), -1)
+    for headline in headlines:
+        left, top, right, bottom = map(round, headline.box)
+        cv2.rectangle(covered, (left, top), (right, bottom), (BESIDE_DESCENDERS,), -1)
+        cv2.rectangle(covered, (left, top), (right, round(headline.middle + headline.measures[2])), (IN_LETTERS,), -1)
     places = np.array([trace.centre for trace in traces]).reshape(-1, 2)
     x, y = places.astype(int).clip(0, np.array(view.box[2:]) - 1).T
-    return headlines + [trace for trace, hidden in zip(traces, covered[y, x], strict=True) if not hidden]
+    return headlines + [
+        trace
+        for trace, place in zip(traces, covered[y, x], strict=True)
+        if not place or (place == BESIDE_DESCENDERS and trace.strength > SURE and trace.width > 3 * trace.height)
+    ]

@@ -160,18 +160,19 @@ def _add_sideways(elements: PageElements, box: np.ndarray, view: View) -> None:
     turns.sort(key=lambda found: sum(trace.width * (trace.kinds[-1] - 0.5) for trace in found.traces))
     turned, other = (_elements_of(found, elements.area) for found in turns)
     # A column of numbers looks like a sideways line, but it has been found as upright ones too.
-    taken = _shape_of(trace for trace in elements.all_traces if trace.strength > SURE or trace not in elements.traces)
+    sure = (trace for trace in elements.all_traces if trace.strength > SURE or trace not in elements.traces)
+    taken = _shape_of(sure, shapely.Polygon(polygon))
     for each in (turned, other):
         each.traces = [trace for trace in each.traces if _share_in(taken, trace) < 0.3]
     turned.overturned = other
     if any(trace.width > 2 * trace.height and trace.strength > SURE for trace in turned.traces):
         elements.sideways.append((box, turned))
-        taken = _shape_of(turned.traces)
+        taken = _shape_of(turned.traces, elements.area)
         elements.traces = [trace for trace in elements.traces if _share_in(taken, trace) < 0.5]
 
 
-def _shape_of(traces: Iterable[Trace]) -> shapely.Geometry:
-    shape = shapely.union_all([shapely.Polygon(trace.line.polygon) for trace in traces])
+def _shape_of(traces: Iterable[Trace], near: shapely.Geometry) -> shapely.Geometry:
+    shape = shapely.union_all(list(filter(near.intersects, (shapely.Polygon(trace.line.polygon) for trace in traces))))
     shapely.prepare(shape)
     return shape
 

@@ -19,6 +19,7 @@ LEAST_FOR_NUMBERS = 0.6  # the strength of a core; a page number has a weak one,
 LEAST_FOR_FAINT = 0.9  # a faint page that reads worse is a blank one, with mirrored text from its back
 LEAST_FOR_GUESSES = {1: 0.98, 2: 0.93, 3: 0.9}  # by the number of letters and digits
 LEAST_FOR_LONG_GUESSES = 0.85
+TABLE_MARKS = ("—", "-", "„", '"', "”", "»", "+")
 
 
 def drop_noise(elements: PageElements) -> None:
@@ -50,11 +51,11 @@ def _legibility(elements: PageElements) -> float:
 
 
 def _is_entry(trace: Trace, elements: PageElements) -> bool:
-    """In a table, a number is to be expected."""
-    is_number = any(map(str.isdigit, trace.line.text)) and (
-        trace.strength or (trace.line.confidence or 0) > LEAST_CONFIDENCE
-    )
-    return bool(is_number) and any(holds(box, *trace.centre) for box in elements.tables)
+    """In a table, a number is to be expected, and so are a dash and a ditto mark."""
+    text, is_sure = trace.line.text, (trace.line.confidence or 0) > LEAST_CONFIDENCE
+    is_number = any(map(str.isdigit, text)) and (trace.strength or is_sure)
+    is_mark = text in TABLE_MARKS and trace.strength and is_sure
+    return bool(is_number or is_mark) and any(holds(box, *trace.centre) for box in elements.tables)
 
 
 def _is_text(trace: Trace, strictness: float) -> bool:

@@ -103,6 +103,8 @@ def _cut_at_gutters(trace: Trace, gutters: np.ndarray, boxes: np.ndarray, image:
     middles = inside[:, :2].mean(axis=1)
     shared = (inside[:, :1] - 2 < middles) & (middles < inside[:, 1:2] + 2)
     own = inside[shared[:, shared.sum(axis=0).argmax()]]
+    if len(own) < GUTTER_LINES:
+        return [trace]
     start, end = np.median(own[:, :2], axis=0)
     x, y = (start + end) / 2, trace.y_at((start + end) / 2)
     offsets = ((boxes[:, 1] + boxes[:, 3]) / 2 - y) / height
@@ -111,7 +113,7 @@ def _cut_at_gutters(trace: Trace, gutters: np.ndarray, boxes: np.ndarray, image:
         (np.sum(side * (own[:, 2] - y) > 0), np.sum((side * crossing > 0) & (side * crossing < FAR)))
         for side in (-1, 1)
     ]
-    if len(own) < GUTTER_LINES or any(crossed > free / 2 for free, crossed in sides):
+    if any(crossed > free / 2 for free, crossed in sides):
         return [trace]
     left = round(start - height / 3)
     band = image[max(0, round(y - height / 5)) : round(y + height / 5) + 1, left : round(end + height / 3)]

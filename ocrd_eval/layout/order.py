@@ -97,24 +97,19 @@ class ReadingOrder:
         head = [place for place in places if place.kind in HEAD and place.top < top and place.lines < 3]
         first = min((place.bottom for place in head), default=np.inf)
         head = [place for place in head if place.top < first or place.bottom < top]  # else an entry's number
+        head += [place for place in text if head and place.lines == 1 and place.bottom < first + self.height / 2]
         foot = [
             place
             for place in places
             if place.kind in FOOT and place.bottom > bottom and place.lines < 3 and place not in head
         ]
-        footer = self._footer(text)
-        text = [place for place in text if place not in footer]
-        main = [place for place in text if place.kind != "footnote"]
-        footnotes = [
-            place
-            for place in text
-            if place.kind == "footnote" and not any(it.top > place.top and it.shares_width(place) for it in main)
-        ]
+        rest = [place for place in places if place.lines and place not in head and place not in foot]
+        footnotes, footer = self._below_text(rest)
         wide = [place for place in text if place.lines > 1 and place.kind == "paragraph"]
         notes = [place for place in places if place.kind == "marginalia" and self._in_margin(place, wide)]
         for block in (place.block for place in head if place.block):
             block.kind = self._kind_at_head(block)
-        fitting = {*head, *foot, *footnotes, *notes}
+        fitting = {*head, *foot, *footnotes, *footer, *notes}
         for place in places:
             if place.block and place.kind in (*HEAD, *FOOT, "footnote", "marginalia") and place not in fitting:
                 place.block.kind = "heading" if place.kind == "header" and place.top >= top else "paragraph"
@@ -125,13 +120,22 @@ class ReadingOrder:
             notes,
         )
 
-    def _footer(self, text: list[Placed]) -> list[Placed]:
-        """A line well below the footnotes, such as a library's notice, comes after them."""
-        last = max(text, key=lambda place: place.top, default=None)
-        others = [place for place in text if place is not last]
-        if not last or last.lines > 1 or not any(place.kind == "footnote" for place in others):
-            return []
-        return [last] if last.top > max(place.bottom for place in others) + SECTION_GAP * self.height else []
+    def _below_text(self, places: list[Placed]) -> tuple[list[Placed], list[Placed]]:
+        """The footnotes with the short blocks among them, and what stands well below, such as a library's notice."""
+        places = [place for place in places if place.kind != "marginalia"]
+        noted = [place for place in places if place.kind == "footnote"]
+        start = min((place.top for place in noted), default=np.inf) - self.height / 2
+        short = [place for place in places if place not in noted and place.lines < 3 and place.top > start]
+        end = max((place.bottom for place in places if place not in noted and place not in short), default=-np.inf)
+        among = [place for place in short if place.top > end + self.height]
+        main = [place for place in places if place not in noted and place not in among]
+        noted = [place for place in noted if not any(it.top > place.top and it.shares_width(place) for it in main)]
+        last = max((place.bottom for place in noted), default=np.inf) + SECTION_GAP * self.height
+        for place in among if noted else ():
+            if place.block:
+                place.block.kind = "footer" if place.top > last else "footnote"
+        footer = [place for place in among if place.kind == "footer"]
+        return noted + [place for place in among if place.kind == "footnote"], self._row_by_row(footer)
 
     def _kind_at_head(self, block: LayoutBlock) -> str:
         """A running title and a page number look alike, but for their length and their text."""

@@ -8,6 +8,7 @@ import shapely
 
 from ocrd_eval.document import Box
 from ocrd_eval.imaging.ink import Ink
+from ocrd_eval.imaging.marks import find_marks, heights_of, widths_of
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.network import AREAS, CLASS_STEP, MARK_STEP, Maps
 from ocrd_eval.layout.tracing import RULE
@@ -23,11 +24,10 @@ LEAST_SIDES = {"picture": 1.2, "table": 2, "sideways": 0.7, "drop-capital": 0.9,
 def find_areas(maps: Maps, name: str, height: float) -> list[np.ndarray]:
     """The boxes of all areas of a kind."""
     chances = maps.areas[AREAS.index(name)]
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((chances > 0.4).view(np.uint8), connectivity=4)
-    sure = np.bincount(labels[chances > 0.6], minlength=count) > 0
-    wanted = sure & (stats[:, 2:4].min(axis=1) * CLASS_STEP >= LEAST_SIDES[name] * height)
-    boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])[1:][wanted[1:]] * float(CLASS_STEP)
-    return list(boxes[:MOST_ZONES])
+    labels, boxes, _ = find_marks(chances > 0.4, connectivity=4)
+    sure = np.bincount(labels[chances > 0.6], minlength=len(boxes) + 1)[1:] > 0
+    wanted = sure & (np.minimum(widths_of(boxes), heights_of(boxes)) * CLASS_STEP >= LEAST_SIDES[name] * height)
+    return list(boxes[wanted][:MOST_ZONES] * float(CLASS_STEP))
 
 
 def dark_pictures(ink: Ink, view: View, height: float) -> list[np.ndarray]:
@@ -48,8 +48,7 @@ def halftones(ink: Ink, view: View, height: float) -> list[np.ndarray]:
 
 
 def _boxes_around(mask: np.ndarray) -> np.ndarray:
-    stats = cv2.connectedComponentsWithStats(mask[::2, ::2].copy())[2][1:] * 2
-    return np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
+    return find_marks(mask[::2, ::2].copy())[1] * 2
 
 
 def _large(boxes: np.ndarray, ink: Ink, view: View, height: float) -> list[np.ndarray]:
@@ -69,11 +68,11 @@ def find_rules(chances: np.ndarray, height: float) -> list[np.ndarray]:
     """Rules that run across the map, each as points from left to right."""
     reach = round(RULE_GAP * height / MARK_STEP) | 1
     mask = (chances > RULE).astype(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(mask, np.ones((1, reach), np.uint8)))
+    labels, boxes, _ = find_marks(cv2.dilate(mask, np.ones((1, reach), np.uint8)))
     rules = []
-    for label in 1 + np.flatnonzero(stats[1:, 2] - reach > LEAST_RULE * height / MARK_STEP)[:MOST_ZONES]:
-        left, top, width, depth = stats[label, :4]
-        window = np.s_[top : top + depth, left : left + width]
+    for label in 1 + np.flatnonzero(widths_of(boxes) - reach > LEAST_RULE * height / MARK_STEP)[:MOST_ZONES]:
+        left, top, right, bottom = boxes[label - 1]
+        window = np.s_[top:bottom, left:right]
         ys, xs = np.nonzero((labels[window] == label) & (mask[window] > 0))
         _, knots = np.unique(xs // (4 * reach), return_inverse=True)
         x, y = (np.bincount(knots, values) / np.bincount(knots) + 0.5 for values in (xs, ys))

@@ -70,6 +70,7 @@ def _load(name: str) -> Profile:
 _shipped = cache(_load)
 
 
+@cache
 def _is_shipped(name: str) -> bool:
     return name.replace("-", "").isalnum() and os.path.isfile(SHIPPED / f"{name}.toml")
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from ocrd_utils import config
 
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import progress_bar
 from ocrd_eval.delivery.export import RUN_PDF, Exporter
 from ocrd_eval.delivery.pages import PageFormat
 from ocrd_eval.delivery.volume import page_places, proofread_files, workspace_volume

@@ -27,7 +27,7 @@ def _launch(name: str) -> None:
         return
     from lxml import etree
 
-    from ocrd_eval.cli.tuning import tune_process
+    from ocrd_eval.cli import tune_process
 
     tune_process()
     gc.disable()  # core makes many lasting objects; searching them for garbage would be a third of start-up

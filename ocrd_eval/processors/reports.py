@@ -6,16 +6,16 @@ from pathlib import Path
 
 from ocrd import Workspace
 
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import progress_bar
 from ocrd_eval.cli.results import GATE_FAILED
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.breakdown import Breakdown
 from ocrd_eval.evaluation.notes import gate_notes, warnings
 from ocrd_eval.evaluation.result import Result
 from ocrd_eval.processors.base import WorkspaceProcessor
-from ocrd_eval.report.merging import join_pages
+from ocrd_eval.report.merging import read_scores, write_joined
 from ocrd_eval.workspace.mets import JSON_TYPE, MetsFile
-from ocrd_eval.workspace.ownership import Written
+from ocrd_eval.workspace.ownership import OutputFolder
 
 
 class GateFailed(InputError):
@@ -53,7 +53,7 @@ def report_files(processor: WorkspaceProcessor) -> Iterator[list[Path]]:
         MetsFile(ledger.mets.index.folder, group, f"{group}_report_{kind}", "", mimetype, f"{group}/report.{kind}")
         for kind, mimetype in [("json", JSON_TYPE), ("html", "text/html")]
     ]
-    with Written(ledger.mets.index.folder).replacing(file.filename for file in files) as moved:
+    with OutputFolder(ledger.mets.index.folder).replacing(file.filename for file in files) as moved:
         ledger.set_aside += moved
         yield [file.path for file in files]
     ledger.replace(group, "", files)
@@ -63,14 +63,13 @@ def write_reports(processor: WorkspaceProcessor, page_results: list[MetsFile]) -
     folder = processor.ledger.mets.index.folder
     paths = [file.path for file in page_results]
     with progress_bar("report") as progress, report_files(processor) as (as_json, as_html):
-        result = join_pages(
-            paths,
+        result = write_joined(
+            lambda show: read_scores(paths, show, progress),
             as_json,
             as_html,
             failed=processor.failed,
             title=folder.name,
             breakdown=read_breakdown(processor),
-            progress=progress,
         )
     for system in result.systems:
         rates = (counts.rate for counts in (system.total.characters, system.total.words))

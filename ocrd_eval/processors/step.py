@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 from ocrd_utils import config, make_file_id
 
-from ocrd_eval.cli.progress import progress_bar
+from ocrd_eval.cli.options import progress_bar
 from ocrd_eval.errors import InputError, name_some
 from ocrd_eval.parallel import PAGE_SECONDS, Failure, attempt, process
 from ocrd_eval.processors.base import MOST_NAMED, WorkspaceProcessor

@@ -63,9 +63,7 @@ class HtmlReport:
             written.add(f"{name}.js")
         folder = quote(self.folder.name, errors="surrogateescape") if in_folder else ""
         index = [("index", compact_json(self._contents(result, folder)))]
-        subtitle = (
-            " · ".join([counted(len(result.pages), "page"), *result.signature.split("|")]) if result.pages else ""
-        )
+        subtitle = f"{counted(len(result.pages), 'page')} · {result.signature}" if result.pages else ""
         write_sections(self.path, title, subtitle, sections_of(result, sections, self.path.parent), chain(index, parts))
         for stale in self.folder.glob("*.js"):
             if stale.name not in written and re.fullmatch(r"(pages|images-\d+)-\d+\.js", stale.name):

@@ -18,11 +18,13 @@ from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.evaluation.scoring import Settings, score_page
 from ocrd_eval.files import write_chunks
 from ocrd_eval.inputs.pairing import PagePair, distinct_names
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import Progress, unwatched
 from ocrd_eval.report.exports import html_report
 
 if TYPE_CHECKING:
     from ocrd_eval.report.blocks import Section
+
+Show = Callable[[str, PageView | None], None]  # is given each page by its id
 
 
 def page_json(pair: PagePair, systems: list[str], settings: Settings, folder: Path) -> str:
@@ -34,12 +36,16 @@ def page_json(pair: PagePair, systems: list[str], settings: Settings, folder: Pa
     return "".join(json_chunks(result, view))
 
 
-def join_pages(
-    files: Sequence[Path],
+def read_scores(files: Sequence[Path], show: Show, progress: Progress = unwatched) -> Result:
+    """The files of single pages as one result."""
+    return _joined(files, (), show, progress)
+
+
+def write_joined(
+    join: Callable[[Show], Result],
     json_path: Path,
     html_path: Path | None,
     *,
-    books: Sequence[str] = (),
     failed: Mapping[str, str] = {},
     about: Mapping[str, str] = {},
     attachments: Mapping[str, object] = {},
@@ -48,14 +54,10 @@ def join_pages(
     sections: Sequence[Section] = (),
     breakdown: Breakdown | None = None,
     jobs: int = 1,
-    progress: Progress = unwatched,
 ) -> Result:
-    """Write the reports over the files of single pages.
-
-    `books` names each file's book, if there are several. `attachments` and `sections` are added to the two reports.
-    """
+    """Write the reports over what `join` gives. `attachments` and `sections` are added to them."""
     with html_report(html_path, images, jobs) as report:
-        result = _joined(files, books, report.add, progress)
+        result = join(report.add)
         result.failed |= failed
         result.about |= about
         conclude(result, breakdown or Breakdown())
@@ -69,7 +71,7 @@ def join_results(
     parts: Sequence[Path | Result],
     as_books: bool,
     system: str | None,
-    show: Callable[[str, PageView | None], None],
+    show: Show,
     progress: Progress,
 ) -> Result:
     """Results that use the same ids for other pages are taken as books. `system` renames the one that each has."""
@@ -99,7 +101,7 @@ def _origin(part: Path | Result, index: int) -> str:
 def _joined(
     parts: Sequence[Path | Result],
     books: Sequence[str],
-    show: Callable[[str, PageView | None], None],
+    show: Show,
     progress: Progress,
     name: str | None = None,
 ) -> Result:

@@ -27,7 +27,7 @@ class Standalone(NamedTuple):
         from ocrd_eval.report.sections import failure_sections
 
         sections = [*self.sections, *failure_sections(self.failed)]
-        write_sections(path, self.title, self.signature.replace("|", " · "), sections)
+        write_sections(path, self.title, self.signature, sections)
 
 
 def with_diagonal(points: list[tuple[float, float]], pages: list[str], diagonal: str) -> list[Series]:

@@ -15,8 +15,7 @@ import msgspec
 from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, write_atomically
 from ocrd_eval.formats.stored import blaming
-from ocrd_eval.inputs.outputs import OutputFolder
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import Progress, unwatched
 from ocrd_eval.report.blocks import Block, Card, Cards, Note, Sample, Section, Table
 from ocrd_eval.report.html_file import write_sections
 from ocrd_eval.report.sections import failure_sections
@@ -25,6 +24,7 @@ from ocrd_eval.review.sampling import DrawnCharacter, PageName, draw_places
 from ocrd_eval.review.shelf import Shelf
 from ocrd_eval.tool import version
 from ocrd_eval.workspace.mets import STATE_FOLDER
+from ocrd_eval.workspace.ownership import OutputFolder
 
 RISK = 0.025  # of passing a text that is only just below the claim
 DFG_SIZE, DFG_NEEDED = 500, {95.0: 485, 96.0: 489, 97.0: 493, 98.0: 496, 99.0: 499}
@@ -158,7 +158,7 @@ class AcceptanceTest:
             done.finished = _now() if complete or len(done.judgements) == len(self.draw.places) else ""
             write_atomically(self._judged, msgspec.json.encode(done))
             if done.finished or was_finished:
-                with OutputFolder(self._shelf.folder).replacing(self.record):
+                with OutputFolder(self._shelf.folder).sparing(self.record):
                     self.write_record(self.record)
 
     def state(self) -> dict[str, Any]:

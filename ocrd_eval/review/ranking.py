@@ -12,6 +12,7 @@ import msgspec
 
 from ocrd_eval.batch.pages import OCR
 from ocrd_eval.errors import InputError, describe
+from ocrd_eval.files import evenly
 from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.report.csv_format import inert
 from ocrd_eval.review.shelf import OpenBook, Shelf
@@ -90,7 +91,7 @@ class Ranking:
             pages = list(book.contents.texts)
         except UNREADABLE as error:
             return {"failure": describe(error)}
-        rows = self._estimated(book, pages[:: -(-len(pages) // PAGES_FOR_A_BOOK) or 1], deadline).values()
+        rows = self._estimated(book, evenly(pages, PAGES_FOR_A_BOOK), deadline).values()
         sizes = [(row["characters"], row["rate"]) for row in rows if row.get("rate") and row["characters"]]
         rate = sum(size * own for size, own in sizes) / sum(size for size, _ in sizes) if sizes else None
         return {"rate": rate, "pages": len(book.contents.page_ids), "pending": any("pending" in row for row in rows)}

@@ -11,8 +11,7 @@ import msgspec
 from ocrd_eval.document import Box, Line, Page
 from ocrd_eval.formats.levels import best_text
 from ocrd_eval.formats.proofread import with_proofs
-from ocrd_eval.parallel import PAGE_SECONDS, process
-from ocrd_eval.progress import Progress
+from ocrd_eval.parallel import PAGE_SECONDS, Progress, process
 from ocrd_eval.review.shelf import Shelf
 
 if TYPE_CHECKING:

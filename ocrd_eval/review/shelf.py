@@ -9,13 +9,15 @@ from functools import lru_cache
 from pathlib import Path
 from threading import RLock
 
-from ocrd_eval.batch.pages import OCR, Bounds
+from ocrd_eval.batch.pages import Bounds
+from ocrd_eval.delivery.volume import text_groups
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import natural_key
-from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
+from ocrd_eval.files import evenly
+from ocrd_eval.formats import read_page
 from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.formats.proofread import Proofs, is_proofread, read_proofs
+from ocrd_eval.inputs.folders import books_below, mets_in
 from ocrd_eval.inputs.images import image_candidates
 from ocrd_eval.report.scans import Scan
 from ocrd_eval.workspace.mets import (
@@ -40,24 +42,16 @@ class Shelf:
     def __init__(self, place: Path, group: str | None = None, allowed: Sequence[Path] = ()) -> None:
         self.folder = (place.parent if place.is_file() else place).resolve()
         self.bounds, self.group = Bounds(self.folder, *allowed), group
-        own = self.folder / (place.name if place.is_file() else "mets.xml")
-        found = {"": own} if own.is_file() else _workspaces(self.folder)
+        own = self.folder / place.name if place.is_file() else mets_in(self.folder)
+        found = {"": own} if own else books_below(self.folder)
         if not found:
             raise InputError(f"{place} has no mets.xml, nor have its subfolders. Make a workspace with: ocrd-eval run")
-        self.books = {name: OpenBook(name, found[name], self.bounds, group) for name in sorted(found, key=natural_key)}
+        self.books = {name: OpenBook(name, mets, self.bounds, group) for name, mets in found.items()}
 
     def book(self, name: str) -> OpenBook:
         if name not in self.books:
             raise InputError(f"{self.folder} has no book {name}.")
         return self.books[name]
-
-
-def _workspaces(folder: Path) -> dict[str, Path]:
-    """`run` puts books of the same name a level deeper."""
-    found: list[Path] = []
-    for below in folder.glob("[!.]*/"):
-        found += [below / "mets.xml"] if (below / "mets.xml").is_file() else below.glob("[!.]*/mets.xml")
-    return {path.parent.relative_to(folder).as_posix(): path for path in found}
 
 
 class ListedFiles:
@@ -104,13 +98,8 @@ class OpenBook:
             return self._known[1]
 
     def _best_group(self, index: MetsIndex) -> str:
-        """That of `run`, or else the latest that has lines with text. Ground truth and bare layout come last."""
-        if OCR in index.groups:
-            return OCR
-        groups: dict[str, list[MetsFile]] = {}
-        for file in index.by_id.values():
-            if file.page_id and file.group != PROOFREAD and file.path.suffix.lower() in MARKUP_SUFFIXES:
-                groups.setdefault(file.group, []).append(file)
+        """The latest that has lines with text. Ground truth and bare layout come last."""
+        groups = text_groups(index)
 
         def has_text(file: MetsFile) -> bool:
             with suppress(InputError, OSError):
@@ -120,7 +109,7 @@ class OpenBook:
 
         def merit(group: str) -> tuple[bool, ...]:
             files = groups[group]
-            tried = files[:: -(-len(files) // PAGES_TRIED_FOR_TEXT)]
+            tried = evenly(files, PAGES_TRIED_FOR_TEXT) if len(groups) > 1 else []
             return any(map(has_text, tried)), "GT" not in group.split("-"), files[0].mimetype == PAGE_TYPE
 
         return max(reversed(groups), key=merit, default="")

@@ -16,6 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from ocrd_eval.align import graphemes
 from ocrd_eval.document import Page
 from ocrd_eval.errors import InputError
+from ocrd_eval.files import evenly
 from ocrd_eval.formats.levels import best_text
 from ocrd_eval.report.scans import doubts_of, is_doubtful
 from ocrd_eval.report.wording import character_name
@@ -59,7 +60,7 @@ def _sure_tokens(page: Page) -> Iterable[str]:
 def _sampled_tokens(book: OpenBook) -> Counter[str]:
     pages = list(book.contents.texts)
     tokens: Counter[str] = Counter()
-    for page in pages[:: -(-len(pages) // SAMPLED_PAGES) or 1]:
+    for page in evenly(pages, SAMPLED_PAGES):
         with suppress(InputError, OSError):
             tokens.update(_sure_tokens(book.reading(page)) if tokens.total() < SAMPLED_WORDS else ())
     return tokens

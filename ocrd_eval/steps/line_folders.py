@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +14,13 @@ import numpy as np
 from ocrd_eval.engines.base import Engine, text_of
 from ocrd_eval.engines.choice import SAMPLES, best_model, sample_lines
 from ocrd_eval.errors import InputError
-from ocrd_eval.files import digest, natural_key, write_atomically
+from ocrd_eval.files import digest, evenly, natural_key, write_atomically
 from ocrd_eval.imaging.lines import Cut, cut_image
 from ocrd_eval.imaging.load import load_gray
 from ocrd_eval.imaging.names import IMAGE_TYPES, best_line_images
 from ocrd_eval.inputs.folders import Folder
-from ocrd_eval.inputs.outputs import OutputFolder
-from ocrd_eval.parallel import PAGE_SECONDS, Failure, attempt, process
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, Progress, attempt, process, unwatched
+from ocrd_eval.workspace.ownership import OutputFolder
 
 RECORD_FORMAT = 2
 BATCH = 16  # lines that a worker gets at once; one alone takes little longer than its message
@@ -68,7 +66,7 @@ class LineFolder:
             return engine.suited_to(self._samples(engine.cut))
 
         def read(stem: str) -> None:
-            with output.replacing(texts[stem]):
+            with output.sparing(texts[stem]):
                 line = cut_image(load_gray(self.images[stem]), engine.cut).image
                 write_atomically(texts[stem], (text_of(reader().read(line)) if line.size else "") + "\n")
 
@@ -89,7 +87,7 @@ class LineFolder:
         return result
 
     def _samples(self, cut: Cut) -> Sequence[np.ndarray]:
-        images = list(self.images.values())[:: ceil(len(self.images) / SAMPLES)]
+        images = evenly(list(self.images.values()), SAMPLES)
         lines = (attempt(lambda image: cut_image(load_gray(image), cut).image, image) for image in images)
         return [line for line in lines if not isinstance(line, Failure)]  # they fail again in their turn
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 LEVELS = ("region", "line", "word", "glyph")
 SAMPLE_PLACES = (0.5, 0.3, 0.7, 0.1, 0.9)  # in a book; its ends have covers and title pages
-SHORT_BOOK = 12  # pages; one of them is sample enough where it is in Latin script
+SHORT_BOOK = 12  # pages
 
 BookPage = TypeVar("BookPage")
 
@@ -51,12 +51,18 @@ class Recognize:
 
     def __call__(self, task: Task) -> None:
         file = open_page(task, text=False)
-        page = self.read(file.page, open_view(task, file.page))
+        page, view = self._prepared(file.page, open_view(task, file.page))
+        page, task.memory.scan = self._read(page, view), view if task.passes_on else None
         file.record_processor("recognize", self.settings)
         write_page(task, file, page)
 
     def read(self, page: Page, view: View) -> Page:
-        page, view = _prepared(page, view, self.preprocessing, latin=self.engine.provenance["model"] == BUILT_IN)
+        return self._read(*self._prepared(page, view))
+
+    def _prepared(self, page: Page, view: View) -> tuple[Page, View]:
+        return _prepared(page, view, self.preprocessing, latin=self.engine.provenance["model"] == BUILT_IN)
+
+    def _read(self, page: Page, view: View) -> Page:
         if isinstance(self.engine, Ensemble):
             page = self.engine.recognize(page, view, self.level)
         else:
@@ -91,6 +97,15 @@ def load_models(
     return Ensemble(sorted(loaded.values(), key=lambda each: each.provenance["model"]), accurate)
 
 
+def sample_pages(pages: Sequence[BookPage]) -> list[BookPage]:
+    return [pages[index] for index in dict.fromkeys(int(place * len(pages)) for place in SAMPLE_PLACES) if pages]
+
+
+def telling_pages(pages: Sequence[object]) -> int:
+    """So many in Latin script settle it. A long book in another script may have a part in Latin."""
+    return 1 if len(pages) <= SHORT_BOOK else 2
+
+
 def choose_model(pages: Sequence[BookPage], task_of: Callable[[BookPage], Task], preprocessing: bool = False) -> str:
     """The name of the model for a book, by a few of its pages."""
 
@@ -101,12 +116,12 @@ def choose_model(pages: Sequence[BookPage], task_of: Callable[[BookPage], Task],
 
     lines: list[np.ndarray] = []
     pages_with_text = 0
-    for index in dict.fromkeys(int(place * len(pages)) for place in SAMPLE_PLACES) if pages else ():
-        found = attempt(lines_of, pages[index])  # a bad page fails again in its turn
+    for page in sample_pages(pages):
+        found = attempt(lines_of, page)  # a bad page fails again in its turn
         if found and not isinstance(found, Failure):
             lines += found
             pages_with_text += 1
-            if pages_with_text >= (1 if len(pages) <= SHORT_BOOK else 2) and looks_latin(sample_lines(lines)):
+            if pages_with_text >= telling_pages(pages) and looks_latin(sample_lines(lines)):
                 break
     return best_model(sample_lines(lines))
 

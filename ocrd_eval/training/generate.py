@@ -10,12 +10,13 @@ import regex
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.imaging.lines import cut_image
-from ocrd_eval.inputs.outputs import OutputFolder, guard_outputs
+from ocrd_eval.inputs.outputs import guard_outputs
 from ocrd_eval.training.degrade import aged
 from ocrd_eval.training.fonts import DEFAULT_FAMILY, find_font
 from ocrd_eval.training.lines import TrainingLine, image_beside, write_pair
 from ocrd_eval.training.transcriptions import GENERATED_SUFFIX
 from ocrd_eval.training.typeset import Typesetter
+from ocrd_eval.workspace.ownership import OutputFolder
 
 LONGEST_LINE = 70  # characters
 SPACES = 0.7, 1.8  # of the font's own: justified lines have all widths
@@ -77,13 +78,13 @@ def write_lines(
     ]
     guard_outputs(stale, sources)
     for path in stale:
-        with output.replacing(path):  # refuses an edited one before any is deleted
+        with output.sparing(path):  # refuses an edited one before any is deleted
             pass
     for path in stale:
         path.unlink()
     done = 0
     for done, line in enumerate(lines, 1):
-        with output.replacing(folder / line.id), output.replacing(image_beside(folder / line.id)):
+        with output.sparing(folder / line.id), output.sparing(image_beside(folder / line.id)):
             write_pair(line, folder)
         progress(done)
     return done

@@ -19,8 +19,7 @@ from ocrd_eval.imaging.view import View, page_view
 from ocrd_eval.inputs.images import locate_images
 from ocrd_eval.inputs.line_pairs import UNCORRECTED, guess_mark, is_uncorrected
 from ocrd_eval.normalization import load_profile
-from ocrd_eval.parallel import process
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import Progress, process, unwatched
 from ocrd_eval.training.transcriptions import GENERATED_SUFFIX, TEXT_SUFFIX, Transcription
 
 NO_TEXT = "no text"

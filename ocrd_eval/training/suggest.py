@@ -23,8 +23,7 @@ from ocrd_eval.imaging.lines import Cut, cut_page
 from ocrd_eval.imaging.load import Gray, image_size
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.imaging.view import View, page_view
-from ocrd_eval.parallel import PAGE_SECONDS, Failure, process
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import PAGE_SECONDS, Failure, Progress, process, unwatched
 from ocrd_eval.training.lines import TrainingLine, is_worked_on, view_of, write_page_pairs
 from ocrd_eval.training.transcriptions import Transcription
 from ocrd_eval.workspace.mets import safe_id

@@ -12,12 +12,13 @@ from ocrd_eval.files import natural_key
 from ocrd_eval.formats import MARKUP_SUFFIXES, read_page
 from ocrd_eval.formats.proofread import GROUP as PROOFREAD
 from ocrd_eval.imaging.names import bare_name, best_line_images
-from ocrd_eval.inputs.folders import Folder, without_suffixes
+from ocrd_eval.inputs.folders import Folder, books_below, mets_in, without_suffixes
 from ocrd_eval.inputs.matching import match_pages
 from ocrd_eval.workspace.mets import MetsFile, read_groups, safe_id
 
 TEXT_SUFFIX = ".gt.txt"
 GENERATED_SUFFIX = ".generated" + TEXT_SUFFIX
+DEEPEST_BOOK = 10  # folders; ground truth is often sorted by period, language and type
 
 
 class Transcription(NamedTuple):
@@ -92,7 +93,7 @@ def _in_group(mets: Path, group: str) -> Iterator[Transcription]:
 def _at(path: Path, qualified: bool) -> Iterator[Transcription]:
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. If it is a file group, add --mets.")
-    workspaces = sorted(path.rglob("mets.xml"), key=natural_key)
+    workspaces = [own] if (own := mets_in(path)) else list(books_below(path, depth=DEEPEST_BOOK).values())
     if proofread := [mets for mets in workspaces if (mets.parent / PROOFREAD).is_dir()]:
         for mets in proofread:
             book = mets.parent if qualified else mets.parent.relative_to(path)

@@ -14,10 +14,8 @@ from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.files import write_atomically
 from ocrd_eval.formats import page_text, tsv
 from ocrd_eval.formats.page_file import PageFile
-from ocrd_eval.inputs.outputs import OutputFolder
 from ocrd_eval.inputs.pairing import PageSet, Source
-from ocrd_eval.parallel import Failure, attempt, process
-from ocrd_eval.progress import Progress
+from ocrd_eval.parallel import Failure, Progress, attempt, process
 from ocrd_eval.voting.audit import VotedPage, VoteResult, audit
 from ocrd_eval.voting.ballot import Ballot
 from ocrd_eval.voting.election import Election
@@ -26,6 +24,7 @@ from ocrd_eval.voting.screening import check_same_page, find_copies
 from ocrd_eval.voting.table import VoteTable
 from ocrd_eval.voting.truth import ColumnTruth
 from ocrd_eval.voting.weights import Weights
+from ocrd_eval.workspace.ownership import OutputFolder
 
 MOST_LEARNED = 100_000  # characters of ground truth; more add little
 FOLDS = 4
@@ -119,7 +118,7 @@ class Voting:
 
         def vote(page: PageSet) -> tuple[VotedPage, str]:
             target = targets.get(page.id)
-            with folder.replacing(target) if target and target != output else nullcontext():
+            with folder.sparing(target) if target and target != output else nullcontext():
                 return self._vote(page, target, as_text)
 
         def fail(page: PageSet, failure: Failure) -> None:

@@ -1,18 +1,21 @@
 """We replace or delete only what we wrote and nobody has changed since. All else stays, or is set aside."""
 
 import fcntl
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, write_atomically, writing
 from ocrd_eval.workspace.mets import STATE_FOLDER
 
 SET_ASIDE = f"{STATE_FOLDER}/set-aside"
 
 _FICLONE = 0x40049409  # Linux's request for a copy that shares its blocks until either file is changed
+_ATTRIBUTE = "user.ocrd-eval.hash"
 _BEING_WRITTEN = "*"
 _LONGEST_STEM = 50  # letters, so that the hash fits into a file name of 255 bytes
 
@@ -39,11 +42,16 @@ def copy_file(source: Path, target: Path) -> None:
             shutil.copyfileobj(original, copy)
 
 
-class Written:
-    """The hashes of a folder's files that no step has a receipt for: copies of the source's, and reports."""
+class OutputFolder:
+    """Which of a folder's files are as we wrote them, where no step has a receipt. Forked workers may share one.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    A workspace keeps their hashes in its state folder. Elsewhere they go into an extended attribute of the file, if
+    the file system has those, so that a user's folder gets nothing but the files that were asked for.
+    """
+
+    def __init__(self, folder: Path, overwrite: bool = False) -> None:
+        self.folder, self._overwrite = folder, overwrite
+        self._records = folder / STATE_FOLDER / "hashes"
 
     def hashes(self, name: str) -> list[str]:
         with suppress(FileNotFoundError):
@@ -53,15 +61,29 @@ class Written:
     def note(self, name: str, *hashes: str) -> None:
         write_atomically(self._record(name), " ".join(hashes))
 
-    def is_ours(self, name: str) -> bool:
-        return not {_BEING_WRITTEN, digest(self.folder / name)}.isdisjoint(self.hashes(name))
+    def is_ours(self, path: Path) -> bool:
+        known = self.hashes(os.path.relpath(path, self.folder))
+        with suppress(OSError, AttributeError):
+            known.append(os.getxattr(path, _ATTRIBUTE).decode())
+        return _BEING_WRITTEN in known or digest(path) in known
+
+    @contextmanager
+    def sparing(self, target: Path) -> Iterator[None]:
+        """Around the writing of a file. Another's is refused, since a user's folder has no place to set it aside."""
+        if not self._overwrite and target.exists() and not self.is_ours(target):
+            raise InputError(f"{target} was edited, or is not ours, and stays. Move it away, or add --overwrite.")
+        yield
+        if not self._records.is_dir():
+            with suppress(OSError, AttributeError):
+                return os.setxattr(target, _ATTRIBUTE, digest(target).encode())
+        return self.note(os.path.relpath(target, self.folder), digest(target))
 
     @contextmanager
     def replacing(self, names: Iterable[str]) -> Iterator[list[Path]]:
         """Around the writing of files. It gives the new places of those that had to be set aside."""
         names = list(names)
-        foreign = [name for name in names if (self.folder / name).is_file() and not self.is_ours(name)]
-        moved = [set_aside(self.folder, self.folder / name) for name in foreign]
+        present = filter(Path.is_file, (self.folder / name for name in names))
+        moved = [set_aside(self.folder, path) for path in present if not self.is_ours(path)]
         for name in names:
             self.note(name, _BEING_WRITTEN)
         try:
@@ -86,4 +108,4 @@ class Written:
                         copy_file(path, self.folder / new)
 
     def _record(self, name: str) -> Path:
-        return self.folder / STATE_FOLDER / "hashes" / digest(name)
+        return self._records / digest(name)

@@ -27,6 +27,7 @@ from ocrd_eval.workspace.ownership import set_aside
 if TYPE_CHECKING:
     from ocrd_eval.document import Page
     from ocrd_eval.formats.page_file import PageFile
+    from ocrd_eval.imaging.view import View
 
 
 class Step(Protocol):
@@ -100,6 +101,7 @@ class PageMemory:
 
     hashes: dict[Path, str] = field(default_factory=dict)
     files: dict[Path, PageFile] = field(default_factory=dict)
+    scan: View | None = None  # as it was just read
 
     def digest(self, path: Path) -> str:
         if path not in self.hashes:

@@ -146,16 +146,8 @@ class Composer:
             elif block == "number":  # of a stanza or a section
                 forme.line(body, [body.number()], left, right, top + 0.55 * pitch, "centre", "heading paragraph")
                 top += pitch
-            elif block == "list" and forme.flush == "left":
-                indent = BODY * uniform(1.2, 2.4)
-                while count > 0:
-                    top = forme.item(body, left, right, top, lines := randint(1, min(count, 4)), pitch, indent)
-                    count -= lines
-            elif block == "play" and forme.flush == "left" and right - left > 14 * BODY:
-                indent, count = BODY * uniform(2.6, 4.2), min(room, 2 * count)
-                while count > 0:
-                    top = forme.speech(body, left, right, top, lines := randint(1, min(count, 4)), pitch, indent)
-                    count -= lines
+            elif block in ("list", "play") and forme.flush == "left":
+                top = self.hanging(left, right, top, count, block == "play" and right - left > 14 * BODY)
             elif block == "verse":
                 top = forme.paragraph(
                     body, left + 2 * BODY, right - BODY, top, count, pitch, align=choice((forme.flush, "centre"))
@@ -163,6 +155,13 @@ class Composer:
             else:
                 initial = choice(self.initials) if self.script in CASED and chance(0.09) else None
                 top = forme.paragraph(body, left, right, top, count, pitch, align=align, initial=initial) + spacing
+
+    def hanging(self, left: float, right: float, top: float, count: int, is_play: bool) -> float:
+        entry, indent = (self.forme.speech, uniform(2.6, 4.2)) if is_play else (self.forme.item, uniform(1.2, 2.4))
+        while count > 0:
+            top = entry(self.body, left, right, top, lines := randint(1, min(count, 4)), self.pitch, BODY * indent)
+            count -= lines
+        return top
 
     def advert(self, left: float, right: float, top: float) -> float:
         end = top + 10

@@ -136,7 +136,7 @@ def cell(chance: Random) -> str:
     number = chance.choice([whole, whole, f"{whole},{part}", f"{whole}.{part}", whole + chance.choice("½¼¾")])
     sign = chance.choice("++++———-") + chance.choice(["", " ", " "])
     forms = [sign + number] * 4 + [f"{sign}{number}°", f"{number}%", f"{number}%", f"{number} %", f"{whole}.—", number]
-    return chance.choice([*forms, chance.choice("„\"—+")])
+    return chance.choice([*forms, chance.choice('„"—+')])
 
 
 def with_long_s(text: str) -> str:

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from ocrd_eval.evaluation.saving import json_chunks
 from ocrd_eval.evaluation.scoring import Settings
 from ocrd_eval.inputs.pairing import pair_pages
 from ocrd_eval.normalization import load_profile
-from ocrd_eval.report.merging import join_pages, page_json
+from ocrd_eval.report.merging import page_json, read_scores, write_joined
 
 PAGES = {"1": "Daß es fuͤr\nalle ſei", "2": "modern times\nand more\nlines", "3": "the end"}
 
@@ -50,17 +51,17 @@ def test_page_files_join_to_what_compare_gives(tmp_path):
     files = [tmp_path / f"{pair.id}.json" for pair in pairing.pairs]
     for file, pair in zip(files, pairing.pairs, strict=True):
         file.write_text(page_json(pair, pairing.systems, settings, tmp_path))
-    join_pages(files, Path("report.json"), Path("report.html"), title="gt")
+    write_joined(partial(read_scores, files), Path("report.json"), Path("report.html"), title="gt")
     whole = compare("all/gt", "all/a", "all/b", html="compared.html")
     assert json.loads(Path("report.json").read_text()) == json.loads("".join(json_chunks(whole)))
     assert Path("report.html").read_text() == Path("compared.html").read_text()
-    twice = join_pages(files * 2, Path("report.json"), None, books=["x"] * 3 + ["y"] * 3, about={"model": "frk"})
-    assert twice.resampled == {"unit": "book", "units": 2}
-    assert (twice.pages[-1].id, merge("report.json").about) == ("y/3", {"model": "frk"})
+    write_joined(partial(read_scores, files), Path("report.json"), None, about={"model": "frk"})
+    assert merge("report.json").about == {"model": "frk"}
 
 
 def test_a_report_of_failures_alone():
-    join_pages([], Path("report.json"), Path("report.html"), failed={"P1": "the image is missing"})
+    failed = {"P1": "the image is missing"}
+    write_joined(partial(read_scores, []), Path("report.json"), Path("report.html"), failed=failed)
     assert json.loads(Path("report.json").read_text())["failed"] == [{"id": "P1", "error": "the image is missing"}]
     assert "the image is missing" in Path("report.html").read_text()
 

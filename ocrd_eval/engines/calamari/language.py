@@ -13,7 +13,7 @@ from unicodedata import normalize
 import numpy as np
 
 from ocrd_eval.engines.calamari.lookup import BUILT_IN_FOLDER
-from ocrd_eval.normalization import Profile, load_profile
+from ocrd_eval.normalization import load_profile
 
 TABLE = "language.npz"
 ORDER = 6
@@ -31,7 +31,7 @@ UNUSUAL = re.compile("[\u2e17\ue000-\uf8ff\ufb00-\ufb06]")  # the oblique hyphen
 def folded(text: str) -> str:
     """As the table spells it. A fine-tuned model writes whatever its ground truth had."""
     if UNUSUAL.search(text):
-        text = _level_2().apply(text)
+        text = load_profile("ocrd-level2").apply(text)
     return normalize("NFD", text).translate(FOLDING)
 
 
@@ -99,11 +99,6 @@ class LanguageModel:
             own = (max(0, counts[text[-1]] - DISCOUNT) + DISCOUNT * len(counts) * own) / total
         share = OWN_SHARE if text[-1] in self._table.codes else 1
         return -log(share * own + (1 - share) * general)
-
-
-@cache
-def _level_2() -> Profile:
-    return load_profile("ocrd-level2")
 
 
 @cache

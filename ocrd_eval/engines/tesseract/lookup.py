@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -19,13 +20,24 @@ def model_folders() -> list[Path]:
     folders = [Path(), *installed_folders([*MODELS, "ocrd-tesserocr-recognize"])]
     if prefix := os.environ.get("TESSDATA_PREFIX"):
         folders += [Path(prefix), Path(prefix, "tessdata")]
+    return [folder / inner for folder in (*folders, *_system_folders()) for inner in ("", "script")]
+
+
+def _system_folders() -> Iterator[Path]:
     for share in (Path(prefix, "share") for prefix in PREFIXES):
-        folders += [share / "tessdata", *sorted(share.glob("tesseract*/**/tessdata"), reverse=True)]
-    return [folder / inner for folder in folders for inner in ("", "script")]
+        yield from (share / "tessdata", *sorted(share.glob("tesseract*/**/tessdata"), reverse=True))
 
 
 def installed_models() -> set[str]:
     return {path.stem for folder in model_folders() for path in folder.glob(f"*{SUFFIX}")} - {"osd", "equ"}
+
+
+def published_models() -> set[str]:
+    """Those that we list for download, or that the system has installed. A user's own may lie anywhere else."""
+    from ocrd_eval.tool import described
+
+    listed = {each["name"].removesuffix(SUFFIX) for each in described(MODELS[0])["resources"]}
+    return listed | {path.stem for folder in _system_folders() for path in folder.rglob(f"*{SUFFIX}")}
 
 
 def install_advice(name: str) -> str:

@@ -18,7 +18,7 @@ from ocrd_eval.engines.tesseract.load import load
 from ocrd_eval.engines.tesseract.lookup import SUFFIX, model_folders
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation.counts import Counts
-from ocrd_eval.progress import Progress, unwatched
+from ocrd_eval.parallel import Progress, unwatched
 from ocrd_eval.training.judging import TRIAL_LINES, count_errors
 from ocrd_eval.training.lines import TrainingLine
 from ocrd_eval.training.tesseract.alphabet import Unicharset
