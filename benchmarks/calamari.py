@@ -48,7 +48,9 @@ def five_folds():
 
 
 def recognize(folder, model, *options):
-    options = ["--model", model, "--suffix", ".ours.txt", "--overwrite", *options]
+    for earlier in folder.glob("*.ours.txt"):  # the peer replaces no files either
+        earlier.unlink()
+    options = ["--model", model, "--suffix", ".ours.txt", *options]
     return measure(ours("ocrd-eval"), "recognize", folder, *options).cpu
 
 

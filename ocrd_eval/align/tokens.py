@@ -9,10 +9,10 @@ _LETTERS = (
     "\u1e00-\u1eff\ua722-\ua787\ue000-\uf8ff\ufb00-\ufb06"
 )
 _MARKS = "\u0300-\u036f\u064b-\u065f\u093a-\u093c\u093e-\u094f"
-_JOINING = "\"',.:;\u2018\u2019"  # between letters or digits, these may be part of a word
-_SEPARATING = r"!#-&(-+\-/<-@\[-^`{-~«»¶§\u0964\u2010-\u2017\u201a-\u2023\u2e17"
-_PUNCTUATION = re.compile(f"[{_JOINING}{_SEPARATING}]")
-# Most text is plain words between blanks and punctuation. This finds what needs Unicode's rules: any other
+_JOINING = "\"',.:;"  # between letters or digits, these may be part of a word
+_SEPARATING = r"!#-&(-+\-/<-@\[-^`{-~"
+_PUNCTUATION = re.sub(f"[{_JOINING}{_SEPARATING}]".encode(), b" ", bytes(range(256)))  # a table that blanks it out
+# Most text is plain words between blanks and ASCII punctuation. This finds what needs Unicode's rules: any other
 # character, a mark that follows no letter, and joining punctuation inside a token.
 _SPECIAL = re.compile(
     f"[^0-9{_LETTERS}{_SEPARATING} ](?<![0-9{_LETTERS}{_MARKS}][{_MARKS}])"
@@ -48,6 +48,11 @@ def _words_by_the_rules(token: str) -> list[str]:
     return _word_finder()(token)
 
 
+def _plain_words(text: str) -> list[str]:
+    """Bytes are translated several times as fast as a pattern replaces."""
+    return text.encode().translate(_PUNCTUATION).decode().split()
+
+
 def words(text: str) -> list[str]:
     """The words without punctuation. In scripts that use no blanks, such as Chinese and Thai, each letter is one."""
     text = text.replace("\n", " ")
@@ -56,7 +61,7 @@ def words(text: str) -> list[str]:
     for special in _SPECIAL.finditer(text):
         start = text.rfind(" ", 0, special.start()) + 1
         if start > done + 1:
-            found += _PUNCTUATION.sub(" ", text[done:start]).split()
+            found += _plain_words(text[done:start])
         done = special.end()
         found += _words_by_the_rules(text[start:done])
-    return found + _PUNCTUATION.sub(" ", text[done:]).split()
+    return found + _plain_words(text[done:])

@@ -32,7 +32,8 @@ MOST_PAGES = 100  # that lines are drawn from; each has to be loaded
 SHORTEST = 10  # characters; shorter lines are often specks and ornaments, and their confidence says little
 SURE_SHARE = 0.7  # of the lines, whose readings serve as their text
 ROUNDS, STEPS = 2, 70  # with more, the model settles into its own errors
-RATE = 0.01
+RATE, GUESSING_RATE = 0.01, 0.006
+KEPT = 0.5  # of the weights from before it learned its own readings; else it forgets what the sure lines lack
 AUGMENTATION = 1.0  # in full: there is nothing to learn from a line that it reads already
 CORRECTED_WEIGHT = 5  # of a corrected line against one that the model has read
 STEPS_PER_CORRECTED = 2  # lines, up to STEPS
@@ -113,17 +114,23 @@ def self_trained(
         return None
     learner, known = Learner(start), [line.text for line in truths]
 
-    def learn(guesses: Sequence[TrainingLine], steps: int, seed: int) -> None:
-        schedule = Schedule(steps, RATE, BATCH, augmentation=AUGMENTATION, seed=seed, fine_tuning=True)
+    def learn(guesses: Sequence[TrainingLine], steps: int, rate: float, seed: int) -> None:
+        schedule = Schedule(steps, rate, BATCH, augmentation=AUGMENTATION, seed=seed, fine_tuning=True)
         weights = [CORRECTED_WEIGHT] * len(truths) + [1] * len(guesses)
         deque(learner.fitting([*truths, *guesses], schedule, weights), maxlen=0)
 
     if truths:
-        learn([], min(STEPS, STEPS_PER_CORRECTED * len(truths)), 0)
+        learn([], min(STEPS, STEPS_PER_CORRECTED * len(truths)), RATE, 0)
+    before = [array.copy() for array in learner.checkpoint().weights]
     for number in range(1, ROUNDS + 1) if lines else ():
         readings = _read(learner.checkpoint(known), lines)
-        learn([line for _, line in readings[: round(SURE_SHARE * len(readings))]], STEPS, number)
-    return learner.checkpoint(known)
+        learn([line for _, line in readings[: round(SURE_SHARE * len(readings))]], STEPS, GUESSING_RATE, number)
+    learned = learner.checkpoint(known)
+    weights = [
+        KEPT * old + (1 - KEPT) * new if old.shape == new.shape else new  # the alphabet may have grown
+        for old, new in zip(before, learned.weights, strict=True)
+    ]
+    return replace(learned, weights=weights)
 
 
 def _read(checkpoint: Checkpoint, lines: Sequence[TrainingLine]) -> list[_Reading]:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from ocrd_eval.document import Box, Page, Region, Segment, Zone
 from ocrd_eval.evaluation.alignment import SEPARATOR
 from ocrd_eval.evaluation.counts import Record
+from ocrd_eval.evaluation.failures import Substitution
 from ocrd_eval.evaluation.geometry import BoxPair, best_partners, box_of, overlaps, scaled
 from ocrd_eval.evaluation.page_counts import DetectionCounts, OrderCounts, PageCounts
-from ocrd_eval.evaluation.result import Substitution, most_frequent
+from ocrd_eval.evaluation.result import most_frequent
 from ocrd_eval.evaluation.tallies import Tallies
 
 MIN_IOU = 0.5  # intersection over union, as in PASCAL VOC and in COCO's AP50

@@ -14,7 +14,7 @@ from ocrd_eval.align import differences, distance, graphemes
 from ocrd_eval.evaluation.alignment import SEPARATOR, Alignment, character_encoder
 from ocrd_eval.evaluation.counts import Record
 from ocrd_eval.evaluation.page_counts import FailureCounts
-from ocrd_eval.evaluation.result import Substitution, SystemResult, most_frequent
+from ocrd_eval.evaluation.result import SystemResult, most_frequent
 from ocrd_eval.evaluation.tallies import Tallies
 from ocrd_eval.normalization import Profile, load_profile
 
@@ -57,6 +57,15 @@ _SPELLINGS = [
     }.items()
 ]
 _ANY_SPELLING = re.compile("|".join(old.pattern for old, _ in _SPELLINGS))
+
+
+@dataclass(eq=False)
+class Substitution(Record):
+    """Of one word or one type of region by another."""
+
+    gt: str
+    ocr: str
+    count: int
 
 
 @dataclass(eq=False)

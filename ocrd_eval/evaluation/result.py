@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ocrd_eval.evaluation.alignment import SEPARATOR
-from ocrd_eval.evaluation.counts import Counts, Moments, Record
+from ocrd_eval.evaluation.counts import Counts, Moments
 from ocrd_eval.evaluation.page_counts import NO_COUNTS, PageCounts
 from ocrd_eval.evaluation.tallies import Tallies
 
 if TYPE_CHECKING:
     from ocrd_eval.evaluation.measures import Measures
+    from ocrd_eval.evaluation.standings import Group, Grouping, Rank, Resampled
 
 Labels = Mapping[str, str]  # the groups of a page: its folder, book, language ...
 Interval = tuple[float, float]
@@ -61,46 +62,6 @@ class Comparison(NamedTuple):
     interval: Interval | None
     p: float  # corrected for the number of pairs
     uncorrected_p: float
-
-
-@dataclass(eq=False)
-class Substitution(Record):
-    """Of one word or one type of region by another."""
-
-    gt: str
-    ocr: str
-    count: int
-
-
-@dataclass(eq=False)
-class Rank(Record):
-    name: str
-    rate: float | None
-    interval: Interval | None
-    change_percent: float | None  # of the errors, against the first system
-
-
-@dataclass(eq=False)
-class Resampled(Record):
-    """What intervals and tests take as independent."""
-
-    unit: str  # page, or a label such as book
-    units: int
-
-
-@dataclass(eq=False)
-class Group(Record):
-    name: str
-    pages: int
-    reference: int
-    errors: dict[str, int]  # by system
-    rate: dict[str, float | None]
-
-
-@dataclass(eq=False)
-class Grouping(Record):
-    groups: list[Group]
-    p: dict[str, float | None]  # by system, that its groups differ this much by chance
 
 
 class Gate(NamedTuple):

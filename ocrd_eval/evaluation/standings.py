@@ -1,16 +1,48 @@
 """Is B better than A, and where are the errors? What takes all pages and systems together."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from statistics import median
 
 from ocrd_eval.errors import InputError
 from ocrd_eval.evaluation import resampling
-from ocrd_eval.evaluation.counts import Counts, error_rate, share
-from ocrd_eval.evaluation.result import Comparison, Group, Grouping, PageResult, Rank, Resampled, Result
+from ocrd_eval.evaluation.counts import Counts, Record, error_rate, share
+from ocrd_eval.evaluation.result import Comparison, Interval, PageResult, Result
 
 NO_LABEL = "(none)"
 THIRDS = ("best", "middle", "worst")
+
+
+@dataclass(eq=False)
+class Rank(Record):
+    name: str
+    rate: float | None
+    interval: Interval | None
+    change_percent: float | None  # of the errors, against the first system
+
+
+@dataclass(eq=False)
+class Resampled(Record):
+    """What intervals and tests take as independent."""
+
+    unit: str  # page, or a label such as book
+    units: int
+
+
+@dataclass(eq=False)
+class Group(Record):
+    name: str
+    pages: int
+    reference: int
+    errors: dict[str, int]  # by system
+    rate: dict[str, float | None]
+
+
+@dataclass(eq=False)
+class Grouping(Record):
+    groups: list[Group]
+    p: dict[str, float | None]  # by system, that its groups differ this much by chance
 
 
 def fill_standings(result: Result, group_by: str | None) -> None:

@@ -66,6 +66,6 @@ class Profile:
         if self.blanks == "keep":
             return text
         text = text.strip(" \n")
-        if unusual or "  " in text or ("\n" in text and (" \n" in text or "\n " in text or "\n\n" in text)):
+        if unusual or "  " in text.replace("\n", " "):
             return "\n".join(filter(None, [" ".join(line.split()) for line in text.split("\n")]))
         return text

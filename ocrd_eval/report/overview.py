@@ -1,10 +1,16 @@
 """The tables and notes that both the terminal and the HTML report show."""
 
-from math import floor, log2
+from __future__ import annotations
 
-from ocrd_eval.evaluation.result import Comparison, Group, Result
+from math import floor, log2
+from typing import TYPE_CHECKING
+
+from ocrd_eval.evaluation.result import Comparison, Result
 from ocrd_eval.report.blocks import Bar, Cell, Table
 from ocrd_eval.report.wording import NOT_DEFINED, counted, p_value, percent, points
+
+if TYPE_CHECKING:
+    from ocrd_eval.evaluation.standings import Group
 
 SIGNIFICANCE = 0.05
 

@@ -1,7 +1,10 @@
 """OCR-D core is the reference: both must find the same things at the same coordinates."""
 
+import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis.extra.numpy import array_shapes, arrays
 from imaging.typeset import Sheet, plain_sheet
 from ocrd import Resolver
 from ocrd_models.ocrd_page import AlternativeImageType, parseString, to_xml
@@ -12,6 +15,7 @@ from ocrd_eval.document import Box, Page, Region, format_points
 from ocrd_eval.formats.page import to_document
 from ocrd_eval.formats.xml import parse
 from ocrd_eval.imaging.load import image_size, save_png
+from ocrd_eval.imaging.marks import find_marks
 from ocrd_eval.imaging.preprocess import preprocess
 from ocrd_eval.imaging.view import page_view
 
@@ -144,3 +148,11 @@ def test_regions_drawn_on_the_turned_photo_are_found(tmp_path):
     upright.rotate(90, expand=True).save(tmp_path / "photo.png", exif=exif)
     page = Page([Region("r", points=format_points(Box(0, 0, 99, 99).polygon))], "photo.png", 300, 200)
     assert np.array_equal(page_view(page, tmp_path).image, upright)
+
+
+@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12)))
+def test_marks_are_measured_as_opencv_measures_them(mask):
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    found, boxes, areas = find_marks(mask)
+    assert found.tolist() == labels.tolist()
+    assert np.column_stack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2], areas]).tolist() == stats[1:].tolist()

@@ -1,6 +1,7 @@
 import pytest
 from ocrd_validators import PageValidator, XsdPageValidator
 
+import ocrd_eval
 from ocrd_eval.document import Box, Line, Page, Region, Word
 from ocrd_eval.formats import page_text, read_page, read_text
 from ocrd_eval.formats.page_file import PageFile
@@ -91,3 +92,15 @@ def test_words_that_were_split_share_the_gap():
 def test_applying_twice_changes_nothing():
     once = with_proofs(OCR, PROOFS)
     assert with_proofs(once, PROOFS) == once
+
+
+@pytest.mark.parametrize(
+    "model, calibrates",
+    [("print", True), ("german_print & print", True), ("deu+lat", True), ("my-model/0", False), ("eng & mine", False)],
+)
+def test_proofread_lines_calibrate_unless_the_model_may_have_learned_them(tmp_path, model, calibrates):
+    write_proofs(proofs := tmp_path / "proofs.xml", PROOFS, OCR)
+    file = PageFile.new(OCR)
+    file.record_processor("recognize", {"model": model})
+    file.save(read := tmp_path / "ocr.xml")
+    assert ocrd_eval.estimate(read, gt=proofs).estimates.calibrated_on == calibrates

@@ -140,6 +140,18 @@ def test_the_pdf_and_the_published_mets_follow_the_pages(scans, out, run):
     assert "A Stormy Week" in PdfDocument(out / "book.pdf")[1].get_textpage().get_text_bounded()
 
 
+def test_run_and_export_know_each_others_pdf(scans, out, run):
+    run(scans, pdf=True)
+    ocrd_eval.export(out, "pdf", output=out, profile="case")
+    exported = (out / "book.pdf").read_bytes()
+    assert run(scans, pdf=True).notices == []
+    assert (out / "book.pdf").read_bytes() != exported
+    (out / "book.pdf").write_bytes(exported + b"% signed")
+    with pytest.raises(ocrd_eval.InputError, match="was edited"):
+        ocrd_eval.export(out, "pdf", output=out)
+    assert named(run(scans, pdf=True), "Changed by hand") == ["book.pdf"]
+
+
 def test_a_tree_of_books_with_a_broken_one(small, scans, tmp_path, out, run):
     shutil.copytree(small, tmp_path / "shelf" / "second")
     (tmp_path / "broken").mkdir()
