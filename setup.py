@@ -68,6 +68,7 @@ setup(
             "hocr-tools",
             "hypothesis",
             "import-linter",
+            "pandas",
             "mypy",
             "playwright",
             "pycocotools",

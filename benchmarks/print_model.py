@@ -2,7 +2,8 @@
 
 Tesseract tries german_print, frak2021, Fraktur, Latin and eng, as a raw line and as a single line, on the polygon's
 pixels. Letter forms, dashes, quotation marks and blanks before punctuation are folded. No line of these sets was
-trained on, but the first three come from projects that also made training data.
+trained on, but the first three come from projects that also made training data. Other lines of the six sets guided
+the settings; those of the five books after the mean guided none.
 """
 
 import random
@@ -105,21 +106,33 @@ def best_peer(name, lines):
     return min(scored(model, mode, lines) for _, model, mode in heats[:3])
 
 
+def untouched():
+    works = ("kiel1888", "ludendorf", "munzinger", "schiller", "stuttgart")
+    return partial(from_pairs, [path for work in works for path in CLONES.glob(f"jze+*/training/{work}*.gt.txt")])
+
+
+def compared(name, lines, engine):
+    """The ratio of the error rates, and the peer's model and mode."""
+    other, model, mode = best_peer(name, lines)
+    rate = error_rate(lines, by_us(engine, lines)[0])
+    ratio, against = max(rate, 1e-4) / max(other, 1e-4), f"Tesseract with {find_traineddata(model).stem} {other:.2%}"
+    figure(f"CER on {len(lines)} lines, {name}", f"{rate:.2%}", against, f"{ratio:.2f}")
+    return ratio, model, mode
+
+
 def main():
     count = 2 if arguments(__doc__).parse_args().quick else LINES
     engine, ratios, seconds = load_engine("calamari", "print"), [], []
     for name, sample in sets().items():
         lines = list(sample(count, 0))
-        other, model, mode = best_peer(name, lines)
-        texts, _ = by_us(engine, lines)
-        rate, timed = error_rate(lines, texts), lines[:: max(1, len(lines) // TIMED_LINES)]
-        ratios.append(max(rate, 1e-4) / max(other, 1e-4))
+        ratio, model, mode = compared(name, lines, engine)
+        ratios.append(ratio)
+        timed = lines[:: max(1, len(lines) // TIMED_LINES)]
         fresh = load_engine("calamari", "print")  # whose language model has not seen these lines
         fresh.read(lines[-1][1])
         seconds.append([by_us(fresh, timed)[1] / len(timed), by_tesseract(model, mode, timed)[1] / len(timed)])
-        against = f"Tesseract with {find_traineddata(model).stem} {other:.2%}"
-        figure(f"CER on {len(lines)} lines, {name}", f"{rate:.2%}", against, f"{ratios[-1]:.2f}")
     figure("The geometric mean of these ratios", "", "", f"{statistics.geometric_mean(ratios):.2f}")
+    compared("five Fraktur books", list(untouched()(2 * count, 0)), engine)
     our, other = (1000 * statistics.mean(column) for column in zip(*seconds, strict=True))
     figure(
         "CPU time for a line, with decoding", f"{our:.1f} ms", f"the same models {other:.1f} ms", f"1/{other / our:.1f}"

@@ -2,6 +2,7 @@
 
 Nothing is folded, so both must learn the ligatures of the transcription. `train tesseract` starts from german_print and
 has its default 13 rounds. `run --adapt` has no transcription, and its errors are counted with conventions folded.
+The transcribers of the gothic type write u for v and add blanks, so those are folded there too.
 """
 
 import json
@@ -50,26 +51,25 @@ def two_pages(book: Path, quick: bool) -> None:
     figure(f"CPU time to fine-tune `print`, {name}", f"{seconds:.0f} s")
 
 
-def adapting(quick: bool) -> None:
+def adapting(name: str, pages: list[Path], profile: str) -> None:
     scans, truth = scratch("training-scans"), scratch("training-truth")
-    pages = sorted(CLONES.glob(GOTHIC))[: 1 if quick else None]
     if not pages:
-        print(f"skipped: needs {CLONES / GOTHIC}")
+        print(f"skipped: needs {name} in {CLONES}")
         return
     for page in pages:
         shutil.copy(page, truth / page.name)
         shutil.copy(page.with_suffix(".jpg"), scans / f"{page.stem}.jpg")
-    (before, plain), (after, adapted) = (error_rate(scans, truth, "--profile", FOLDED, *o) for o in ([], ["--adapt"]))
-    what = f"CER with `--adapt`, {len(pages)} pages of French gothic type"
-    figure(what, f"{after:.2%}", f"without {before:.2%}", f"{after / before:.2f}")
-    figure("CPU time of that run", f"{adapted:.0f} s", f"without {plain:.0f} s")
+    (before, plain), (after, adapted) = (error_rate(scans, truth, "--profile", profile, *o) for o in ([], ["--adapt"]))
+    ours, other = f"{after:.2%}, {adapted:.0f} s", f"without {before:.2%}, {plain:.0f} s"
+    figure(f"CER and CPU time with `--adapt`, {len(pages)} pages of {name}", ours, other, f"{after / before:.2f}")
 
 
 def main() -> None:
     quick = arguments(__doc__).parse_args().quick
     for book in [book for book in books("held-out") if book.name.startswith(BOOKS)][: 1 if quick else None]:
         two_pages(book, quick)
-    adapting(quick)
+    adapting("French gothic type", sorted(CLONES.glob(GOTHIC))[: 1 if quick else None], f"{FOLDED}+u-v+no-blanks")
+    adapting("newspapers of 1799-1853", sorted((DATA / "columns").glob("*.xml"))[: 1 if quick else 5], FOLDED)
 
 
 if __name__ == "__main__":

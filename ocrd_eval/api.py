@@ -46,6 +46,12 @@ class EstimateResult(NamedTuple):
     failed: dict[str, str]
     sources: Mapping[str, Source] = {}  # of each page's text
 
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each page, as pandas takes them."""
+        from ocrd_eval.report.estimates import estimates_json
+
+        return estimates_json(self.estimates)["pages"]
+
     def report(self) -> Standalone:
         from ocrd_eval.report.estimates import estimate_report
 

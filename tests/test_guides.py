@@ -48,7 +48,8 @@ def test_python(assets, truths, tmp_path, monkeypatch):
 def test_shelf(follow, assets, truths):
     shutil.copytree(assets / "book", "shelf/ledger")
     shutil.copytree(assets / "book" / "OCR-D-IMG", "shelf/loose scans")
-    converted, _ = follow(SHELF)
+    converted, _, _ = follow(SHELF)
+    assert Path("public/loose scans/mets.xml").is_file()
     assert "No ground truth, not scored (1 book): loose scans" in converted
     report = json.loads(Path("converted/report.json").read_text())
     assert report["systems"][0]["total"]["characters"]["rate"] < 0.03

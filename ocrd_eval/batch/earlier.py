@@ -47,6 +47,11 @@ class RunRecord(msgspec.Struct):
     description: Description | None = None
     model: str = ""  # that was chosen for it
     adapted: Adaptation | None = None
+    named: list[str] = []  # the models that the user gave last, which hold until others are given
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.model or self.named)
 
     @classmethod
     def load(cls, folder: Path) -> RunRecord:

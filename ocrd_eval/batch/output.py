@@ -80,6 +80,7 @@ class Workspace:
             earlier.base(plan),
             earlier.record.model,
             earlier.record.adapted,
+            earlier.record.named,
         )
         if book.is_container:  # `export` keeps its pages and bookmarks
             copy = self.folder / (KEPT_PDF if book.path.suffix.lower() == ".pdf" else KEPT_TIFF)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +13,10 @@ from ocrd_eval.batch.notices import Remark, Topic
 from ocrd_eval.batch.options import RunOptions
 from ocrd_eval.batch.pages import MODEL
 from ocrd_eval.engines import engine_of
-from ocrd_eval.engines.calamari.lookup import BUILT_IN
+from ocrd_eval.engines.calamari.lookup import BUILT_IN, find_checkpoints
 from ocrd_eval.engines.choice import is_well_read
+from ocrd_eval.engines.tesseract.lookup import find_all
+from ocrd_eval.errors import InputError
 from ocrd_eval.files import digest, several
 from ocrd_eval.parallel import attempt
 from ocrd_eval.steps.recognize import Recognize, choose_model, load_models, sample_pages, telling_pages
@@ -68,11 +71,20 @@ class Readers:
 
     def start(self, record: RunRecord) -> Models:
         """Before they learn."""
-        return self.given or (record.model or BUILT_IN,)
+        return self.given or tuple(record.named) or (record.model or BUILT_IN,)
+
+    def remember(self, folder: Path, record: RunRecord) -> None:
+        """A later run that only wants the PDF must not put the built-in model's reading in place of a trained one."""
+        if self.given:
+            record.named = list(map(_located, self.given))
+            record.adapted = record.adapted if self.options.adapt else None
+            record.save(folder)
+        elif gone := [model for model in record.named if not engine_of(model)]:
+            raise InputError(f"{folder} was read with {gone[0]}, which is not there any more. Name one with --model.")
 
     def of_book(self, folder: Path, record: RunRecord) -> Models:
         models, adapted = self.start(record), record.adapted
-        if self.options.adapt and adapted and adapted.has_model and (folder / MODEL).is_dir():
+        if adapted and adapted.has_model and (folder / MODEL).is_dir():
             learner = _learner(models)
             if learner and adapted.start == self._hash(learner):
                 return tuple(str(folder / MODEL) if model == learner else model for model in models)
@@ -102,6 +114,14 @@ class Readers:
 
     def _hash(self, model: str) -> str:
         return load_models([model]).provenance["model-hash"]
+
+
+def _located(model: str) -> str:
+    """By a name that holds in any working directory."""
+    paths = (find_all if engine_of(model) == "tesseract" else find_checkpoints)(model)
+    if all(path.is_absolute() for path in paths):
+        return model
+    return os.path.abspath(model) if os.path.exists(model) else "+".join(map(os.path.abspath, paths))
 
 
 def _is_well_read(task: Task) -> bool:

@@ -119,7 +119,7 @@ class Batch:
                 raise InputError(failure.message)
             self.fail(runs[number], "", failure.message)
 
-        due = [number for number, run in enumerate(runs) if not run.failed and not RunRecord.load(run.folder).model]
+        due = [number for number, run in enumerate(runs) if not run.failed and not RunRecord.load(run.folder).has_model]
         for number, (sampled, moved) in process(
             choose, due, failed, readers.options.jobs, timeout=readers.options.timeout
         ):
@@ -194,12 +194,14 @@ class Batch:
 
     def _open(self, run: BookRun) -> list[PageJob]:
         (workspace, plan), readers = self._workspace(run), self.pipeline.readers
+        readers.remember(run.folder, workspace.record)
         start, models = readers.start(workspace.record), readers.of_book(run.folder, workspace.record)
         step, adapted = readers.step(models), workspace.record.adapted if models != start else None
         run.pages, run.workspace, run.reading = len(plan.pages), workspace, dict(step.engine.provenance)
         run.remarks += [(topic, run.full_id(name) if topic is Topic.DEPARTED else name) for topic, name in plan.remarks]
         if adapted:
             run.reading["adapted_from"] = readers.step(start).engine.provenance["model"]
+            run.reading["corrected_pages_learned"] = str(len(adapted.corrected))
         if self.inputs.lines_from:
             run.reading["lines_from"] = self.inputs.lines_from
         workspace.note_settings(step.settings)

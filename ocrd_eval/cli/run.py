@@ -13,6 +13,12 @@ from ocrd_eval.parallel import PAGE_SECONDS, available_cores
 from ocrd_eval.report.wording import counted
 
 
+def _only_one(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(values) > 1:
+        raise click.BadParameter("give one file group or folder. A folder may have a subfolder for each book.")
+    return next(iter(values), None)
+
+
 @click.command("run")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option(
@@ -23,7 +29,9 @@ from ocrd_eval.report.wording import counted
 @click.option("--adapt", is_flag=True, help="Let the model learn from each book, and read the book again.")
 @runtime_options
 @click.option("--glyphs", is_flag=True, help="Write glyphs as well as words.")
-@click.option("--gt", metavar="GT", help="Ground truth to score against: a file group, or a folder.")
+@click.option(
+    "--gt", metavar="GT", multiple=True, callback=_only_one, help="Ground truth to score against: a group, or a folder."
+)
 @click.option("--lines-from", metavar="GROUP", help="Take regions and lines from this file group or folder.")
 @click.option("--image-group", metavar="GROUP", help="The METS's group of images.  [default: the best]")
 @click.option(
@@ -56,7 +64,7 @@ def command(sources: tuple[Path, ...], output: Path, **options: Any) -> None:
 
     with progress_bar("run") as progress:
         done = api.run(*sources, output=output, progress=progress, on_failure=_show, **options)
-    click.echo(summary(done.report))
+    click.echo(summary(done.report, brief=True))
     if "estimate" in done.report.attachments:
         click.echo(f"\n{estimate_summary(done.report.attachments)}")
     for title, unit, names in done.notices:

@@ -16,6 +16,7 @@ from scipy.special import stdtrit
 COVERAGE = 0.9
 SHIFT, SLOPE = 1.0, 0.3  # deviations before any page is seen: engines and profiles differ this much from ours
 BOOK, NOISE = 0.25, 0.25
+BURST = 100  # characters; so short a text tells no more than was known before
 SCALE_PAGES = 4  # what those deviations are worth against the pages
 TYPICAL = log(0.05)
 
@@ -30,8 +31,8 @@ class Guesses(NamedTuple):
 
     @property
     def noise(self) -> np.ndarray:
-        """As a variance. Few errors are a noisy count."""
-        return NOISE**2 + 1 / (1 + self.sizes * np.exp(self.logs))
+        """As a variance. Few errors are a noisy count, and in a line or two they come in bursts."""
+        return NOISE**2 + 1 / (1 + self.sizes * np.exp(self.logs)) + (BURST / self.sizes) ** 2
 
     def covariance(self, other: Guesses) -> np.ndarray:
         slopes = np.outer(self.logs - TYPICAL, other.logs - TYPICAL)

@@ -16,6 +16,7 @@ from ocrd_eval.files import evenly
 
 COEFFICIENTS = Path(__file__).with_name("coefficients.json")
 MOST_CALIBRATING = 500  # pages
+LEAST_PROOFREAD = 1000  # characters; the first lines that someone corrects are the few that are plainly wrong
 AT_ONCE = 1000  # pages, which bounds the memory of calibration
 
 Interval = tuple[float, float]
@@ -97,7 +98,8 @@ def estimate(observations: list[Observation]) -> Estimates:
     for index, page in enumerate(pages):
         books.setdefault(page.book, []).append(index)
     sizes = np.array([page.clues.size for page in pages])
-    if any(map(_known, pages)):
+    known = [(bool(page.truth), own[2]) for page in pages if (own := _known(page))]
+    if any(whole for whole, _ in known) or sum(length for _, length in known) >= LEAST_PROOFREAD:
         _calibrate(result, pages, logs, sizes, books)
     else:
         result.books = {book: Estimate(np.average(np.exp(logs[at]), weights=sizes[at])) for book, at in books.items()}

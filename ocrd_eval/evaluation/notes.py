@@ -1,18 +1,21 @@
 """What a reader must know to take a result's figures rightly, as sentences for terminal, log, notebook and report."""
 
 from collections.abc import Iterator
+from math import floor, log2
 from typing import NamedTuple
 
 from ocrd_eval.errors import name_some
 from ocrd_eval.evaluation.alignment import SEPARATOR
-from ocrd_eval.evaluation.counts import Counts, error_rate
-from ocrd_eval.evaluation.result import PageResult, Result, SystemResult
+from ocrd_eval.evaluation.counts import error_rate
+from ocrd_eval.evaluation.result import Comparison, PageResult, Result, SystemResult
 
 NOT_DEFINED = "–"
 FAR_LONGER = 1.8  # times the truth; noise and pictures seldom make an OCR text that long
 LEAST_SURPLUS = 40  # characters, or a page with nothing but its number would be named
 REFLOWED_SHARE = 0.05  # of the characters; below it, a title page whose lines were merged would raise the note
 PRIVATE_SHARE, FEWEST_PRIVATE = 0.1, 5  # of the confusions; below these, a few odd signs would raise the note
+SIGNIFICANCE = 0.05
+ORDER_SHARE, LEAST_ORDER_RATE = 0.4, 0.005  # of the errors and of the text; any page has a few lines out of turn
 _MARKDOWN_MARKS = [f"{SEPARATOR}{mark}" for mark in ("**", "# ", "## ", "### ")]
 
 
@@ -39,10 +42,27 @@ def warnings(result: Result, limit: int = 10) -> list[Note]:
     texts = list(_of_truth(result.pages, result, limit))
     for system in result.systems:
         texts += [*_unscored(system, limit), *_partial(system, limit), *_blank_truth(system, limit), *_reflowed(system)]
+        texts += _out_of_order(system)
     texts += _private_use(result)
     if result.failed:
         texts.append(f"Failed, and in no total ({len(result.failed):,}): {name_some(list(result.failed), limit)}")
     return [Note(text, warning=True) for text in texts]
+
+
+def units_needed(result: Result) -> int:
+    """Of n units, the paired test's lowest p is 2 in 2 to the n, before it is corrected."""
+    return floor(log2(2 * len(result.comparisons) / SIGNIFICANCE)) + 1
+
+
+def verdict(comparison: Comparison, result: Result) -> str:
+    pair = [system for system in result.systems if system.name in comparison[:2]]
+    if len(set(map(_is_reflowed, pair))) > 1:
+        return "not comparable: one is reflowed"
+    if not result.resampled or result.resampled.units < units_needed(result):
+        return "too little to tell"
+    if comparison.p >= SIGNIFICANCE or not comparison.difference:
+        return "no clear difference"
+    return "B is better" if comparison.difference < 0 else "A is better"
 
 
 def gate_notes(result: Result, limit: int = 10) -> list[Note]:
@@ -127,13 +147,29 @@ def _private_use(result: Result) -> Iterator[str]:
 def _reflowed(system: SystemResult) -> Iterator[str]:
     if sum(system.tallies.confusions[mark] for mark in _MARKDOWN_MARKS) > len(system.pages):
         yield f"{system.name} looks like Markdown, whose marks count as errors in plain text. Name its files .md."
-    if not (reflowed := system.counts.reflowed):
-        return
-    others = Counts.sum(page.characters for page in system.pages if not page.counts.reflowed)
-    if reflowed.reference >= REFLOWED_SHARE * (reflowed.reference + others.reference):
+    if _is_reflowed(system):
         pages = counted(sum(bool(page.counts.reflowed) for page in system.pages), "page")
-        rate = error_rate(reflowed.errors + others.errors, reflowed.reference + others.reference)
+        parts = [page.counts.reflowed or page.characters for page in system.pages]
+        rate = error_rate(sum(part.errors for part in parts), sum(part.reference for part in parts))
         yield (
             f"On {pages} of {system.name}, one side is reflowed and the other has the lines of the print. "
-            f"Without line ends and hyphenation there, the CER is {percent(rate)}."
+            f"Without line ends and hyphenation there, the CER is {percent(rate)}. "
+            "To score all systems so, add dehyphenate+one-line to the profile."
         )
+
+
+def _is_reflowed(system: SystemResult) -> bool:
+    reflowed = sum(page.counts.reflowed.reference for page in system.pages if page.counts.reflowed)
+    others = sum(page.characters.reference for page in system.pages if not page.counts.reflowed)
+    return bool(reflowed) and reflowed >= REFLOWED_SHARE * (reflowed + others)
+
+
+def _out_of_order(system: SystemResult) -> Iterator[str]:
+    """A transcriber may have put the marginal notes elsewhere, and so hidden how well the lines were read."""
+    if system.measures and (rearranged := system.measures.any_order).errors is not None:
+        total = system.total.characters
+        if total.errors - rearranged.errors > max(ORDER_SHARE * total.errors, LEAST_ORDER_RATE * total.reference):
+            yield (
+                f"Much of the error of {system.name} is in the order of its lines. "
+                f"With the lines in the truth's order, the CER is {percent(rearranged.rate)}."
+            )

@@ -55,6 +55,8 @@ def _texts(side: Texts) -> list[str]:
 
 
 def _normalized_pairs(gt: Texts, ocr: Texts, profile: Profile) -> Iterator[tuple[str, str]]:
+    if hasattr(gt, "reindex") and hasattr(ocr, "reindex") and not gt.index.equals(ocr.index):  # type: ignore[union-attr]
+        raise InputError("The two Series differ in their index. Sort them alike, or use compare, which pairs by it.")
     truths, reads = _texts(gt), _texts(ocr)
     if len(truths) != len(reads):
         raise InputError(f"The ground truth has {len(truths)} texts and the OCR {len(reads)}; they must pair up.")

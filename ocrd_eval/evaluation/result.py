@@ -120,7 +120,7 @@ class SystemResult:
     missing: list[str] = field(default_factory=list)  # pages without OCR, counted as wholly deleted
     unpaired: list[str] = field(default_factory=list)  # pages without ground truth, not scored
     tallies: Tallies = field(default_factory=Tallies, repr=False)
-    lines: Moments = Moments()  # of the lines' character error rates
+    lines: Moments = field(default=Moments(), repr=False)  # of the lines' character error rates
     examples: dict[str, list[Example]] = field(default_factory=dict, repr=False)
     measures: Measures | None = field(default=None, repr=False)  # only with details
 

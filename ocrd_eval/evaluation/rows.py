@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 
 from ocrd_eval.evaluation.counts import Counts
-from ocrd_eval.evaluation.notes import gate_notes, percent, warnings
+from ocrd_eval.evaluation.notes import gate_notes, percent, verdict, warnings
 from ocrd_eval.evaluation.page_counts import FIGURES
 from ocrd_eval.evaluation.result import Result, Row
 
@@ -60,5 +60,9 @@ def notebook_view(result: Result) -> str:
         characters, words = system.total
         texts = [system.name, *cells(characters), *cells(words), f"{len(system.pages):,}", f"{len(system.missing):,}"]
         rows.append(row("td", texts + [intervals.get(system.name, "–")] * bool(intervals)))
-    notes = "".join(f"<p>{escape(note.text)}</p>" for note in (*warnings(result), *gate_notes(result)))
-    return f"<table>{''.join(rows)}</table>{notes}<small>{escape(result.signature)}</small>"
+    texts = [f"A is {each.a}, B is {each.b}: {verdict(each, result)}." for each in result.comparisons]
+    if estimate := result.attachments.get("estimate"):
+        texts.append(f"The estimated CER is {percent(estimate['estimated_cer'], 1)}. {estimate['note']}")
+    texts += [note.text for note in (*warnings(result), *gate_notes(result))]
+    table = f"<table>{''.join(rows)}</table>" if result.pages else ""
+    return table + "".join(f"<p>{escape(text)}</p>" for text in texts) + f"<small>{escape(result.signature)}</small>"

@@ -76,6 +76,10 @@ class Ink:
         right = seen[np.arange(len(left)), (seen > 0).argmax(axis=1)] - 1
         return np.column_stack([left, right])[(right >= 0) & self.letters[right]]
 
+    def boxes_on(self, view: View) -> np.ndarray:
+        """For a view of the same page at another scale, and turned by little."""
+        return view.from_page(self.view.to_page(self.boxes.reshape(-1, 2))).reshape(-1, 4)
+
     def mask(self, chosen: np.ndarray) -> Gray:
         return np.concatenate([[0], chosen]).astype(np.uint8).take(self.labels)
 

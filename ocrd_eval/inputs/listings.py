@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ocrd_eval.document import Level, Outlines, Page
 from ocrd_eval.errors import InputError
@@ -165,23 +165,34 @@ def _pages_in(source: Source, encoding: str | None) -> int:
     return page_count(source.path, encoding) if source.path and source.row is None and not source.workspace else 1
 
 
+def by_index(held: Any) -> Any:
+    """A Series of pandas has its pages' names in its index, unless that only counts them."""
+    is_series = not isinstance(held, Mapping) and hasattr(held, "keys")
+    if not is_series or (names := list(held.keys())) == list(range(len(held))):
+        return held
+    if len(set(names)) < len(names):
+        raise InputError("A Series has the same index twice, so its pages cannot be told apart.")
+    return dict(held.items())
+
+
 def held_listing(name: str, held: Held) -> Listing:
+    held = by_index(held)
     pages = [held] if isinstance(held, Page) else list(held.values() if isinstance(held, Mapping) else held)
     texts = [page for page in pages if isinstance(page, str)]
     if texts and all(os.path.splitext(text)[1] and os.path.isfile(text) for text in texts):
         raise InputError(f"{name} holds names of files, such as {texts[0]}. Give each as a pathlib.Path to read it.")
     flowing = marked_up(texts)
 
-    def source(page: object) -> Source:
+    def source(page_id: object, page: object) -> Source:
         if isinstance(page, Path):
             return Source(str(page))
         if not isinstance(page, str | Page):
-            raise InputError(f"{name} holds {page!r} where a text or a Page is expected.")
+            raise InputError(f'{name} holds {page!r} as page {page_id}. Give a text or a Page, and "" for none.')
         return Source("", page, flowing=flowing) if isinstance(page, str) else Source("", held=page)
 
     if isinstance(held, Mapping):
-        return Listing(name, dict(zip(map(str, held), map(source, pages), strict=True)))
-    return _numbered(name, list(map(source, pages)))
+        return Listing(name, dict(zip(map(str, held), map(source, held, pages), strict=True)))
+    return _numbered(name, list(map(source, range(1, len(pages) + 1), pages)))
 
 
 def _numbered(name: str, sources: list[Source]) -> Listing:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ocrd_eval.imaging.ink import Ink, legible_ink
+from ocrd_eval.imaging.marks import box_of, centres_of, heights_of
 from ocrd_eval.imaging.orientation import measure_skew
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.gaps import mended
@@ -20,6 +21,7 @@ BEST, LEAST, MOST = 18, 13, 25
 SMALL_PRINT = 10  # a twentieth of the text may be smaller
 HEADLINE = 48  # a larger one is looked at again from afar
 AFAR = 3
+HEADLINE_LETTER, STOP = 0.35, 0.25  # of its height: its least letter, and the room for a full stop or a quotation mark
 IN_LETTERS, BESIDE_DESCENDERS = 1, 2  # places in a headline's box; a masthead has small print in the second
 BLIND_SIDE = 1000  # pixels of a page that shows no letters to go by
 MOST_PIXELS = 14e6  # a broadsheet has 9 million; this bounds time and memory
@@ -69,6 +71,17 @@ def _better_zoom(traces: list[Trace]) -> float:
     return max(BEST / usual, min(LEAST / small, 1.5 * MOST / usual))
 
 
+def _as_wide_as_its_letters(headline: Trace, marks: np.ndarray) -> Trace:
+    """From afar, the small print beside a title looks like more of it."""
+    (x, y), height = centres_of(marks).T, headline.height
+    inside = (x > headline.left) & (x < headline.right) & (np.abs(y - headline.middle) < height / 2)
+    letters = marks[inside & (heights_of(marks) > HEADLINE_LETTER * height)]
+    if not len(letters):
+        return headline
+    left, _, right, _ = box_of(letters)
+    return headline.between(max(headline.left, left - STOP * height), min(headline.right, right + STOP * height))
+
+
 def _with_headlines(traces: list[Trace], maps: Maps, ink: Ink) -> list[Trace]:
     """Type that is too large for the network replaces the scraps that it was taken for."""
     view = maps.view
@@ -77,11 +90,13 @@ def _with_headlines(traces: list[Trace], maps: Maps, ink: Ink) -> list[Trace]:
     if len(large) < 2:
         return traces
     afar = predict(view.reduced(AFAR))
-    headlines = [
+    marks = ink.boxes_on(view)[ink.clear]
+    seen = (
         replace(trace, curve=trace.curve * AFAR, measures=trace.measures * AFAR)
         for trace in mended(trace_lines(afar), afar)
         if trace.height * AFAR > HEADLINE and trace.width > 1.5 * trace.height and trace.strength > 0.75
-    ]
+    )
+    headlines = [_as_wide_as_its_letters(trace, marks) for trace in seen]
     covered = np.zeros(view.image.shape, np.uint8)
     for headline in headlines:
         left, top, right, bottom = map(round, headline.box)

@@ -10,7 +10,7 @@ import shapely
 
 from ocrd_eval.document import Line
 from ocrd_eval.imaging.ink import Ink
-from ocrd_eval.imaging.marks import box_of
+from ocrd_eval.imaging.marks import LEFT, RIGHT, box_of, centres_of, heights_of, widths_of
 from ocrd_eval.imaging.view import View
 from ocrd_eval.layout.detection import BEST, FoundLines, detect
 from ocrd_eval.layout.gaps import COLUMN
@@ -24,6 +24,7 @@ MOST_SIDEWAYS = 24  # passages on a page
 MOST_GUESSES = 100  # rows of letters on a page that are read although the network saw no line
 RULE_REACH = 1.5  # line heights around all text, within which a rule belongs to it
 LEAST_NUMBERS = 12  # short lines on a page, for it to have a column of numbers
+LETTER_GAP = 0.35  # line heights; what is further from a line may be a speck or an ornament
 IN_PICTURE = 8  # letters that such a row needs inside a picture, where hatching looks like letters
 
 
@@ -70,7 +71,7 @@ def find_elements(view: View, area: shapely.Geometry, guess: bool = False) -> Pa
     for box in boxes[:MOST_SIDEWAYS]:
         if not any(holds(screen, *(box[:2] + box[2:]) / 2) for screen in screens):
             _add_sideways(elements, box, view)
-    _add_signs(elements, detection.ink)
+    _add_loose_ends(elements, detection.ink)
     _add_unread(elements, detection, guess)
     return elements
 
@@ -182,19 +183,20 @@ def _share_in(shape: shapely.Geometry, trace: Trace) -> float:
     return outline.intersection(shape).area / outline.area if shape.intersects(outline) else 0.0
 
 
-def _add_signs(elements: PageElements, ink: Ink) -> None:
-    """The network tends to leave out the minus that stands before a number in a column."""
+def _add_loose_ends(elements: PageElements, ink: Ink) -> None:
+    """The network may leave out the first or last letter of a short line, or the minus before a number in a column."""
     loose = ink.clear & ~covered_marks(ink, (trace.line.polygon for trace in elements.all_traces))
-    starts, ends = (elements.view.from_page(ink.view.to_page(ink.boxes[loose][:, at : at + 2])) for at in (0, 2))
-    middles, (widths, heights) = (starts[:, 1] + ends[:, 1]) / 2, (ends - starts).T
+    marks, is_letter = ink.boxes_on(elements.view)[loose], text_marks(ink)[loose]
+    (_, middles), widths, heights = centres_of(marks).T, widths_of(marks), heights_of(marks)
     short = [(number, trace) for number, trace in enumerate(elements.traces) if trace.width < COLUMN * trace.height]
-    for number, trace in short if len(short) >= LEAST_NUMBERS else ():
-        near = (np.abs(middles - trace.middle) < trace.height / 4) & (np.abs(ends[:, 0] - trace.left) < trace.height)
-        signs = (
-            near & (starts[:, 0] < trace.left) & (np.abs(widths / trace.height - 0.8) < 0.4) & (heights < widths / 2)
-        )
-        if signs.any():
-            longer = trace.between(starts[signs, 0].min(), trace.right)
+    for number, trace in short:
+        height = trace.height
+        level = np.abs(middles - trace.middle) < height / 3
+        before, after = trace.left - marks[:, RIGHT], marks[:, LEFT] - trace.right
+        letters = is_letter & (np.maximum(before, after) < LETTER_GAP * height) & (np.abs(heights / height - 0.7) < 0.4)
+        signs = (np.abs(before) < height) & (np.abs(widths / height - 0.8) < 0.4) & (heights < widths / 2)
+        if len(found := marks[level & (letters | signs & (len(short) >= LEAST_NUMBERS))]):
+            longer = trace.between(min(trace.left, *found[:, LEFT]), max(trace.right, *found[:, RIGHT]))
             longer.line = outlined(longer, elements.maps, elements.area)
             elements.traces[number] = longer if longer.line.points else trace
 

@@ -14,6 +14,7 @@ NARROW_GAP, WIDE_GAP = 1.0, 4.0
 NEAR, FAR = 2.7, 9  # how far up and down other lines bear on a gap
 RIVER = 6.5  # blanks that stand below each other for no longer, between whole lines, do so by chance
 LABEL = 2  # the number of an entry in a list is no wider, and no further from it
+SPEAKER = 5  # the width of a name
 HEADING = 1.5  # times the height of the text; a larger line may well span columns
 COLUMN = 7  # the least width of a column of running text
 GUTTER_LINES = 4  # so many lines must leave a gutter free before one that crosses it is cut
@@ -75,6 +76,8 @@ def _continues(gap: Gap, boxes: np.ndarray, maps: Maps) -> bool:
         return True
     if min(before.kinds[APART[-1]], after.kinds[APART[-1]]) > 0.5:
         return False
+    if _is_speaker(gap, boxes):
+        return True
     offsets = ((boxes[:, 1] + boxes[:, 3]) / 2 - before.y_at(start)) / height
     others = (np.abs(offsets) > 0.6) & (np.abs(offsets) < FAR)
     offsets, (left, _, right, _) = offsets[others], boxes[others].T
@@ -91,6 +94,18 @@ def _continues(gap: Gap, boxes: np.ndarray, maps: Maps) -> bool:
     parted = np.minimum(np.abs(right - start), np.abs(left - end)) < height / 2
     near = np.abs(offsets) < NEAR
     return bool(np.sum(crossing & near) > np.sum(parted & near))
+
+
+def _is_speaker(gap: Gap, boxes: np.ndarray) -> bool:
+    """In a play, names hang before the verse like marginal notes. But other, ragged lines begin where they do."""
+    before, after = gap
+    height = after.height
+    is_level = abs(before.y_at(before.right) - after.y_at(after.left)) < height / 6
+    if not (is_level and before.width < SPEAKER * height and before.height > 0.85 * height > after.left - before.right):
+        return False
+    whole = (np.abs(boxes[:, 0] - before.left) < height / 2) & (boxes[:, 2] > after.left + 2 * height)
+    ends = boxes[whole | (np.abs(boxes[:, 0] - after.left) < height / 2), 2]
+    return bool(whole.sum() > 1 and np.mean(ends > ends.max() - height / 2) < 1 / 3)
 
 
 def _cut_at_gutters(trace: Trace, gutters: np.ndarray, boxes: np.ndarray, image: np.ndarray) -> list[Trace]:

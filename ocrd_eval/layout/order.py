@@ -103,13 +103,13 @@ class ReadingOrder:
             for place in places
             if place.kind in FOOT and place.bottom > bottom and place.lines < 3 and place not in head
         ]
-        rest = [place for place in places if place.lines and place not in head and place not in foot]
-        footnotes, footer = self._below_text(rest)
         wide = [place for place in text if place.lines > 1 and place.kind == "paragraph"]
         notes = [place for place in places if place.kind == "marginalia" and self._in_margin(place, wide)]
+        settled = {*head, *foot, *notes}
+        footnotes, footer = self._below_text([place for place in places if place.lines and place not in settled])
         for block in (place.block for place in head if place.block):
             block.kind = self._kind_at_head(block)
-        fitting = {*head, *foot, *footnotes, *footer, *notes}
+        fitting = {*settled, *footnotes, *footer}
         for place in places:
             if place.block and place.kind in (*HEAD, *FOOT, "footnote", "marginalia") and place not in fitting:
                 place.block.kind = "heading" if place.kind == "header" and place.top >= top else "paragraph"
@@ -122,7 +122,6 @@ class ReadingOrder:
 
     def _below_text(self, places: list[Placed]) -> tuple[list[Placed], list[Placed]]:
         """The footnotes with the short blocks among them, and what stands well below, such as a library's notice."""
-        places = [place for place in places if place.kind != "marginalia"]
         noted = [place for place in places if place.kind == "footnote"]
         start = min((place.top for place in noted), default=np.inf) - self.height / 2
         short = [place for place in places if place not in noted and place.lines < 3 and place.top > start]
@@ -295,13 +294,13 @@ def _between(rules: list[Placed], places: list[Placed]) -> list[list[Placed]]:
 def _without_notes(columns: list[list[Placed]], notes: list[Placed]) -> list[list[Placed]]:
     widths = [max(place.width for place in column) for column in columns]
     lines = [sum(place.lines for place in column if place.kind != "heading") for column in columns]
+    spans = [trace.width for column in columns for place in column if place.block for trace in place.block.traces]
+    widest = max(spans, default=0)
+    if sum(span > widest * 2 / 3 for span in spans) < 2:  # a masthead, whose title has small print at its sides
+        return columns
     kept = []
     for number, (column, width) in enumerate(zip(columns, widths, strict=True)):
         blocks = [place.block for place in column if place.block]
-        widest = max(
-            (trace.width for other in columns for place in other if place.block for trace in place.block.traces),
-            default=0,
-        )
         is_narrow = width < NOTE_WIDTH * min(max(widths), widest) and lines[number] < 1.5 * lines[np.argmax(widths)]
         if (
             number in (0, len(columns) - 1)

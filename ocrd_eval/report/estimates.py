@@ -26,7 +26,7 @@ UNCALIBRATED = (
     "These are estimates, not measurements. Their order is more reliable than their level, "
     "which a few pages of ground truth would calibrate."
 )
-CALIBRATED = "These are estimates, not measurements, calibrated on {} of ground truth. Intervals are of 90%."
+CALIBRATED = "These are estimates, not measurements, calibrated on ground truth from {}. Intervals are of 90%."
 
 
 def estimate_report(
@@ -137,7 +137,7 @@ def _ranking(kind: str, entries: list[dict[str, Any]], most: int) -> Table:
     columns = {name: cell for name, cell in columns.items() if any(cell(entry) != "" for entry in ranked[:most])}
     rows: list[list[Cell]] = [[entry["id"], *(cell(entry) for cell in columns.values())] for entry in ranked[:most]]
     note = f"{len(ranked) - most:,} better ones are in the JSON." if len(ranked) > most else ""
-    return Table(f"{kind}s, worst estimate first", [kind, *columns], rows, note=note, wide=True)
+    return Table(f"{kind}s, worst first", [kind, *columns], rows, note=note, wide=True)
 
 
 def estimate_section(saved: Mapping[str, Any], sources: Mapping[str, Source] = {}, scans: int = MOST_SCANS) -> Section:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from math import floor, log2
 from typing import TYPE_CHECKING
 
+from ocrd_eval.evaluation.notes import units_needed, verdict
 from ocrd_eval.evaluation.result import Comparison, Result
 from ocrd_eval.report.blocks import Bar, Cell, Table
 from ocrd_eval.report.wording import NOT_DEFINED, counted, p_value, percent, points
 
 if TYPE_CHECKING:
     from ocrd_eval.evaluation.standings import Group
-
-SIGNIFICANCE = 0.05
 
 
 def leaderboard(result: Result) -> Table:
@@ -37,13 +35,12 @@ def comparisons(result: Result) -> Table:
     assert result.resampled
     unit, units = result.resampled.unit, result.resampled.units
     pairs = len(result.comparisons)
-    # Of n units, the paired test's lowest p is 2 in 2 to the n, before it is corrected.
-    needed = floor(log2(2 * pairs / SIGNIFICANCE)) + 1
+    needed = units_needed(result)
     rows = [
         [
             each.a,
             each.b,
-            _verdict(each, units >= needed),
+            verdict(each, result),
             points(each.difference),
             _interval_in_points(each) if units >= needed else NOT_DEFINED,
             p_value(each.p),
@@ -60,14 +57,6 @@ def comparisons(result: Result) -> Table:
 
 def _interval_in_points(comparison: Comparison) -> str:
     return " to ".join(map(points, comparison.interval or ())) or NOT_DEFINED
-
-
-def _verdict(comparison: Comparison, enough_units: bool) -> str:
-    if not enough_units:
-        return "too little to tell"
-    if comparison.p >= SIGNIFICANCE or not comparison.difference:
-        return "no clear difference"
-    return "B is better" if comparison.difference < 0 else "A is better"
 
 
 def group_table(title: str, groups: list[Group], tests: dict[str, float | None] | None = None) -> Table:

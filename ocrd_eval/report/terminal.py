@@ -1,6 +1,7 @@
 """A result's summary as plain text."""
 
 import unicodedata
+from collections.abc import Iterator
 from heapq import nlargest
 
 from ocrd_eval.evaluation.notes import gate_notes, warnings
@@ -14,31 +15,33 @@ WIDEST_SAMPLE = 30
 PADDING = 20  # correct characters that each page is ranked with, or misread page numbers would be the worst
 
 
-def summary(result: Result) -> str:
+def summary(result: Result, brief: bool = False) -> str:
+    """A `brief` one leaves the explanations to the report."""
     parts = [_harmless(overview.about(result))]
     if pages := result.pages:
         parts += [f"{counted(len(pages), 'page')}  {result.signature}", table_text(overview.leaderboard(result))]
         tables = [overview.comparisons(result)] if result.comparisons else []
         for label, found in result.groups.items():
-            tables.append(overview.group_table(f"By {label}", found.groups, found.p))
+            if not brief or label == "book":
+                tables.append(overview.group_table(f"By {label}", found.groups, found.p))
         if any(page.characters.reference for page in pages):
             tables += [_worst_pages(result)] if len(pages) > 1 else []
-            tables += [table for system in _explained(result) for table in (_confusions(system), *_findings(system))]
-        tables += [
-            table
-            for system in result.systems
-            for table in _structure(system, whole=any(system is each for each in _explained(result)))
-        ]
+        tables += [] if brief else _explanations(result)
         parts += [table_text(table) for table in tables if table.rows]
     passed = [note for note in gate_notes(result) if not note.warning]  # a failure goes to standard error
     parts.append("\n".join(_harmless(note.text) for note in (*warnings(result), *passed)))
     return "\n\n".join(filter(None, parts))
 
 
-def _explained(result: Result) -> list[SystemResult]:
+def _explanations(result: Result) -> Iterator[Table]:
     """Of many systems only the best, or their tables would push the leaderboard off the screen."""
     systems = result.systems
-    return systems if len(systems) <= 2 else [min(systems, key=lambda system: system.total.characters.errors)]
+    explained = systems if len(systems) <= 2 else [min(systems, key=lambda system: system.total.characters.errors)]
+    for system in explained if any(page.characters.reference for page in result.pages) else ():
+        others = "" if explained is systems else "This is the best system. The HTML report explains the others too."
+        yield from (_confusions(system)._replace(note=others), *_findings(system))
+    for system in systems:
+        yield from _structure(system, whole=any(system is each for each in explained))
 
 
 def _worst_pages(result: Result) -> Table:

@@ -23,12 +23,7 @@ def augmented(
     if chance.random() > 1.8 * strength or chance.random() < 0.1:
         return _resized(image, size).astype(np.float32) / 255
     line = _warped(image, size, strength, chance).astype(np.float32) / 255
-    if chance.random() < 0.25 * strength:
-        _add_neighbours(line, other, chance)
-    if chance.random() < 0.1 * strength:
-        _clip(line, chance)
-    if chance.random() < 0.04 * strength:
-        _add_rule(line, chance)
+    _cut_carelessly(line, other, strength, chance)
     if chance.random() < 0.2 * strength:
         share = chance.uniform(0.45, 0.8) * min(1, 32 / size[0])
         line = _resized(_resized(line, (round(size[0] * share), max(1, round(size[1] * share)))), size)
@@ -38,7 +33,9 @@ def augmented(
         line = np.maximum(line, (_noise(size, chance.choice(GRAINS[1:3]), chance) - chance.uniform(2.2, 3.2)) * 4)
     if chance.random() < 0.15 * strength:
         line *= 1 - np.clip(_noise(size, chance.choice(GRAINS), chance) - chance.uniform(0.3, 1.5), 0, 0.9)
-    if chance.random() < 0.1 * strength:  # the back of the leaf shows through
+    if chance.random() < 0.13 * strength:
+        _fade_part(line, chance)
+    elif chance.random() < 0.1 * strength:  # the back of the leaf shows through
         back = cv2.blur(_piece(other, size, chance)[:, ::-1], (3, 3))
         line = np.maximum(line, np.roll(back, chance.randrange(size[0]), axis=0) * chance.uniform(0.1, 0.45))
     if chance.random() < 0.2 * strength:
@@ -78,6 +75,15 @@ def _warped(image: np.ndarray, size: tuple[int, int], strength: float, chance: R
     return cv2.remap(image, xs, ys, cv2.INTER_LINEAR)
 
 
+def _cut_carelessly(line: np.ndarray, other: np.ndarray, strength: float, chance: Random) -> None:
+    if chance.random() < 0.25 * strength:
+        _add_neighbours(line, other, chance)
+    if chance.random() < 0.1 * strength:
+        _clip(line, chance)
+    if chance.random() < 0.04 * strength:
+        _add_rule(line, chance)
+
+
 def _add_neighbours(line: np.ndarray, other: np.ndarray, chance: Random) -> None:
     """Descenders of the line above, and ascenders of the one below."""
     rows, columns = line.shape
@@ -97,6 +103,13 @@ def _clip(line: np.ndarray, chance: Random) -> None:
     rows, columns = line.shape
     depths = np.linspace(rows * chance.uniform(0, 0.22), rows * chance.uniform(0, 0.22), columns)
     (line if chance.random() < 0.3 else line[::-1])[np.arange(rows)[:, None] < depths] = 0
+
+
+def _fade_part(line: np.ndarray, chance: Random) -> None:
+    """Red words among black ones, or a light type beside a bold one. Else they pass for the back showing through."""
+    start, end = sorted(round(line.shape[1] * min(1, max(0, chance.uniform(-0.3, 1.3)))) for _ in "ab")
+    if (part := line[:, start:end]).size and part.shape[1] < 0.85 * line.shape[1]:
+        part[:] = part.clip(0, 1) ** chance.uniform(1, 2.5) * chance.uniform(0.3, 0.75)
 
 
 def _add_rule(line: np.ndarray, chance: Random) -> None:

@@ -54,7 +54,7 @@ class Composer:
     def newspaper(self, left: float, top: float, right: float, bottom: float) -> None:
         forme = self.forme
         if chance(0.5):
-            top = forme.heading(self.font(uniform(2.5, 7)), left, right, top)
+            top = self.masthead(left, right, top)
         top = self.running_title(left, right, top + 8, ruled=chance(0.8))
         ruled = chance(0.65)
         gutter = BODY * (uniform(0.35, 1.3) if ruled else uniform(0.5, 1.6))
@@ -88,6 +88,16 @@ class Composer:
             if chance(0.4):
                 self.body = self.font(uniform(0.75, 1), self.face)
                 self.pitch = self.body.height * uniform(0.92, 1.2)
+
+    def masthead(self, left: float, right: float, top: float) -> float:
+        """A title, often with prices and addresses in small print at its sides."""
+        forme, ear = self.forme, (right - left) * choice((0, uniform(0.1, 0.2)))
+        end = forme.heading(self.font(uniform(2.5, 7)), left + 1.1 * ear, right - 1.1 * ear, top)
+        font = self.font(uniform(0.55, 0.8), self.face)
+        for start in (left, right - ear) if ear else ():
+            rows, align = int((end - top) / font.height), choice(("centre", "justify"))
+            forme.paragraph(font, start, start + ear, top, rows, font.height, align=align, indented=False)
+        return end
 
     def spanner(self, left: float, right: float, top: float, bottom: float) -> float:
         if chance(0.3) and bottom - top > 350:

@@ -9,9 +9,12 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import shapely
 from lxml import etree
 from PIL import Image
 from sheets import ANY_KIND, KINDS, KNOTS, RIBBON, STORED_HEIGHT, Face, Sheet, kinds
+
+from ocrd_eval.shapes import largest_part, valid_shape
 
 NEWSPAPERS = "tboenig+German-Brazilian-Newspapers-Dataset_2"
 # Folder, commit, and how many of its pages are taken at most.
@@ -24,6 +27,7 @@ CORPORA = {
     "SETAFDH+HTR-SETAF-LesFaictzJCH": ("c6c38e3", 40),
     "SETAFDH+SETAF-autres-gothique": ("67c2f2f", 15),
     "LaurieHoeben+Verard-corpus": ("0834fb3", 24),
+    "PSL-Chartes-HTR-Students+HN2021-Boccace": ("79e0793", 20),
     "PSL-Chartes-HTR-Students+HN2021-OCR-Poesie-Corse": ("a87cc12", 17),
     "PSL-Chartes-HTR-Students+TNAH-2021-ArgusDesBrevets": ("37a35e2", 17),
     "FoNDUE-HTR+FONDUE-MLT-ART": ("08d6e83", 60),
@@ -95,8 +99,9 @@ def read_sheet(source: str, truth: Path, image: Path) -> Sheet | None:
     sheet = Sheet(gray, source, knows_areas=any(zone.label for zone in zones) and "Argus" not in source)
     sheet.knows_rules = source in ("books", NEWSPAPERS, "OCR-D+gt_structure_text")
     words: list[np.ndarray] = []
+    initials = [zone.polygon for zone in zones if zone.label == "drop-capital"]
     for zone in zones:
-        _add_zone(sheet, zone, scale, words)
+        _add_zone(sheet, _without_initials(zone, initials), scale, words)
     if sheet.measures:
         up, down, base = np.median(sheet.measures, axis=0)
         sheet.height = up + down
@@ -130,6 +135,19 @@ def _add_zone(sheet: Sheet, zone: Zone, scale: float, words: list[np.ndarray]) -
         sheet.add(curve, measures, kinds("heading", "paragraph") if is_heading else allowed)
         if allowed & kinds("paragraph") and not is_heading and strip.shape[1] > 8 * STORED_HEIGHT:
             words.extend(_words(strip))
+
+
+def _without_initials(zone: Zone, initials: list[np.ndarray]) -> Zone:
+    """In our books a first line holds its drop capital, which would make all of the line as high as that."""
+
+    def trimmed(outline: np.ndarray) -> np.ndarray:
+        for initial in initials if len(outline) > 2 else ():
+            if cv2.pointPolygonTest(outline, initial.mean(axis=0).tolist(), False) > 0:
+                beyond = shapely.box(initial[:, 0].max() + 3, 0, *outline.max(axis=0) + 9)
+                return shapely.get_coordinates(largest_part(valid_shape(outline.tolist()) & beyond)).astype(np.float32)
+        return outline
+
+    return zone._replace(lines=[(label, trimmed(outline), baseline) for label, outline, baseline in zone.lines])
 
 
 def _measure(

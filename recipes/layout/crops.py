@@ -22,10 +22,13 @@ def crop(sheet: Sheet) -> tuple[np.ndarray, ...]:
     zoom = height / sheet.height
     size = np.array(sheet.image.shape[::-1])
     reach = np.minimum(size / 2, 0.42 * SIDE / zoom)
-    centre = np.random.uniform(-0.03 * size, 1.03 * size).clip(reach, size - reach)
+    centre = np.random.uniform(-0.03 * size, 1.03 * size)
     if sheet.curves and chance(0.4):  # page numbers, notes, catchwords and cells have few pixels
         short = min(choices(sheet.curves, k=12), key=lambda curve: curve[-1, 0] - curve[0, 0])
-        centre = (short.mean(axis=0) + np.random.uniform(-0.3, 0.3, 2) * SIDE / zoom).clip(reach, size - reach)
+        centre = short.mean(axis=0) + np.random.uniform(-0.3, 0.3, 2) * SIDE / zoom
+    if (initials := [polygon for name, polygon in sheet.areas if name == "drop-capital"]) and chance(0.3):
+        centre = choice(initials).mean(axis=0) + np.random.uniform(-0.3, 0.3, 2) * SIDE / zoom
+    centre = centre.clip(reach, size - reach)
     matrix = cv2.getRotationMatrix2D(centre.tolist(), np.random.normal(0, choice((0.3, 0.6, 2))), zoom)
     matrix[0] *= uniform(0.88, 1.12)
     matrix[:, 2] = SIDE / 2 - matrix[:, :2] @ centre

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas
 import pytest
 from apted import APTED, Config
 from hypothesis import given
@@ -37,6 +38,30 @@ def test_reflowed_text_also_gets_the_rate_without_line_ends(reflowed_side):
     result = compare([gt], [ocr])
     assert result.systems[0].counts.reflowed.rate == cer(gt, ocr, "dehyphenate+one-line") == 1 / 32
     assert "Without line ends and hyphenation there, the CER is 3.12%" in summary(result)
+
+
+def test_a_faultless_reflowed_system_is_not_called_worse(tmp_path):
+    truths = ["\n".join(LINES)] * 12
+    lined, reflowed = [truth[1:] for truth in truths], [truth.replace("\n", " ") for truth in truths]
+    result = compare(truths, lined, reflowed, table=tmp_path / "table.md")
+    assert "not comparable" in summary(result) and "not comparable" in result._repr_html_()
+    assert "dehyphenate+one-line" in (tmp_path / "table.md").read_text()
+    assert "B is better" in summary(compare(truths, lined, reflowed, profile="dehyphenate+one-line"))
+
+
+def test_the_summary_says_when_the_order_hides_a_good_reading():
+    assert "the CER is 0.00%" in summary(compare(["\n".join(LINES)], ["\n".join(LINES[::-1])], details=True))
+
+
+def test_series_are_paired_by_their_index():
+    truth, read = pandas.Series({"a": "Haus", "b": "Hof"}), pandas.Series({"b": "Hof", "a": "Hans"})
+    assert pandas.DataFrame(compare(truth, read).rows()).set_index("page").character_errors.to_dict() == {
+        "a": 1,
+        "b": 0,
+    }
+    assert compare(pandas.Series(["Haus"]), ["Hans"]).systems[0].total.characters.errors == 1
+    with pytest.raises(ValueError, match="differ in their index"):
+        cer(truth, read)
 
 
 @given(st.lists(st.sampled_from(["ab", "C", "uͤ", "1", " ", "\n", "-\n", "⸗\n", "¬\n"])).map("".join))
@@ -260,8 +285,8 @@ def test_page_numbers_are_read_as_printed(write, number):
 
 
 def test_ligatures_in_private_use_are_pointed_out():
-    assert "With --profile ocrd-level2" in summary(compare(["ni\uf502t"] * 5, ["nicht"] * 5))
-    assert "With --profile" not in summary(compare(["nicht"] * 5, ["ni\uf502t"] * 5))
+    assert "--profile ocrd-level2" in summary(compare(["ni\uf502t"] * 5, ["nicht"] * 5))
+    assert "--profile ocrd" not in summary(compare(["nicht"] * 5, ["ni\uf502t"] * 5))
 
 
 def test_a_system_without_failures_has_no_empty_section(tmp_path):

@@ -98,9 +98,11 @@ def test_applying_twice_changes_nothing():
     "model, calibrates",
     [("print", True), ("german_print & print", True), ("deu+lat", True), ("my-model/0", False), ("eng & mine", False)],
 )
-def test_proofread_lines_calibrate_unless_the_model_may_have_learned_them(tmp_path, model, calibrates):
+def test_proofread_lines_calibrate_unless_the_model_may_have_learned_them(tmp_path, monkeypatch, model, calibrates):
     write_proofs(proofs := tmp_path / "proofs.xml", PROOFS, OCR)
     file = PageFile.new(OCR)
     file.record_processor("recognize", {"model": model})
     file.save(read := tmp_path / "ocr.xml")
+    assert not ocrd_eval.estimate(read, gt=proofs).estimates.calibrated_on  # one line says too little
+    monkeypatch.setattr("ocrd_eval.estimation.estimates.LEAST_PROOFREAD", 10)
     assert ocrd_eval.estimate(read, gt=proofs).estimates.calibrated_on == calibrates

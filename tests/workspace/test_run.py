@@ -24,6 +24,7 @@ import ocrd_eval
 from ocrd_eval.batch.pages import Inputs
 from ocrd_eval.batch.plan import plan_book
 from ocrd_eval.batch.sources import Book
+from ocrd_eval.engines.tesseract import find_traineddata
 from ocrd_eval.errors import InputError
 from ocrd_eval.formats import read_text
 from ocrd_eval.workspace.mets import parse_mets, read_groups
@@ -114,6 +115,19 @@ def test_without_a_model_one_is_chosen_and_recorded(sample, out, run):
     assert report(out / "report.json")["about"]["model"] == report(out / ".ocrd-eval" / "run.json")["model"] == "print"
 
 
+def test_the_model_that_was_named_holds_until_another_is(scans, tmp_path, run, monkeypatch):
+    shutil.copy(find_traineddata("eng"), model := tmp_path / "mine.traineddata")
+    monkeypatch.chdir(tmp_path)
+    run(scans, model="mine")
+    monkeypatch.chdir(scans)
+    again = run(scans, model=None, pdf=True)
+    assert (again.reused, again.report.about["model"]) == (3, "mine")
+    model.unlink()
+    with pytest.raises(ocrd_eval.InputError, match="mine.traineddata, which is not there"):
+        run(scans, model=None)
+    assert run(scans, model="print").report.about["model"] == "print"
+
+
 def test_an_adapted_model_is_kept_with_the_book_until_there_is_more_to_learn(scans, out, run, monkeypatch):
     pytest.importorskip("torch")
     options, weights = {"model": "print", "adapt": True}, out / "model" / "0.ckpt.h5"
@@ -125,6 +139,7 @@ def test_an_adapted_model_is_kept_with_the_book_until_there_is_more_to_learn(sca
     assert (result.reused, result.report.about["adapted_from"], result.notices) == (0, "print", [])
     assert result.report.attachments["estimate"]["calibrated_on"] == 0  # the model knows that page
     assert (run(scans, **options).reused, weights.stat().st_ino) == (3, made)
+    assert run(scans, model=None).reused == 3
     assert run(scans, model=out / "model").reused == 3
 
 
