@@ -81,7 +81,9 @@ class Ink:
         return view.from_page(self.view.to_page(self.boxes.reshape(-1, 2))).reshape(-1, 4)
 
     def mask(self, chosen: np.ndarray) -> Gray:
-        return np.concatenate([[0], chosen]).astype(np.uint8).take(self.labels)
+        mask = self.labels > 0
+        mask[mask] = chosen[self.labels[mask] - 1]  # most pixels are paper, and need no looking up
+        return mask.view(np.uint8)
 
 
 def find_ink(view: View) -> Ink:

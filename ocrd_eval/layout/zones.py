@@ -16,6 +16,7 @@ from ocrd_eval.layout.tracing import RULE
 LEAST_RULE = 2.5  # line heights; a dash is shorter
 RULE_GAP = 1.5  # line heights of a broken rule that are bridged
 LEAST_PICTURE = 4  # line heights on its shorter side; what is smaller is an ornament
+SIDEWAYS_GAP = 9  # cells of the map, the length of a word
 MOST_ZONES = 1000  # of a kind on a page
 # The least side of each area, in line heights.
 LEAST_SIDES = {"picture": 1.2, "table": 2, "sideways": 0.7, "drop-capital": 0.9, "annotation": 1.2}
@@ -24,7 +25,11 @@ LEAST_SIDES = {"picture": 1.2, "table": 2, "sideways": 0.7, "drop-capital": 0.9,
 def find_areas(maps: Maps, name: str, height: float) -> list[np.ndarray]:
     """The boxes of all areas of a kind."""
     chances = maps.areas[AREAS.index(name)]
-    labels, boxes, _ = find_marks(chances > 0.4, connectivity=4)
+    if name == "sideways":  # a lone line shows only in patches, and a second look will drop a wrong guess
+        area = cv2.morphologyEx((chances > 0.15).view(np.uint8), cv2.MORPH_CLOSE, np.ones((SIDEWAYS_GAP, 1), np.uint8))
+    else:
+        area = chances > 0.4
+    labels, boxes, _ = find_marks(area, connectivity=4)
     sure = np.bincount(labels[chances > 0.6], minlength=len(boxes) + 1)[1:] > 0
     wanted = sure & (np.minimum(widths_of(boxes), heights_of(boxes)) * CLASS_STEP >= LEAST_SIDES[name] * height)
     return list(boxes[wanted][:MOST_ZONES] * float(CLASS_STEP))

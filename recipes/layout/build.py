@@ -18,7 +18,7 @@ from sheets import Sheet
 from training import train
 
 COMPOSED_PAGES = 1200
-FIRST_STEPS, SECOND_STEPS = 12_000, 16_000
+FIRST_STEPS, SECOND_STEPS = 15_000, 15_300
 
 
 def kept(path: Path, make: Callable[[], list[Sheet]]) -> list[Sheet]:

@@ -267,6 +267,7 @@ class Composer:
         while top < bottom - 150:
             if chance(0.1):
                 top = self.figure(left + 80, right - 80, top, top + 110)
+                continue
             font = self.font(min(choice((0.8, 1, 1.4, 2, 3, 4.5)), (bottom - top) / BODY / 2.6))
             top = self.forme.heading(font, left, right, top, "heading paragraph") + uniform(0, 60)
 

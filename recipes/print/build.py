@@ -29,7 +29,7 @@ from ocrd_eval.training.fitting import Fitting, Schedule
 from ocrd_eval.training.network import LineNetwork
 
 HEIGHT, LAYERS = ARCHITECTURES[BUILT_IN]
-STEPS = 23_800
+STEPS = 48_000
 RENDERED_PACKS, PACK_LINES = 11, 10_000
 RECUT_LINES, RARE_LINES = 40_000, 20_000
 SAVE_EVERY = 100  # steps
@@ -56,7 +56,7 @@ def train(work: Path, steps: int) -> LineNetwork:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     network, state = LineNetwork(LAYERS, HEIGHT, CHARSET, batch_norm=True), work / "state.pt"
-    schedule = Schedule(steps, rate=0.0025, batch=24, warm_up=100, steady=0.25, weight_decay=0.08)
+    schedule = Schedule(steps, rate=0.0022, batch=28, warm_up=100, steady=0.25, weight_decay=0.07)
     fitting = Fitting(network, mixture.training_lines(work / "packs"), schedule)
     if state.exists():
         fitting.resume(state)

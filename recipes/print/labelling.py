@@ -1,4 +1,4 @@
-"""Model-labelled lines of a newspaper that has no transcription: those that two independent models read alike."""
+"""Model-labelled lines of newspapers that have no transcription: those that two independent models read alike."""
 
 from __future__ import annotations
 

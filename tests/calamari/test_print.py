@@ -70,6 +70,14 @@ def test_words_and_glyphs_lie_in_order_on_their_line(engine, page):
         assert lefts == sorted(lefts) and line.box.left <= lefts[0] and glyphs[-1].box.right <= line.box.right
 
 
+@pytest.mark.parametrize("ink", [0.6, 0.45])
+def test_pale_words_beside_dark_ones_are_read(engine, page, ink):
+    line, view = next((line, view) for line, view in cut_page(*page) if len(line.text) > 30)
+    image, middle = view.image.copy(), view.image.shape[1] // 2
+    image[:, middle:] = 255 - ink * (255 - image[:, middle:])
+    assert error_rate(engine, [(line.text, image)]) < 0.05
+
+
 def test_paper_gives_no_text(engine):
     grain = np.random.default_rng(0).normal(220, 4, (40, 600)).astype(np.uint8)
     assert [engine.read(image) for image in (grain, np.full((1, 1), 255, np.uint8))] == [[], []]

@@ -65,7 +65,7 @@ def test_proofread_lines_calibrate_and_the_others_are_no_errors(page, tmp_path):
     rates = []
     for name, change in {"right": str, "wrong": lambda text: text.replace("e", "x")}.items():
         (tmp_path / name).mkdir()
-        proofs = Proofs([replace(line, text=change(line.text), words=[]) for line in page.lines[:8]])
+        proofs = Proofs([replace(line, text=change(line.text), words=[]) for line in page.lines[:28]])
         write_proofs(tmp_path / name / "1.xml", proofs, page)
         [row] = estimated(tmp_path / f"ocr-{name}", {"1": page}, gt=tmp_path / name).values()
         assert "interval" in row and "true_cer" not in row

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 import shapely
-from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, page_of, plain_sheet
+from imaging.typeset import INK, PAPER, SCRIPTS, Sheet, font, page_of, plain_sheet
 from ocrd_validators import PageValidator
 from PIL import Image
 
@@ -302,3 +302,36 @@ def test_the_processor_gives_valid_lines_with_baselines_and_no_text(call, sample
     page, truth = read_page(first), read_page(min((sample / "OCR-D-GT-PAGE").glob("*.xml")))
     assert len(page.lines) == len(truth.lines)
     assert all(line.baseline and not line.text for line in page.lines)
+
+
+def test_a_title_takes_nothing_of_the_small_print_beside_it():
+    sheet = Sheet(2000, 1500).column(60, 50, 260, 7, 16).line(370, 40, "The Weekly Miller", 140)
+    sheet.column(1700, 50, 260, 7, 16)
+    sheet.draw.line((60, 250, 1960, 250), INK, 3)
+    for column in range(3):
+        sheet.column(60 + 645 * column, 290, 610, 40, 20, 1.3)
+    assert_found_in_order(sheet)
+
+
+def test_a_notice_at_the_foot_comes_after_the_footnotes():
+    sheet = Sheet().column(60, 100, 980, 22)
+    sheet.draw.line((60, 1030, 300, 1030), INK, 2)
+    assert_found_in_order(sheet.column(60, 1045, 980, 3, 19).line(400, 1420, "Scanned by the town library", 22))
+
+
+def test_a_speaker_stays_with_the_verse():
+    sheet, verses = Sheet(), ["the old mill stood", "by the quiet river and the bridge", "where the farmers came"]
+    for row in range(24):
+        sheet.line(205 if row % 2 else 330, 100 + 42 * row, verses[row % 3])
+        if row % 2 == 0:
+            sheet.draw.text((205, 100 + 42 * row), ["Edward.", "Martha."][row // 2 % 2], INK, font(sheet.font_name, 28))
+    lines = lines_of(assert_found_in_order(sheet))
+    assert all(line.box.left < 215 for line in lines[::2])
+
+
+def test_signs_stay_with_their_numbers():
+    sheet, cells = Sheet().column(130, 100, 840, 4), [f"{'+—'[n % 5 > 2]} {7 * n % 90 + 10}" for n in range(42)]
+    for number, text in enumerate(cells):
+        sheet.line(200 + 280 * (number % 3), 320 + 40 * (number // 3), text)
+    read = "".join(recognize(sheet.image).text.replace("-", "—").split())
+    assert "".join(cells).replace(" ", "") in read
