@@ -85,7 +85,7 @@ def test_proofread_lines_outlast_a_new_model_and_are_delivered(scans, out, run):
         "A Stormy Week"
     ] * 3
     assert texts(out, "OCR")["page_10"] == "A Quiet Week"
-    assert report(out / "report.json")["estimate"]["calibrated_on"] == 1
+    assert report(out / "report.json")["estimate"]["calibrated_on"] == 0  # one line is too little to go by
     assert_valid(out)
 
 
