@@ -17,6 +17,7 @@ from ocrd_eval.voting.weights import Weights, default_weights
 USUAL_DISCORD = 0.03  # the share of a page's columns that is expected to go wrong
 UNREST_REACH = np.array([0.5, 1, 1, 0, 1, 1, 0.5])  # how much a close decision unsettles the columns around it
 HABITUAL = 2  # uses on a page that make a spelling a voter's convention, and not a misreading
+CONSONANTS = [*map(ord, "bcdfghklmnprstz")]
 
 
 class Election:
@@ -33,6 +34,15 @@ class Election:
         self.winners = table.said.min(axis=0)
         self.winners[table.disputed] = evidence.codes[best]
         self.winners[~self.kept_rows[table.row_of] & (self.winners != LINE_END)] = NOTHING
+        if language and not self.weights.confusions:
+            self._keep_capital_j()
+
+    def _keep_capital_j(self) -> None:
+        """Early type has one capital for I and J. `print` writes J, and the language would make "Ich" of some "Jch"."""
+        said = self.table.said[self.reliability.argmax()]
+        columns = np.flatnonzero((said[:-1] == ord("J")) & np.isin(self.winners[1:], CONSONANTS))
+        if len(columns) >= HABITUAL:
+            self.winners[columns[self.winners[columns] == ord("I")]] = ord("J")
 
     @cached_property
     def reliability(self) -> np.ndarray:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
@@ -22,6 +23,10 @@ from ocrd_eval.voting.context import Language
 from ocrd_eval.voting.conventions import LINE_END
 from ocrd_eval.voting.election import Election
 from ocrd_eval.voting.table import VoteTable
+from ocrd_eval.voting.weights import Weights, default_weights
+
+# Where `print` reads with little doubt, it makes half the errors of other models, which would outvote it too often.
+PRINT_WEIGHT, LITTLE_DOUBT = 0.8, 0.04  # a logarithm; the mean chance that a character is wrong
 
 
 class Variant(NamedTuple):
@@ -122,11 +127,17 @@ class Ensemble:
             for variant in variants_for(engine) if self.accurate else [PLAIN]:
                 yield Voter(variant, views, [suited.read(variant.of(v.image)) if v.image.size else [] for v in views])
 
+    def _weights(self, ballots: list[Ballot]) -> Weights:
+        like_print = np.repeat([*map(_is_like_print, self.engines)], len(ballots) // len(self.engines))
+        strong = [] if like_print.all() else compress(ballots, like_print)
+        voters = {ballot.name: PRINT_WEIGHT for ballot in strong if (ballot.doubt or 1) < LITTLE_DOUBT}
+        return replace(default_weights(), voters=voters)
+
     def _fill(self, page: Page, view: View, level: str) -> None:
         """Give every line of the page the text that wins."""
         readers = list(self.read(page, view))
-        table = VoteTable([reader.ballot(str(number)) for number, reader in enumerate(readers)])
-        election = Election(table, language=language_for(self.engines))
+        ballots = [reader.ballot(str(number)) for number, reader in enumerate(readers)]
+        election = Election(VoteTable(ballots), self._weights(ballots), language_for(self.engines))
         readers = [readers[int(name)] for name in election.names]
         ends = (np.flatnonzero(election.verdict.codes == LINE_END) + 1).tolist()
         spans = iter(zip([0, *ends], ends, strict=False))

@@ -17,6 +17,7 @@ from ocrd_eval.imaging.lines import cut_image, cut_line, cut_page
 from ocrd_eval.imaging.load import load_gray
 from ocrd_eval.imaging.view import View
 from ocrd_eval.normalization import load_profile
+from ocrd_eval.voting.ensemble import Ensemble
 
 FOLD = load_profile("ocrd-level1+dashes+quotes").apply
 LINES = 30  # of a page, about
@@ -119,3 +120,10 @@ def test_the_language_helps_and_confidences_foretell_the_errors(engine, shared):
     assert rate < 0.85 * error_rate(load_engine("auto", "print", dictionaries=False), lines)
     expected = np.mean([1 - symbol.confidence for _, image in lines for symbol in engine.read(image)])
     assert rate / 2 < expected < 2 * rate
+
+
+def test_a_weaker_model_does_not_outvote_it(engine, page):
+    truth, view = page
+    voters = [engine, load_engine("auto", "frk")]
+    alone, voted = (Ensemble(voters[:count]).recognize(truth, view, "line").text for count in (1, 2))
+    assert cer(FOLD(truth.text), FOLD(voted)) <= cer(FOLD(truth.text), FOLD(alone)) + 0.001

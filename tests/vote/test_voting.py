@@ -1,5 +1,6 @@
 import random
 import textwrap
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -17,6 +18,7 @@ from ocrd_eval.voting.ballot import Ballot
 from ocrd_eval.voting.columns import GAP, aligned
 from ocrd_eval.voting.election import Election
 from ocrd_eval.voting.table import VoteTable
+from ocrd_eval.voting.weights import default_weights
 
 LINES = TEXT.split("\n")
 SIGNS = st.sampled_from(
@@ -215,3 +217,12 @@ def test_a_vote_is_the_same_after_the_table_of_clusters_was_emptied(monkeypatch)
     with clusters.job():
         clusters.encode("z\u0303 w\u0304 k\u0305")
         assert voted(*voters) == before
+
+
+@pytest.mark.parametrize("uses", [1, 3])
+def test_the_language_leaves_a_regular_j_for_i(uses):
+    texts = [f"{capital}ch gehe heim, " * uses + "Johann auch" for capital in "JI"]
+    table = VoteTable([Ballot.of(plain.to_document(text), name) for name, text in zip("JI", texts, strict=True)])
+    weights = replace(default_weights(), voters={"J": 2})
+    election = Election(table, weights, lambda before, text: 5000.0 * text.startswith("I"))
+    assert election.verdict.text == texts[uses == 1]
