@@ -3,7 +3,7 @@
 Tesseract tries german_print, frak2021, Fraktur, Latin and eng, as a raw line and as a single line, on the polygon's
 pixels. Letter forms, dashes, quotation marks and blanks before punctuation are folded. No line of these sets was
 trained on, but the first three come from projects that also made training data. Other lines of the six sets guided
-the settings; those of the five books after the mean guided none.
+the settings; the five books after the mean guided only those of `--adapt`.
 """
 
 import random

@@ -1,7 +1,8 @@
 """Votes on the given lines of held-out early books and of newspapers, against the best of their voters.
 
-Conventions are folded as for the model `print`. The vote's weights were fitted to other books. The last row needs the
-models that the benchmark of training leaves: it reads the pages of their books that they were not trained on.
+Conventions are folded as for the model `print`. The vote's weights were fitted to other books, but that of `print` was
+chosen on other pages of these sets. The last row needs the models that the benchmark of training leaves: it reads the
+pages of their books that they were not trained on.
 """
 
 from functools import cache
