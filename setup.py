@@ -30,9 +30,9 @@ setup(
         "h5py",
         "jinja2",
         "lightgbm>=4.4",
-        "lxml>=5",
+        "lxml>=6.1.3",  # older ones load external parameter entities
         "markdown-it-py>=3",
-        "msgspec>=0.19",
+        "msgspec>=0.21",  # whose errors are ValueErrors
         "numpy",
         "ocrd>=3.13,<3.14",  # the processors use its private members
         "onnx",
