@@ -106,7 +106,7 @@ def best_peer(name, lines):
     return min(scored(model, mode, lines) for _, model, mode in heats[:3])
 
 
-def untouched():
+def five_books():
     works = ("kiel1888", "ludendorf", "munzinger", "schiller", "stuttgart")
     return partial(from_pairs, [path for work in works for path in CLONES.glob(f"jze+*/training/{work}*.gt.txt")])
 
@@ -132,7 +132,7 @@ def main():
         fresh.read(lines[-1][1])
         seconds.append([by_us(fresh, timed)[1] / len(timed), by_tesseract(model, mode, timed)[1] / len(timed)])
     figure("The geometric mean of these ratios", "", "", f"{statistics.geometric_mean(ratios):.2f}")
-    compared("five Fraktur books", list(untouched()(2 * count, 0)), engine)
+    compared("five Fraktur books", list(five_books()(2 * count, 0)), engine)
     our, other = (1000 * statistics.mean(column) for column in zip(*seconds, strict=True))
     figure(
         "CPU time for a line, with decoding", f"{our:.1f} ms", f"the same models {other:.1f} ms", f"1/{other / our:.1f}"

@@ -34,7 +34,7 @@ class Election:
         self.winners = table.said.min(axis=0)
         self.winners[table.disputed] = evidence.codes[best]
         self.winners[~self.kept_rows[table.row_of] & (self.winners != LINE_END)] = NOTHING
-        if language and not self.weights.confusions:
+        if language:
             self._keep_capital_j()
 
     def _keep_capital_j(self) -> None:

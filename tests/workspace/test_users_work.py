@@ -76,7 +76,8 @@ def test_repeating_changes_no_file(scans, out, run):
     assert snapshot(out) == before
 
 
-def test_proofread_lines_outlast_a_new_model_and_are_delivered(scans, out, run):
+def test_proofread_lines_outlast_a_new_model_and_are_delivered(scans, out, run, monkeypatch):
+    monkeypatch.setattr("ocrd_eval.estimation.estimates.LEAST_PROOFREAD", 10)
     run(scans)
     proofread(out, "page_10", "A Stormy Week")
     (scans / "10.png").rename(scans / "11.png")
@@ -85,7 +86,7 @@ def test_proofread_lines_outlast_a_new_model_and_are_delivered(scans, out, run):
         "A Stormy Week"
     ] * 3
     assert texts(out, "OCR")["page_10"] == "A Quiet Week"
-    assert report(out / "report.json")["estimate"]["calibrated_on"] == 0  # one line is too little to go by
+    assert report(out / "report.json")["estimate"]["calibrated_on"] == 1
     assert_valid(out)
 
 
